@@ -1,0 +1,5 @@
+"""Start with `streamlit run app.py`."""
+
+from pipeline_core.ui import shell
+
+shell.main()

@@ -1,0 +1,5 @@
+"""Batchscope: a deterministic simulation of TensorFlow's input pipelines."""
+
+from pipeline_core.program.run import Run, run
+
+__all__ = ["Run", "run"]

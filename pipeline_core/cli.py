@@ -1,0 +1,134 @@
+"""The `batchscope` command. It imports Streamlit only to serve, so the rest starts quickly."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline_core.engine.chance import SCHEDULERS
+from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.links import lesson_of, parse_link
+from pipeline_core.paths import ROOT
+from pipeline_core.program.run import Run, run
+from pipeline_core.text import Text
+
+_EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4}
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+class _ServesByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        implied = not args or (
+            args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")
+        )
+        return super().parse_args(ctx, ["serve", *args] if implied else args)
+
+
+@click.group(cls=_ServesByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="batchscope")
+def main() -> None:
+    """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
+
+
+@main.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free]")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+def serve(port: int | None, host: str, no_browser: bool) -> None:
+    """Start the app."""
+    from streamlit.web import cli
+
+    options = [f"--server.address={host}", "--server.fileWatcherType=none"]
+    options += [f"--server.port={port}"] if port else []
+    options += ["--server.headless=true"] if no_browser else []
+    cli.main(["run", str(ROOT / "app.py"), *options])
+
+
+@main.command()
+@_as_json
+def lessons(as_json: bool) -> None:
+    """List every preset with its link."""
+    from pipeline_core.lessons.presets import presets
+
+    rows = [
+        {"title": title, "link": str(link), "racy": link.run().racy}
+        for link, title in presets(Text("en")).items()
+    ]
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+    else:
+        for row in rows:
+            click.echo(f"{row['title']}{' [may vary]' if row['racy'] else ''}\n    {row['link']}")
+
+
+@main.command()
+@click.argument("link")
+def code(link: str) -> None:
+    """Print the TensorFlow program of LINK, such as 'shuffle?buffer_size=4'."""
+    click.echo(_link(link).program, nl=False)
+
+
+@main.command("run")
+@click.argument("source")
+@click.option("--schedule-seed", type=click.IntRange(0, MAX_SEED), help="Decides races and picks.")
+@click.option("--schedule", help="Replay the schedule of an earlier run.")
+@click.option("--scheduler", type=click.Choice(list(SCHEDULERS)), help="[default: bursty]")
+@_as_json
+def run_command(source: str, as_json: bool, **flags: Any) -> None:
+    """Print what SOURCE prints: a Python file, - for standard input, or a link."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if "schedule" in given and len(given) > 1:
+        raise click.UsageError("--schedule cannot be combined with --schedule-seed or --scheduler.")
+    program, chance = _program(source)
+    try:
+        result = run(program, **(chance | {"schedule": None} | given if given else chance))
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+    if as_json:
+        fields = ("stdout", "outcome", "line", "message", "schedule")
+        click.echo(json.dumps({name: getattr(result, name) for name in fields}))
+    else:
+        click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
+        _report(result)
+    sys.exit(_EXIT_STATUS.get(result.outcome, 1))
+
+
+def _link(address: str) -> Link:
+    try:
+        return parse_link(address)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def _program(source: str) -> tuple[str, dict[str, Any]]:
+    """The program's text, and how a link says that its races go."""
+    try:
+        if source != "-" and ("?" in source or (lesson_of(source) and not Path(source).is_file())):
+            link = _link(source)
+            return link.program, link.chance
+        with click.open_file(source, encoding="utf-8-sig") as file:
+            return file.read(), {}
+    except OSError as error:
+        raise click.UsageError(
+            f"{source} is not a lesson's link, nor a readable file ({error.strerror})."
+        ) from None
+    except ValueError:
+        raise click.UsageError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _report(result: Run) -> None:
+    if result.outcome != "ok":
+        click.echo(f"line {result.line}: {result.outcome}: {result.message}", err=True)
+        if result.cause:
+            click.echo(Text("en")(f"cause.{result.cause}"), err=True)
+    if result.racy:
+        reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in result.depends_on)
+        replay = (
+            f" Replay this run with --schedule {result.schedule}"
+            if len(result.schedule) < 400
+            else ""
+        )
+        click.echo(f"TensorFlow may print something else: it {reasons}.{replay}", err=True)

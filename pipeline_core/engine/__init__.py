@@ -1,0 +1,1 @@
+"""The simulation: queues, threads and dataset stages. Start reading at `world.py`."""

@@ -1,0 +1,146 @@
+"""Everything that TensorFlow leaves open: who runs next, and what an unseeded shuffle picks."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from string import ascii_letters
+
+from pipeline_core.engine.errors import ScheduleMismatch
+from pipeline_core.engine.philox import Stream
+
+MAIN = 0
+_VERSION = "v1-"
+_ANSWER = re.compile(r"(?:([a-zA-Z])|_([0-9]{1,10})_)([1-9][0-9]{0,6})?")
+_MAX_ANSWERS = 2_000_000
+
+
+def encode(answers: Sequence[int]) -> str:
+    """One letter an answer (`_52_` past the letters), then a count if it repeats."""
+    parts = [_VERSION]
+    for answer, run in groupby(answers):
+        count = len(list(run))
+        parts.append(ascii_letters[answer] if answer < len(ascii_letters) else f"_{answer}_")
+        parts.append(str(count) if count > 1 else "")
+    return "".join(parts)
+
+
+def decode(schedule: str) -> list[int]:
+    body = schedule.removeprefix(_VERSION)
+    if body == schedule or _ANSWER.sub("", body):
+        raise ValueError(f"a schedule looks like {_VERSION}bc3ad")
+    answers: list[int] = []
+    for letter, number, count in _ANSWER.findall(body):
+        if len(answers) + int(count or 1) > _MAX_ANSWERS:
+            raise ValueError(f"a schedule holds at most {_MAX_ANSWERS:,} choices")
+        answers += [ascii_letters.index(letter) if letter else int(number)] * int(count or 1)
+    return answers
+
+
+class Chance(ABC):
+    """Answers the engine's two questions. The answers to real choices are the schedule."""
+
+    def __init__(self) -> None:
+        self.answers: list[int] = []
+
+    @property
+    def schedule(self) -> str:
+        return encode(self.answers)
+
+    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+        """One of the `ready` threads. Those in `holding` are midway through an element."""
+        return self._answer(ready)
+
+    def pick(self, n: int) -> int:
+        return self._answer(range(n))
+
+    def finish(self) -> None:  # noqa: B027
+        """Called when the run has ended."""
+
+    def _answer(self, options: Sequence[int]) -> int:
+        if len(options) == 1:
+            return options[0]
+        self.answers.append(self._choose(options))
+        return self.answers[-1]
+
+    @abstractmethod
+    def _choose(self, options: Sequence[int]) -> int: ...
+
+
+class Uniform(Chance):
+    """Every option is equally likely, which shows rare orders sooner."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._stream = Stream((seed, 0))
+
+    def _choose(self, options: Sequence[int]) -> int:
+        return options[self._stream.below(len(options))]
+
+
+class Bursty(Uniform):
+    """Like real threads: they start roughly in order, then run in bursts.
+
+    The percentages are a rough fit to TensorFlow on two cores. None is 0 or 100,
+    so every order stays possible.
+    """
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._line: list[int] = []
+        self._current: int | None = None
+        self._seen: set[int] = set()
+
+    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+        current = self._current
+        self._line = [number for number in self._line if number in ready]
+        woken = [number for number in ready if number not in self._line and number != current]
+        self._line += sorted(woken, key=lambda number: number == MAIN)
+        if current is None or current not in ready:
+            current = self._next_in_line()
+        elif self._line and not self._stays(current in holding):
+            displaced, current = current, self._next_in_line()
+            self._line.append(displaced)
+        # The main thread does work of its own between requests, so it lines up afresh.
+        self._current = None if current == MAIN else current
+        self._seen.add(current)
+        if len(ready) > 1:
+            self.answers.append(current)
+        return current
+
+    def _stays(self, holding: bool) -> bool:
+        newcomers = any(number not in self._seen for number in self._line)
+        return self._stream.below(100) < (95 if holding else 10 if newcomers else 60)
+
+    def _next_in_line(self) -> int:
+        place = 0
+        while place < len(self._line) - 1 and self._stream.below(100) >= 70:
+            place += 1
+        return self._line.pop(place)
+
+
+class Replay(Chance):
+    """Gives the answers of an earlier run, and refuses a program that they do not fit."""
+
+    def __init__(self, schedule: str) -> None:
+        super().__init__()
+        self._script = decode(schedule)
+
+    def _choose(self, options: Sequence[int]) -> int:
+        position = len(self.answers)
+        if position == len(self._script):
+            raise ScheduleMismatch(f"it ends after {position} choices, but the run goes on")
+        answer = self._script[position]
+        if answer not in options:
+            possible = ", ".join(map(str, options[:12])) + (", ..." if len(options) > 12 else "")
+            raise ScheduleMismatch(f"choice {position + 1} is {answer}, not one of {possible}")
+        return answer
+
+    def finish(self) -> None:
+        if len(self.answers) < len(self._script):
+            raise ScheduleMismatch(
+                f"it holds {len(self._script)} choices, but the run ends after {len(self.answers)}"
+            )
+
+
+SCHEDULERS: dict[str, type[Uniform]] = {"bursty": Bursty, "uniform": Uniform}

@@ -1,0 +1,66 @@
+"""The ways in which a run can go wrong."""
+
+
+class Halt(BaseException):
+    """Ends the run. Not an Exception, so that the program cannot catch it."""
+
+    outcome: str
+
+
+class Hang(Halt):
+    outcome = "hang"
+
+
+class Limit(Halt):
+    outcome = "limit"
+
+
+class Unsupported(Halt):
+    outcome = "unsupported"
+
+
+class ScheduleMismatch(Halt):
+    """The schedule string was not recorded from this program."""
+
+
+class Failure(Exception):
+    """An error that TensorFlow raises too. `cause` names the mistake behind it."""
+
+    def __init__(self, text: str, cause: str = "") -> None:
+        super().__init__()
+        self.text = text
+        self.cause = cause
+
+    def __repr__(self) -> str:
+        # The real wording holds node names and source paths; ours would be a plausible lie.
+        raise Unsupported("printing the text of a TensorFlow error; print type(error).__name__")
+
+    __str__ = __repr__
+
+
+class OpError(Failure):
+    pass
+
+
+class CancelledError(OpError):
+    pass
+
+
+class DataLossError(OpError):
+    pass
+
+
+class FailedPreconditionError(OpError):
+    pass
+
+
+class InvalidArgumentError(OpError):
+    pass
+
+
+class NotFoundError(OpError):
+    pass
+
+
+class OutOfRangeError(OpError):
+    pass

@@ -1,0 +1,66 @@
+"""The Example and SequenceExample messages, described here so that no compiled schema is needed."""
+
+from functools import cache
+from typing import Any
+
+# Fields are numbered from 1 in this order. A type in brackets repeats.
+_SCHEMA = {
+    "BytesList": {"value": "[bytes]"},
+    "FloatList": {"value": "[float]"},
+    "Int64List": {"value": "[int64]"},
+    "Feature": {"bytes_list": "BytesList", "float_list": "FloatList", "int64_list": "Int64List"},
+    "Features": {"feature": "[Features.FeatureEntry]"},
+    "Features.FeatureEntry": {"key": "string", "value": "Feature"},
+    "FeatureList": {"feature": "[Feature]"},
+    "FeatureLists": {"feature_list": "[FeatureLists.FeatureListEntry]"},
+    "FeatureLists.FeatureListEntry": {"key": "string", "value": "FeatureList"},
+    "Example": {"features": "Features"},
+    "SequenceExample": {"context": "Features", "feature_lists": "FeatureLists"},
+}
+MESSAGES = tuple(name for name in _SCHEMA if "." not in name)
+
+
+@cache
+def _classes() -> dict[str, Any]:
+    # Imported late: most programs never touch a message.
+    from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+    file = descriptor_pb2.FileDescriptorProto(name="example.proto", syntax="proto3")
+    for name, fields in _SCHEMA.items():
+        if "." in name:
+            message = file.message_type[-1].nested_type.add(name=name.partition(".")[2])
+            message.options.map_entry = True
+        else:
+            message = file.message_type.add(name=name)
+        for number, (field_name, kind) in enumerate(fields.items(), 1):
+            field = message.field.add(name=field_name, number=number)
+            field.label = field.LABEL_REPEATED if "[" in kind else field.LABEL_OPTIONAL
+            kind = kind.strip("[]")
+            if kind in _SCHEMA:
+                field.type, field.type_name = field.TYPE_MESSAGE, f".{kind}"
+            else:
+                field.type = getattr(field, f"TYPE_{kind.upper()}")
+            if name == "Feature":
+                field.oneof_index = 0
+        if name == "Feature":
+            message.oneof_decl.add(name="kind")
+    return message_factory.GetMessages([file], descriptor_pool.DescriptorPool())
+
+
+def message_class(name: str) -> Any:
+    return _classes()[name]
+
+
+def parse(record: bytes) -> Any | None:
+    """The record as a SequenceExample, or None. An Example reads as one without lists."""
+    from google.protobuf.message import DecodeError
+
+    try:
+        return message_class("SequenceExample").FromString(record)
+    except DecodeError:
+        return None
+
+
+def feature_values(feature: Any) -> tuple[str | None, list[Any]]:
+    kind = feature.WhichOneof("kind")
+    return kind, list(getattr(feature, kind).value) if kind else []

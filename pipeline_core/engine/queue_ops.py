@@ -1,0 +1,123 @@
+"""The operations that threads run on queues."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pipeline_core.engine.errors import (
+    FailedPreconditionError,
+    InvalidArgumentError,
+    NotFoundError,
+    OutOfRangeError,
+)
+from pipeline_core.engine.graph import Op, Output
+from pipeline_core.engine.philox import Seeds, Stream
+from pipeline_core.engine.queues import Put, QueueSpec, Take
+from pipeline_core.engine.values import Element, Value, fits, slices
+
+if TYPE_CHECKING:
+    from pipeline_core.engine.threads import Thread
+    from pipeline_core.engine.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class QueueOp(Op):
+    queue: QueueSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Enqueue(QueueOp):
+    many: bool
+
+    def examples(self, args: Element) -> list[Element]:
+        return slices(args) if self.many else [args]
+
+    def start(self, world: World, thread: Thread, args: Element) -> Element | None:
+        return self._post(world, thread, self.examples(args))
+
+    def _post(self, world: World, thread: Thread, elements: list[Element]) -> Element | None:
+        queue = world.queue(self.queue)
+        if not elements:
+            return ()
+        for value, shape in zip(elements[0], self.queue.shapes or (), strict=False):
+            if not fits(value.array.shape, shape):
+                raise InvalidArgumentError(
+                    f"the queue expects shape {list(shape)}; got {list(value.array.shape)}",
+                    "wrong_shape",
+                )
+        queue.post(world, Put(thread.number, self, world.observer.made(thread, self, elements)))
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Produce(Enqueue):
+    """An input producer's operation: enqueue one whole epoch."""
+
+    num_epochs: int | None
+    shuffle: bool
+    seeds: Seeds | None
+    resource_variables: bool  # They change the error that an uninitialised counter gives.
+    shown: tuple[Output, ...] = ()  # What a slice producer's indices stand for.
+
+    def start(self, world: World, thread: Thread, args: Element) -> Element | None:
+        if self.num_epochs is not None and self not in world.session.epochs:
+            kind = NotFoundError if self.resource_variables else FailedPreconditionError
+            raise kind("the epoch counter, a local variable, is not initialised", "local_variables")
+        epoch = world.session.epochs.get(self, 0)
+        if epoch == self.num_epochs:
+            raise OutOfRangeError(f"reached the limit of {epoch} epochs")
+        world.session.epochs[self] = epoch + 1
+        elements = self.examples(args)
+        order = list(range(len(elements)))
+        if self.shuffle:
+            # Each epoch reserves whole blocks of four words.
+            words = 4 * ((len(order) + 2) // 4)
+            below = Stream(self.seeds, epoch * words).below if self.seeds else world.pick
+            for i in range(len(order) - 1):
+                j = i + below(len(order) - i)
+                order[i], order[j] = order[j], order[i]
+        world.observer.produced(self, order, epoch)
+        return self._post(world, thread, [elements[index] for index in order])
+
+
+@dataclass(frozen=True, eq=False)
+class InitializeEpochs(Op):
+    producers: tuple[Produce, ...]
+
+    def start(self, world: World, thread: Thread, args: Element) -> Element:
+        world.session.epochs.update(dict.fromkeys(self.producers, 0))
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dequeue(QueueOp):
+    n: int | None = None
+    up_to: bool = False
+
+    def start(self, world: World, thread: Thread, args: Element) -> None:
+        queue = world.queue(self.queue)
+        if self.n is not None and self.queue.shapes is None:
+            raise InvalidArgumentError("dequeue_many needs a queue with declared shapes")
+        queue.post(world, Take(thread.number, self, self.n, self.up_to))
+
+
+@dataclass(frozen=True, eq=False)
+class Close(QueueOp):
+    cancel_pending_enqueues: bool
+
+    def start(self, world: World, thread: Thread, args: Element) -> Element | None:
+        queue = world.queue(self.queue)
+        if self.cancel_pending_enqueues:
+            queue.cancel(world, thread.number)
+            return ()
+        queue.post(world, Put(thread.number, self, [], closes=True))
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class Size(QueueOp):
+    def start(self, world: World, thread: Thread, args: Element) -> Element:
+        return (Value(np.array(len(world.queue(self.queue).elements), np.int32)),)

@@ -1,0 +1,178 @@
+"""All shared state of a run, and the scheduler loop that advances it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import TYPE_CHECKING
+
+from pipeline_core.engine.chance import MAIN, Chance
+from pipeline_core.engine.errors import (
+    CancelledError,
+    Hang,
+    InvalidArgumentError,
+    Limit,
+    OpError,
+)
+from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
+from pipeline_core.engine.observer import Observer
+from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
+from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
+from pipeline_core.engine.values import Element, Value
+
+if TYPE_CHECKING:
+    from pipeline_core.engine.iterators import Traversal
+    from pipeline_core.engine.readers import Reader
+    from pipeline_core.engine.stages import Memory
+
+MAX_TICKS = 1_000_000
+
+
+@dataclass
+class Session:
+    """The state that a TensorFlow session owns, and loses when it closes."""
+
+    queues: dict[QueueSpec, Queue] = field(default_factory=dict)
+    readers: dict[Built, Reader] = field(default_factory=dict)
+    epochs: dict[Op, int] = field(default_factory=dict)
+    traversals: dict[Built, Traversal] = field(default_factory=dict)
+
+    def withdraw(self, thread: int) -> None:
+        """A failed evaluation gives up its places in line, and its locks."""
+        for queue in self.queues.values():
+            queue.puts[:] = [put for put in queue.puts if put.thread != thread]
+            queue.takes[:] = [take for take in queue.takes if take.thread != thread]
+        for reader in self.readers.values():
+            if reader.owner and reader.owner[0] == thread:
+                reader.owner = None
+
+
+@dataclass
+class World:
+    """Plain data, so that it can be copied and compared. Fields outside the comparison are not
+    state: they steer the run or report on it."""
+
+    chance: Chance = field(compare=False)
+    observer: Observer = field(default_factory=Observer, compare=False)
+    threads: list[Thread] = field(default_factory=lambda: [Thread(MAIN)])
+    session: Session = field(default_factory=Session)
+    stops: dict[Built, OpError | None] = field(default_factory=dict)  # By coordinator.
+    memory: Memory = field(default_factory=dict)  # Of eager datasets.
+    files: dict[bytes, bytes] = field(default_factory=dict)
+    ticks: int = field(default=0, compare=False)
+    picked: bool = field(default=False, compare=False)
+
+    def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
+        """Post the main thread's request, and run threads until it has been served."""
+        main = self.threads[MAIN]
+        main.evaluation = Evaluation(operations(nodes), dict(feeds))
+        while not main.evaluation.complete:
+            self.tick()
+        if main.evaluation.error is not None:
+            raise main.evaluation.error
+        return main.evaluation
+
+    def tick(self) -> None:
+        """One atomic step of one thread that is not blocked."""
+        self.spend()
+        ready = [thread for thread in self.threads if not thread.done and thread.ready(self)]
+        if not ready:
+            self.observer.hung()
+            raise Hang("no thread can move")
+        holding = [thread.number for thread in ready if self._holds(thread)]
+        number = self.chance.thread([thread.number for thread in ready], holding)
+        self.threads[number].step(self)
+
+    def answer(self, request: Put | Take, result: Element | OpError) -> None:
+        """Complete a request. Its thread finds the result when it next runs."""
+        thread = self.threads[request.thread]
+        if request.op is None:
+            return
+        if isinstance(result, OpError):
+            thread.fail(self, result)
+        else:
+            thread.receive(request.op, request.op.served(self, thread, result))
+
+    def spend(self) -> None:
+        self.ticks += 1
+        if self.ticks > MAX_TICKS:
+            raise Limit(f"the pipeline made more than {MAX_TICKS:,} moves")
+
+    def pick(self, n: int) -> int:
+        """An unseeded shuffle's choice among `n` elements."""
+        self.picked |= n > 1
+        return self.chance.pick(n)
+
+    def queue(self, spec: QueueSpec) -> Queue:
+        if spec not in self.session.queues:
+            floor = spec.min_after_dequeue
+            if floor is not None and (floor < 0 or 0 <= spec.capacity <= floor):
+                raise InvalidArgumentError(
+                    f"min_after_dequeue must be from 0 to capacity - 1; got {floor}",
+                    "capacity_too_small",
+                )
+            self.session.queues[spec] = Queue(spec)
+        return self.session.queues[spec]
+
+    def start(self, runners: Sequence[Runner], coordinator: Built | None) -> list[Thread]:
+        """For each runner: one thread per enqueue operation and, given a coordinator, a closer."""
+        first = len(self.threads)
+        for runner in runners:
+            if self.workers(runner):
+                continue
+            for position in range(len(runner.ops)):
+                number = len(self.threads)
+                self.threads.append(
+                    Worker(number, runner=runner, position=position, coordinator=coordinator)
+                )
+            if coordinator is not None:
+                number = len(self.threads)
+                self.threads.append(Closer(number, runner=runner, coordinator=coordinator))
+        self.observer.started(self.threads[first:])
+        return self.threads[first:]
+
+    def workers(self, runner: Runner) -> list[Worker]:
+        return [
+            thread
+            for thread in self.threads
+            if isinstance(thread, Worker) and thread.runner is runner and not thread.done
+        ]
+
+    def close_session(self) -> None:
+        """Threads that are still running fail, and `join` reports it."""
+        error = CancelledError("the session was closed", "session_closed")
+        for thread in self.threads[1:]:
+            if isinstance(thread, Worker) and not thread.done and thread.coordinator:
+                self.stops.setdefault(thread.coordinator, error)
+        for thread in self.threads[1:]:
+            thread.done |= not isinstance(thread, Closer) or thread.coordinator in self.stops
+        self.session = Session()
+
+    def key(self) -> tuple[object, ...]:
+        """Hashable, and equal for equal states, also across reruns of a program."""
+        return tuple(_flatten(self))
+
+    def _holds(self, thread: Thread) -> bool:
+        return bool(thread.evaluation.results) or any(
+            reader.owner and reader.owner[0] == thread.number
+            for reader in self.session.readers.values()
+        )
+
+
+def _flatten(state: object) -> Iterator[object]:
+    if isinstance(state, Built):
+        yield state.site
+    elif isinstance(state, Value):
+        yield state.array.shape, tuple(state.array.ravel().tolist())
+    elif isinstance(state, OpError):
+        yield type(state)
+    elif is_dataclass(state):
+        yield from _flatten([getattr(state, f.name) for f in fields(state) if f.compare])
+    elif isinstance(state, dict):
+        yield frozenset(tuple(_flatten(item)) for item in state.items())
+    elif isinstance(state, list | tuple):
+        yield len(state)
+        for item in state:
+            yield from _flatten(item)
+    else:
+        yield state

@@ -1,0 +1,74 @@
+"""What a lesson consists of, and a link: one lesson with its settings chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlencode
+
+from pipeline_core.lessons.settings import Setting, Values
+from pipeline_core.program.run import Run, run
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One setting at several values, to be charted side by side."""
+
+    setting: str
+    values: Callable[[Values], list[Any]]
+    adjust: Callable[[Values], Values] = lambda values: {}
+    races: int = 1  # How many schedule seeds to show for each value.
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    route: str
+    # Links leave defaults out, so a changed default changes what old links show.
+    settings: tuple[Setting, ...]
+    program: Callable[[Values], str]
+    unused: Callable[[Values], Collection[str]]  # Settings that the program then ignores.
+    presets: Mapping[str, Values]  # The first is the defaults.
+    comparisons: tuple[Comparison, ...] = field(default=())
+
+    def link(self, **values: Any) -> Link:
+        return Link(self, tuple(values.get(s.name, s.default) for s in self.settings))
+
+    def preset(self, name: str) -> Link:
+        return self.link(**self.presets[name])
+
+
+@dataclass(frozen=True)
+class Link:
+    lesson: Lesson
+    chosen: tuple[Any, ...]
+
+    @property
+    def values(self) -> Values:
+        return {s.name: value for s, value in zip(self.lesson.settings, self.chosen, strict=True)}
+
+    @property
+    def query(self) -> dict[str, str]:
+        pairs = zip(self.lesson.settings, self.chosen, strict=True)
+        return {s.name: s.write(value) for s, value in pairs if value != s.default}
+
+    @property
+    def program(self) -> str:
+        return self.lesson.program(self.values)
+
+    @property
+    def chance(self) -> Values:
+        return {name: self.values[name] for name in ("schedule_seed", "scheduler", "schedule")}
+
+    def __str__(self) -> str:
+        return f"{self.lesson.route}?{urlencode(self.query, safe=',')}".removesuffix("?")
+
+    def changed(self, **values: Any) -> Link:
+        """A schedule fits one program only, so a change drops it."""
+        return self.lesson.link(**{**self.values, "schedule": None, **values})
+
+    @lru_cache(maxsize=64)  # noqa: B019
+    def run(self) -> Run:
+        """The recorded run. Raises ValueError if the link's schedule does not fit."""
+        return run(self.program, **self.chance, record=True)

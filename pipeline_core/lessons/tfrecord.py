@@ -1,0 +1,97 @@
+"""The same records through `TFRecordDataset` and through queues."""
+
+from pipeline_core.lessons import snippets
+from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.settings import Flag, Number, Values, chance, seed
+
+
+def program(values: Values) -> str:
+    stages = ["dataset = tf.data.TFRecordDataset(list(shards))"]
+    if values["shuffle"]:
+        stages.append(f"dataset = dataset.shuffle({values['buffer_size']}, seed={values['seed']})")
+    if values["repeat"]:
+        stages.append("dataset = dataset.repeat()")
+    stages.append("dataset = dataset.map(parse)")
+    dataset = "\n".join(stages)
+    body = 'print(f"dataset: {fetch(from_dataset):17}queue: {fetch(from_queue)}")'
+    loop = snippets.fetch(values["fetches"], body)
+    return f"""{snippets.V1}
+{snippets.captions(values["n"], values["files"])}
+{dataset}
+from_dataset = tf.data.make_one_shot_iterator(dataset).get_next()
+
+{snippets.record_queue("queue", values)}
+from_queue = parse(queue.dequeue())
+
+def fetch(example):
+    try:
+        image_id, words = sess.run(example)
+        return f"{{image_id}} {{words}}"
+    except tf.errors.OutOfRangeError:
+        return "OutOfRangeError"
+
+{snippets.session(loop, epochs=values["num_epochs"] is not None)}
+"""
+
+
+def unused(values: Values) -> list[str]:
+    return [] if values["shuffle"] else ["buffer_size", "min_after_dequeue", "seed"]
+
+
+LESSON = Lesson(
+    "tfrecord",
+    (
+        Number("files", 1, 1, 2),
+        Number("n", 4, 1, 8),
+        Number("buffer_size", 2, 1, 8),
+        Number("num_epochs", None, 1, 3, optional=True),
+        Number("capacity", 2, 1, 8),
+        Number("min_after_dequeue", 1, 0, 7),
+        Number("fetches", 4, 1, 12),
+        Flag("shuffle", False),
+        Flag("repeat", False),
+        seed(7),
+        *chance(),
+    ),
+    program,
+    unused,
+    {
+        "same_order": {},
+        "one_ends": {"fetches": 6},
+        "swapped": {"fetches": 6, "repeat": True, "num_epochs": 1},
+        "shuffled": {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1, "capacity": 6},
+        "matched": {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1},
+    },
+)
+
+# One training step, reached in three ways. All three print the same.
+_STEP = "step = tf.reduce_sum(batch)"
+_LOOP = "for _ in range(2):\n    print(sess.run(step))"
+WAYS = {
+    "placeholder": f"""{snippets.V1}
+batch = tf.placeholder(tf.int32, [2])
+{_STEP}
+
+with tf.Session() as sess:
+    for data in [1, 2], [3, 4]:
+        print(sess.run(step, {{batch: data}}))
+""",
+    "queue": f"""{snippets.V1}
+one = tf.train.slice_input_producer(
+    [[1, 2, 3, 4]], shuffle=False)
+batch = tf.train.batch(one, 2)
+{_STEP}
+
+{snippets.session(_LOOP, epochs=False)}
+""",
+    "dataset": f"""{snippets.V1}
+data = tf.data.Dataset.range(1, 5).batch(2)
+it = tf.data.make_one_shot_iterator(data)
+batch = it.get_next()
+{_STEP}
+
+with tf.Session() as sess:
+    for _ in range(2):
+        print(sess.run(step))
+""",
+}

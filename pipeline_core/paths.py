@@ -1,0 +1,8 @@
+"""Where the app's files are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries app.py, pages/ and assets/ inside the package; a checkout has them beside it.
+ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+ASSETS = ROOT / "assets"

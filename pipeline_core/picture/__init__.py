@@ -1,0 +1,1 @@
+"""From a Trace to a Scene: ready-made shapes, and where each is at each step."""

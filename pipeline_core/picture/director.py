@@ -1,0 +1,181 @@
+"""Builds the Scene: plays the Trace once, and notes where every token is at every step."""
+
+from collections import defaultdict
+
+from pipeline_core.picture import printout, svg
+from pipeline_core.picture.grid import Grid
+from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.layout import arrange
+from pipeline_core.picture.narration import Narrator
+from pipeline_core.picture.panels import ROW
+from pipeline_core.picture.scene import HIDDEN, Moment, Printed, Scene, Sprite
+from pipeline_core.picture.scenery import Scenery
+from pipeline_core.picture.story import Seating, Story
+from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.picture.tokens import Drawings, words
+from pipeline_core.recording.trace import Holder, Step, Trace
+from pipeline_core.text import Text
+
+_FRAMES, _EXAMPLES = 2, 5
+_ALARMS = ("crashed", "revealed", "raised", "hung", "hung_unstarted", "leaked")
+
+
+def direct(trace: Trace, stdout: str, text: Text) -> Scene:
+    return _Director(trace, text).scene(stdout)
+
+
+class _Director:
+    def __init__(self, trace: Trace, text: Text) -> None:
+        self.trace, self.text = trace, text
+        self.story = Story(trace)
+        self.drawings = Drawings(self.story)
+        labels = Labels(self.story, self.drawings, text)
+        self.layout = arrange(labels)
+        self.scenery, self.narrator = Scenery(labels, self.layout), Narrator(labels)
+        self.seating = Seating(trace)
+        self.sprites: dict[int, Sprite] = defaultdict(lambda: Sprite("", _EXAMPLES))
+        self.travelled: dict[tuple[str, str], set[str]] = defaultdict(set)
+
+    def scene(self, stdout: str) -> Scene:
+        moments = [self._play(index, step) for index, step in enumerate(self.trace.steps)]
+        if self.trace.truncated:
+            moments[-1] = moments[-1]._replace(sentence=self.text("step.truncated"))
+        for ends, examples in self.travelled.items():
+            self.scenery.wires[ends].follows = tuple(sorted(examples))
+        for token, sprite in self.sprites.items():
+            self._dress(token, sprite)
+        tokens = [self.sprites[token] for token in sorted(self.sprites) if self.sprites[token].keys]
+        printed = [
+            Printed(start, end, self.story.identity(token), self.story.colour(token))
+            for start, end, token in printout.spans(self.story, stdout)
+            if self.trace.tokens[token].kind == "example"
+        ]
+        sprites = sorted([*self.scenery.sprites, *tokens], key=lambda sprite: sprite.layer)
+        return Scene(self.layout.size, sprites, moments, printed)
+
+    def _dress(self, number: int, sprite: Sprite) -> None:
+        token = self.trace.tokens[number]
+        sprite.svg = self.drawings.draw(number, dot=any("dot" in key.look for key in sprite.keys))
+        if token.kind in ("batch", "file"):
+            # A frame that holds frames lies beneath them.
+            nested = any(self.story.guests[member] for member in self.story.guests[number])
+            sprite.layer = _FRAMES + (not nested)
+        elif identity := self.story.identity(number):
+            sprite.follows = (identity,)
+            if sprite.keys and sprite.keys[0].step == 0:
+                sprite.label = words(token)
+
+    def _play(self, index: int, step: Step) -> Moment:
+        # A new token sets out from the one that it came from.
+        came_from = {m.token: m.token if m.start is None else m.start for m in reversed(step.moves)}
+        before = {token: self._place(source) for token, source in came_from.items()}
+        spots = {
+            t: self.sprites[source].key(index).at for t, source in came_from.items() if before[t]
+        }
+        changed = self.seating.apply(step)
+        changed |= {self.seating.holder.get(t, "") for t in step.states if isinstance(t, int)}
+        paths: dict[int, tuple[Point, ...]] = {}
+        route: list[tuple[str, str]] = []
+        for token in came_from:
+            source, target = before[token], self._place(token)
+            if target is None:
+                self._seat(index, token, self.sprites[token].key(index).at, HIDDEN, {})
+            elif source is not None:
+                wires = self.scenery.route(source, target, step.actor)
+                route += wires
+                for wire in wires:
+                    self.travelled[wire] |= set(
+                        map(self.story.identity, self.story.examples(token) or [token])
+                    )
+                paths[token] = (spots[token], *(self._stop(name) for name, _ in wires[1:]))
+            elif index and step.actor and self.trace.tokens[token].kind == "name":
+                paths[token] = (self._stop(step.actor),)
+        for place in {self._place(h) if isinstance(h, int) else h for h in changed} & set(
+            self.trace.places
+        ):
+            box = self.scenery.boxes[place or ""]
+            if box.seats:
+                self._seat_all(index, place or "", box.at.plus(box.inset), box.seats, "", paths)
+        self.scenery.update(index, self.seating, route)
+        delivers = step.kind in ("delivered", "padded", "remainder") and step.actor is None
+        ends = step.kind in ("ended", "out_of_range", "short", "exhausted")
+        mark = delivers or ends or step.kind in ("arrived", "received", "received_random")
+        return Moment(
+            self.narrator.sentence(step), step.line, step.printed, mark, step.kind in _ALARMS
+        )
+
+    def _place(self, token: int) -> str | None:
+        holder = self.seating.holder.get(token)
+        return self._place(holder) if isinstance(holder, int) else holder
+
+    def _stop(self, place: str) -> Point:
+        """Where a token passes through a place."""
+        box = self.scenery.boxes[place]
+        return box.at.plus(Point(box.size.w // 2 - 14, ROW // 2 - 14))
+
+    def _seat_all(
+        self,
+        step: int,
+        holder: Holder,
+        at: Point,
+        seats: Grid,
+        look: str,
+        paths: dict[int, tuple[Point, ...]],
+    ) -> None:
+        tokens = self.seating.seats[holder]
+        for index, token in enumerate(tokens):
+            if token is not None:
+                spot, own = seats.seat(index)
+                self._seat(step, token, at.plus(spot), look or own, paths)
+        stacked = sum(token is not None for token in tokens[seats.room :])
+        count = ""
+        if stacked and seats.stack and not look:
+            count = svg.text(at.plus(seats.stack), f"+{stacked}", "caption count", "middle")
+        self.scenery.write(step, holder, "stack", count)
+
+    def _seat(
+        self, step: int, token: int, at: Point, look: str, paths: dict[int, tuple[Point, ...]]
+    ) -> None:
+        state = self.seating.state(token).name
+        shown = look if look == HIDDEN else f"{look} {state}".strip()
+        self.sprites[token].show(step, shown, at, paths.get(token, ()))
+        if self.trace.tokens[token].kind in ("batch", "file"):
+            inset, seats = self.drawings.frame(token)
+            if token in paths:  # Its members travel along.
+                for index, member in enumerate(self.seating.members(token)):
+                    offset = inset.plus(seats.seat(index)[0])
+                    paths.setdefault(member, tuple(point.plus(offset) for point in paths[token]))
+            self._seat_all(step, token, at.plus(inset), seats, look and HIDDEN, paths)
+            self.scenery.write(step, token, "title", "" if look else self._title(token, at))
+
+    def _title(self, batch: int, at: Point) -> str:
+        """A delivered batch's number, and which printed array each column or row becomes."""
+        place = self.seating.holder.get(batch)
+        if not isinstance(place, str) or self.trace.places[place].kind != "output":
+            return ""
+        shapes = ""
+        if self.scenery.boxes[place].titled and batch in self.story.end.holder:
+            title = self.text("stage.batch", number=self.narrator.batch_number(batch))
+            shapes = svg.text(at.plus(Point(2, -11)), title, "caption")
+        if self.seating.state(batch).name == "done":
+            shapes += svg.group(at, array_marks(self.drawings, batch))
+        return shapes
+
+
+def array_marks(drawings: Drawings, batch: int) -> str:
+    (way, middles), size = drawings.arrays(batch), drawings.size(batch)
+    if way == "columns":
+        spots = [Point(x, size.h + 11) for x in middles]
+        first = svg.rect(
+            Point(middles[0] - drawings.cell // 2 + 1, 1),
+            Size(drawings.cell - 2, size.h - 2),
+            "first",
+        )
+    elif way == "rows":
+        spots = [Point(size.w + 17, y) for y in middles]
+        first = svg.rect(ZERO.plus(Point(1, middles[0] - 10)), Size(size.w - 2, 20), "first")
+    else:
+        return ""
+    return first + "".join(
+        svg.text(spot, f"[{i}]", "caption", "middle") for i, spot in enumerate(spots)
+    )

@@ -1,0 +1,49 @@
+"""A still of what one example is: a run's constant inputs beside its first batch."""
+
+from pipeline_core.picture import svg
+from pipeline_core.picture.director import array_marks
+from pipeline_core.picture.grid import GAP
+from pipeline_core.picture.panels import MARKS
+from pipeline_core.picture.story import Story
+from pipeline_core.picture.svg import Point, Size
+from pipeline_core.picture.tokens import Drawings
+from pipeline_core.recording.trace import Trace
+
+_ARROW = 56
+
+
+def inputs_and_batch(trace: Trace) -> tuple[str, Size]:
+    story = Story(trace)
+    drawings = Drawings(story)
+    [output] = story.places("output")
+    batch = story.end.members(output)[0]
+    shapes, right, y = [], 0, 0
+    for place in story.places("constant"):
+        x = 0
+        for token in story.end.members(place):
+            shapes.append(svg.group(Point(x, y), drawings.draw(token)))
+            x += drawings.size(token).w + GAP
+        right, y = max(right, x), y + drawings.largest(place).h + GAP
+    size, (inset, seats) = drawings.size(batch), drawings.frame(batch)
+    height = max(y - GAP, size.h)
+    members = "".join(
+        svg.group(inset.plus(seats.seat(index)[0]), drawings.draw(member))
+        for index, member in enumerate(story.end.members(batch))
+    )
+    at = Point(right + _ARROW, (height - size.h) // 2)
+    picture = (
+        svg.group(Point(0, (height - y + GAP) // 2), "".join(shapes))
+        + svg.arrow(Point(right + 6, height // 2), Point(at.x - 10, height // 2))
+        + svg.group(at, drawings.draw(batch) + members + array_marks(drawings, batch), "done")
+    )
+    below = MARKS.h if drawings.arrays(batch)[0] == "columns" else 0
+    whole = Size(at.x + size.w + MARKS.w + 4, max(height, at.y + size.h + below) + 4)
+    return svg.group(Point(2, 2), picture), whole
+
+
+def batch_shape(trace: Trace) -> tuple[int, tuple[int, ...]]:
+    """How many arrays the first batch is printed as, and the shape of each."""
+    story = Story(trace)
+    members = story.examples(story.end.members(story.places("output")[0])[0])
+    parts = trace.tokens[members[0]].parts
+    return len(parts), (len(members),) if parts[0].scalar else (len(members), len(parts[0].rows[0]))

@@ -1,0 +1,101 @@
+"""Seats for tokens. Past what fits, seats become dots, and then one counted stack."""
+
+from dataclasses import dataclass, field
+
+from pipeline_core.picture.svg import Point, Size
+
+GAP = 4
+CELL = Size(28, 28)
+DOT = 14
+
+
+@dataclass
+class Grid:
+    size: Size
+    seats: list[tuple[Point, Size]] = field(default_factory=list)  # Drawn in full.
+    dots: list[Point] = field(default_factory=list)
+    stack: Point | None = None  # The centre of the count of all the rest.
+    cramped: int = 0  # How many seats are not drawn in full.
+
+    @property
+    def room(self) -> int:
+        return len(self.seats) + len(self.dots)
+
+    def seat(self, index: int) -> tuple[Point, str]:
+        """Where the token in this seat is, and how it looks."""
+        if index < len(self.seats):
+            return self.seats[index][0], ""
+        if index < self.room:
+            return self.dots[index - len(self.seats)], "dot"
+        return self.stack or Point(0, 0), "hidden"
+
+
+def grid(count: int, seat: Size, limit: Size, columns: int = 1, flowing: bool = False) -> Grid:
+    """The narrowest grid within `limit` that has at least so many `columns`, if they fit.
+
+    A flowing grid is a queue: its front is at the top right, where elements leave.
+    """
+    count = max(count, 1)
+    all_dots = seat.h > limit.h and seat.h > CELL.h + 2 * GAP
+    seat = CELL if all_dots else seat
+    pitch = Size(seat.w + GAP, seat.h + GAP)
+    most_columns = max(1, (limit.w + GAP) // pitch.w)
+    most_rows = max(1, (limit.h + GAP) // pitch.h)
+    if most_columns * most_rows == 1 and count > 1:
+        most_columns = 2
+    per_cell = (seat.w // DOT) * (seat.h // DOT)
+    cells = -(-count // per_cell) if all_dots else count
+    columns = min(most_columns, cells, max(columns, -(-cells // most_rows)))
+    rows = min(most_rows, -(-cells // columns))
+    if flowing:
+        spots = [
+            Point(c * pitch.w, r * pitch.h) for c in reversed(range(columns)) for r in range(rows)
+        ]
+    else:
+        spots = [Point(c * pitch.w, r * pitch.h) for r in range(rows) for c in range(columns)]
+
+    full = 0 if all_dots else min(count, len(spots))
+    while full > len(spots) // 2 and full + (len(spots) - full) * per_cell < count:
+        full -= 1
+    found = Grid(Size(columns * pitch.w - GAP, rows * pitch.h - GAP), cramped=count - full)
+    found.seats, rest = [(spot, seat) for spot in spots[:full]], spots[full:]
+    if full + len(rest) * per_cell < count:
+        found.stack = rest.pop().plus(Point(seat.w // 2, seat.h // 2))
+    across = seat.w // DOT
+    inside = [Point(i % across * DOT, i // across * DOT) for i in range(per_cell)]
+    found.dots = [spot.plus(offset) for spot in rest for offset in inside][: count - full]
+    return found
+
+
+@dataclass(frozen=True)
+class Item:
+    """Something in a flow, with the room that its labels take above, right and below."""
+
+    size: Size
+    above: int = 0
+    beyond: Size = Size(0, 0)  # noqa: RUF009
+    ends_row: bool = False
+
+
+def flow(items: list[Item], limit: Size, gap: int) -> Grid:
+    """Items of any size from left to right, wrapping like words."""
+    found = Grid(Size(0, 0))
+    above = max((item.above for item in items), default=0)
+    x = y = right = bottom = 0
+    for item in items:
+        width, height = item.size.w + item.beyond.w, above + item.size.h + item.beyond.h
+        if x and x + width > limit.w:
+            x, y = 0, bottom + gap
+        if y and y + height > limit.h:
+            break
+        found.seats.append((Point(x, y + above), item.size))
+        right, bottom = max(right, x + width), max(bottom, y + height)
+        x = limit.w if item.ends_row else x + width + gap
+    if len(found.seats) < len(items):
+        # The count takes the place of the last items, so that it needs no room of its own.
+        spot, size = found.seats.pop()
+        while size.w < CELL.w and len(found.seats) > 1:
+            spot, size = found.seats.pop()
+        found.stack = spot.plus(Point(size.w // 2, size.h // 2))
+    found.size, found.cramped = Size(right, bottom), len(items) - len(found.seats)
+    return found

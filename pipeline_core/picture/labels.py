@@ -1,0 +1,75 @@
+"""The words on the stage: headings, captions, and the names of threads."""
+
+from pipeline_core.picture.story import Story
+from pipeline_core.picture.tokens import Drawings
+from pipeline_core.recording.trace import State
+from pipeline_core.text import Text
+
+
+class Labels:
+    def __init__(self, story: Story, drawings: Drawings, text: Text) -> None:
+        self.story, self.drawings, self.text = story, drawings, text
+        self.places = story.trace.places
+
+    def heading(self, name: str) -> tuple[str, str]:
+        """A panel's heading and its style."""
+        place = self.places[name]
+        if place.kind == "output":
+            return self._output(name), "heading"
+        if "op" in place.facts:
+            return str(place.facts["op"]), "heading code"
+        if place.kind == "thread":
+            count = sum(other.panel == place.panel for other in self.places.values())
+            return self.text(f"stage.threads.{place.facts['role']}", count=count), "heading"
+        key = f"queue.{place.facts['type']}" if place.kind == "queue" else place.kind
+        return self.text(f"stage.{key}"), "heading"
+
+    def _output(self, name: str) -> str:
+        facts = self.places[name].facts
+        if len(self.story.places("output")) > 1 and facts["name"]:
+            title = self.text("stage.output_of", name=facts["name"])
+        else:
+            tokens = [self.story.trace.tokens[t] for t in self.story.guests[name]]
+            singles = any(token.kind == "example" for token in tokens)
+            title = self.text("stage.output" if singles else "stage.batches")
+        return f"{facts['op']} → {title}" if "op" in facts else title
+
+    def caption(self, name: str, count: int, state: State) -> str:
+        """The line below a heading, while the place holds `count` tokens."""
+        facts, kind = self.places[name].facts, self.places[name].kind
+        if kind == "queue" and state.name:
+            return self.text(f"stage.{state.name}", count=count)
+        if kind in ("queue", "buffer"):
+            unbounded = int(str(facts["capacity"])) < 0
+            key = "stage.holds" if unbounded else "stage.slots"
+            return self.text(key, count=count, capacity=facts["capacity"])
+        if kind == "source":
+            return self.text("stage.examples", count=facts["total"])
+        if kind == "constant":
+            return self.text("stage.cut" if facts["many"] else "stage.whole", count=facts["total"])
+        if kind in ("cache", "bin"):
+            return self.text("stage.holds", count=count)
+        return self._legend(name) if kind == "output" else ""
+
+    def _legend(self, output: str) -> str:
+        tokens = self.story.trace.tokens
+        inside = self.story.descendants(output)
+        ways = {self.drawings.arrays(t)[0] for t in inside if tokens[t].kind == "batch"} - {""}
+        notes = [f"stage.arrays_{way}" for way in sorted(ways)]
+        if any(part.padding for t in inside for part in tokens[t].parts):
+            notes.append("stage.padding")
+        if any(tokens[t].epoch for t in inside):
+            notes.append("stage.pips")
+        if any(State("leaked") in self.story.states[t] for t in inside):
+            notes.append("stage.leaked")
+        return " · ".join(map(self.text, notes[:2]))
+
+    def thread(self, name: str) -> str:
+        facts = self.places[name].facts
+        return self.text(f"thread.{facts['role']}", number=facts["number"])
+
+    def status(self, name: str, state: State) -> str:
+        """The line inside the card of a thread, or of a stage that holds nothing."""
+        if self.places[name].kind == "thread":
+            return self.text(f"state.{state.name or 'unstarted'}")
+        return self.text("stage.pass", count=state.number) if state.name else ""

@@ -1,0 +1,79 @@
+"""One sentence for each step: what happened, and why."""
+
+from itertools import takewhile
+
+from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.tokens import words
+from pipeline_core.recording.trace import Step
+
+_MOST_NAMED = 4
+
+
+class Narrator:
+    def __init__(self, labels: Labels) -> None:
+        self.labels, self.story, self.text = labels, labels.story, labels.text
+
+    def sentence(self, step: Step) -> str:
+        facts: dict[str, object] = dict(step.facts)
+        places = self.story.trace.places
+        is_thread = step.actor is not None and places[step.actor].kind == "thread"
+        facts["who"] = (
+            self.labels.thread(step.actor or "") if is_thread else self.text("thread.main")
+        )
+        if isinstance(tokens := step.facts.get("tokens"), tuple):
+            facts["what"] = self._tokens(tokens)
+        if isinstance(queue := step.facts.get("queue"), str):
+            facts["queue"] = self.text(f"queue.{places[queue].facts['type']}")
+        if isinstance(batch := step.facts.get("batch"), int):
+            facts["batch"] = self.batch_number(batch)
+            members = [self.story.trace.tokens[t] for t in self.story.examples(batch)]
+            facts["first"] = " ".join(cell for m in members for cell in m.parts[0].rows[0])
+        if "journey" in facts:
+            facts["journey"] = self.text(f"journey.{facts['journey']}", **facts)
+        said = self.text(f"step.{self._variant(step)}", **facts)
+        if step.facts.get("rest"):
+            said += self.text("step.rest", count=step.facts["rest"])
+        return said[0].upper() + said[1:] if said[0].isalpha() else said
+
+    def _variant(self, step: Step) -> str:
+        batch = step.facts.get("batch")
+        if step.kind == "delivered" and isinstance(batch, int):
+            way = self.labels.drawings.arrays(batch)[0]
+            scalars = all(
+                self.story.trace.tokens[t].parts[0].scalar for t in self.story.examples(batch)
+            )
+            return f"delivered_{way}" + ("" if scalars else "_stacked") if way else step.kind
+        if step.kind == "enqueued_constant":
+            earlier = list(takewhile(lambda other: other is not step, self.story.trace.steps))
+            token = step.moves[0].token
+            if not isinstance(self.story.end.holder[token], int):
+                if any(other.kind == "delivered" for other in earlier):
+                    return "enqueued_late"
+            elif any((other.kind, other.actor) == (step.kind, step.actor) for other in earlier):
+                return "enqueued_again"
+        if step.kind == "start" and not self.story.places("thread"):
+            return "start_dataset"
+        return step.kind
+
+    def batch_number(self, batch: int) -> int:
+        """Counted from the last end of data in the batch's place."""
+        tokens = self.story.trace.tokens
+        holder = next(name for name, guests in self.story.guests.items() if batch in guests)
+        number = 0
+        for guest in self.story.guests[holder]:
+            number = 0 if tokens[guest].kind == "end" else number + (tokens[guest].kind == "batch")
+            if guest == batch:
+                break
+        return number
+
+    def _tokens(self, tokens: tuple[int, ...]) -> str:
+        names = [self._token(token) for token in tokens]
+        if len(names) > _MOST_NAMED or (len(names) > 2 and len("".join(names)) > 30):
+            names = [names[0], "…", names[-1]]
+        return self.text("comma").join(names)
+
+    def _token(self, number: int) -> str:
+        token = self.story.trace.tokens[number]
+        if token.kind == "batch":
+            return f"[{' '.join(map(self._token, self.story.end.members(number)))}]"
+        return words(token)

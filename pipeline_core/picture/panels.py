@@ -1,0 +1,163 @@
+"""A panel: a heading with the boxes of one place, or of all the threads of one runner."""
+
+from dataclasses import dataclass, field
+
+from pipeline_core.picture.grid import CELL, Grid, Item, flow, grid
+from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.story import stretch
+from pipeline_core.picture.svg import ZERO, Point, Size, text_width
+from pipeline_core.recording.trace import State
+
+PAD = 7
+ROW = CELL.h + 2 * PAD
+LINE = 19
+GAUGE = 30
+BATCH_TITLE = 18
+MARKS = Size(34, 20)  # Room for [0] [1] ... beside or below a batch.
+_BETWEEN = 6
+
+
+@dataclass
+class Box:
+    size: Size
+    seats: Grid | None = None
+    inset: Point = Point(PAD, PAD)  # noqa: RUF009
+    at: Point = ZERO  # Within its panel at first; on the stage once that is placed.
+    titled: bool = False  # Are its batches numbered?
+
+
+@dataclass
+class Panel:
+    header: int
+    size: Size
+    boxes: dict[str, Box] = field(default_factory=dict)
+    at: Point = ZERO
+
+    @property
+    def first(self) -> str:
+        return next(iter(self.boxes))
+
+    @property
+    def cramped(self) -> int:
+        return sum(box.seats.cramped for box in self.boxes.values() if box.seats)
+
+    def move_to(self, at: Point) -> None:
+        self.at = at
+        for box in self.boxes.values():
+            box.at = box.at.plus(at)
+
+
+class Panels:
+    def __init__(self, labels: Labels) -> None:
+        self.labels, self.story, self.drawings = labels, labels.story, labels.drawings
+        self.places = labels.places
+
+    def build(self, names: list[str], limit: Size, tall_header: bool) -> Panel:
+        """`tall_header` leaves a caption's line free, so that boxes line up across the stage."""
+        captions = {
+            self.labels.caption(names[0], count, state)
+            for state in {State(""), *self.story.states[names[0]]}
+            for count in (1, self.story.peak[names[0]])
+        }
+        header = 4 + LINE * (2 if tall_header or any(captions) else 1)
+        bare = self.places[names[0]].kind == "stage"
+        title = 0 if bare else text_width(*self.labels.heading(names[0]))
+        width = max(title, *(text_width(caption, "caption") for caption in captions))
+        floor = self.places[names[0]].facts.get("min_after_dequeue")
+        if floor is not None:
+            width = max(width, text_width(f"min_after_dequeue={floor}", "caption"))
+        footer = 0 if floor is None else GAUGE
+        height = (limit.h - header - footer + _BETWEEN) // len(names) - _BETWEEN
+        panel = Panel(header, Size(0, 0))
+        y = header
+        for name in names:
+            box = panel.boxes[name] = self._box(name, Size(max(limit.w, width), height), width)
+            box.at = Point(0, y)
+            y += box.size.h + _BETWEEN
+        width = max(width, *(box.size.w for box in panel.boxes.values()))
+        for name, box in panel.boxes.items():
+            if self.places[name].kind not in ("thread", "output", "files") and box.seats:
+                box.inset = Point((width - box.seats.size.w) // 2, box.inset.y)
+            box.size = Size(width, box.size.h)
+        panel.size = Size(width, y - _BETWEEN + footer)
+        return panel
+
+    def _box(self, name: str, limit: Size, heading: int) -> Box:
+        place, inner = self.places[name], Size(limit.w - 2 * PAD, limit.h - 2 * PAD)
+        seat, count = self.drawings.largest(name), self.story.peak[name]
+        if place.kind == "output":
+            return self._output(name, inner)
+        if place.kind in ("thread", "stage"):
+            return self._card(name, inner)
+        if place.kind == "files":
+            files = [Item(self.drawings.size(t), ends_row=True) for t in self.story.guests[name]]
+            return _around(flow(files, Size(inner.w, 1000), 4), 3)
+        count = max(count, int(str(place.facts.get("capacity", 0))))
+        columns = 1 if self.story.flows(name) else max(1, (heading - 2 * PAD + 4) // (seat.w + 4))
+        if place.kind == "constant":
+            columns = count
+        elif place.kind == "source":
+            columns = stretch(count) if count > 10 else 2
+        elif count <= 4 and not self.story.flows(name):
+            columns = min(columns, 2)
+        return _around(grid(count, seat, inner, columns, self.story.flows(name)))
+
+    def _card(self, name: str, inner: Size) -> Box:
+        states = {State(""), *self.story.states[name]}
+        width = max(text_width(self.labels.status(name, state), "caption") for state in states)
+        if self.places[name].kind == "stage":
+            title = text_width(self.labels.heading(name)[0], "name code")
+            return Box(Size(max(width, title) + 20, ROW))
+        width = max(width, text_width(self.labels.thread(name), "name")) + 20
+        # The threads of one runner get cards of one size.
+        team = [n for n, p in self.places.items() if p.panel == self.places[name].panel]
+        count = max(self.story.peak[n] for n in team)
+        if not count:
+            return Box(Size(max(width, 110), ROW))
+        sizes = [self.drawings.largest(n) for n in team]
+        seat = Size(max(size.w for size in sizes), max(size.h for size in sizes))
+        room = Size(max(inner.w - width, seat.w), min(inner.h, max(seat.h, CELL.h)))
+        seats = grid(count, seat, room, count)
+        size = Size(width + seats.size.w + PAD, seats.size.h + 2 * PAD)
+        return Box(size, seats, Point(width, PAD))
+
+    def _output(self, name: str, inner: Size) -> Box:
+        tokens = self.story.trace.tokens
+        # A batch that never filled up left again; it had the seat of whatever came next.
+        final = self.story.end.members(name)
+        gone = [t for t in self.story.guests[name] if t not in final and tokens[t].kind == "batch"]
+        spare = (
+            [Size(*map(max, zip(CELL, *map(self.drawings.size, gone), strict=True)))]
+            if gone
+            else []
+        )
+        framed = any(tokens[t].kind == "batch" for t in self.story.guests[name])
+        for titled, breaks in (framed, True), (False, True), (False, False):
+            items = [self._item(token, titled, breaks) for token in final]
+            for index, item in enumerate(items):
+                if tokens[final[index]].kind == "end" and spare:
+                    size = Size(max(item.size.w, spare[0].w), max(item.size.h, spare[0].h))
+                    items[index] = Item(size, ends_row=item.ends_row)
+            if spare and not any(tokens[t].kind == "end" for t in final):
+                items.append(Item(spare[0]))
+            seats = flow(items or [Item(CELL)], inner, 10 if titled else 6 if framed else 4)
+            if not seats.cramped:
+                break
+        box = _around(seats)
+        box.titled = titled
+        return box
+
+    def _item(self, token: int, titled: bool, breaks: bool) -> Item:
+        kind, size = self.story.trace.tokens[token], self.drawings.size(token)
+        if kind.kind != "batch":
+            return Item(size, ends_row=breaks and kind.kind == "end" and not kind.label)
+        way = self.drawings.arrays(token)[0]
+        beyond = Size(MARKS.w if way == "rows" else 0, MARKS.h if way == "columns" else 0)
+        if titled:
+            title = text_width(self.labels.text("stage.batch", number=10), "caption")
+            beyond = Size(max(beyond.w, title - size.w), beyond.h)
+        return Item(size, BATCH_TITLE if titled else 0, beyond)
+
+
+def _around(seats: Grid, pad: int = PAD) -> Box:
+    return Box(Size(seats.size.w + 2 * pad, seats.size.h + 2 * pad), seats, Point(pad, pad))

@@ -1,0 +1,51 @@
+"""Finds delivered examples in the text that the program printed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline_core.picture.story import Story
+
+# Shapes, dtypes and labels such as "epoch 2:" are matched only to be passed over.
+_WORD = re.compile(r"shape=\(.*?\)|dtype=\w+|\w+:|(-?\w[\w.]*)")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    token: int
+
+
+def spans(story: Story, stdout: str) -> list[Span]:
+    """Where the values delivered since the previous print stand in each print, if all do."""
+    found: list[Span] = []
+    outputs = story.places("output")
+    delivered = {token for output in outputs for token in story.end.members(output)}
+    pending: dict[int, None] = {}
+    position = 0
+    for step in story.trace.steps:
+        pending |= {move.token: None for move in step.moves if move.to in outputs}
+        if step.printed > position:
+            cells = [
+                cell for token in pending if token in delivered for cell in _cells(story, token)
+            ]
+            words = [match for match in _WORD.finditer(stdout, position, step.printed) if match[1]]
+            texts, wanted = [match[1] for match in words], [text for text, _ in cells]
+            for first in range(len(words) - len(cells) + 1) if cells else ():
+                if texts[first : first + len(cells)] == wanted:
+                    pairs = zip(words[first:], cells, strict=False)
+                    found += [Span(*match.span(), token) for match, (_, token) in pairs]
+                    break
+            position, pending = step.printed, {}
+    return found
+
+
+def _cells(story: Story, token: int) -> Iterator[tuple[str, int]]:
+    """In printed order: component by component, and within each, example by example."""
+    tokens, examples = story.trace.tokens, story.examples(token)
+    if tokens[token].label:
+        yield tokens[token].label, token
+    for component in range(len(tokens[examples[0]].parts) if examples else 0):
+        for example in examples:
+            for row in tokens[example].parts[component].rows:
+                yield from ((text, example) for text in row)

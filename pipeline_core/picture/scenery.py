@@ -1,0 +1,132 @@
+"""Everything on the stage that is not a token: boxes, wires and labels."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from pipeline_core.picture import svg
+from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.layout import Layout
+from pipeline_core.picture.panels import LINE, ROW, Box, Panel
+from pipeline_core.picture.scene import HIDDEN, Sprite
+from pipeline_core.picture.story import Seating
+from pipeline_core.picture.svg import Point, Size
+from pipeline_core.picture.tokens import empty_seats
+from pipeline_core.recording.trace import Holder
+
+WIRES, BOXES, LABELS = 0, 1, 9
+
+
+class Scenery:
+    def __init__(self, labels: Labels, layout: Layout) -> None:
+        self.labels, self.story, self.places = labels, labels.story, labels.places
+        self.layout, self.boxes = layout, layout.boxes
+        self.sprites: list[Sprite] = []
+        self._variants: dict[tuple[Holder, str], dict[str, Sprite]] = {}
+        self._shown: dict[tuple[Holder, str], str] = {}
+        self._outlines = {name: self._add(self._box(name), BOXES) for name in self.boxes}
+        self.wires = {
+            (source, name): self._add(self._wire(source, name), WIRES)
+            for name in self.boxes
+            for source in self.places[name].inputs
+        }
+        rules = [svg.line(Point(0, y), Point(layout.size.w, y), "rule") for y in layout.rules]
+        self._add("".join([*rules, *map(self._heading, layout.panels)]), BOXES).show(0, "")
+
+    def _add(self, shape: str, layer: int) -> Sprite:
+        self.sprites.append(Sprite(shape, layer))
+        return self.sprites[-1]
+
+    def write(self, step: int, owner: Holder, slot: str, shape: str) -> None:
+        """From this step on, `shape` replaces whatever the owner showed in this slot."""
+        variants, old = (
+            self._variants.setdefault((owner, slot), {}),
+            self._shown.get((owner, slot), ""),
+        )
+        if shape == old:
+            return
+        if old:
+            variants[old].show(step, HIDDEN)
+        if shape:
+            if shape not in variants:
+                variants[shape] = self._add(shape, LABELS)
+            variants[shape].show(step, "")
+        self._shown[owner, slot] = shape
+
+    def update(self, step: int, seating: Seating, route: Iterable[tuple[str, str]]) -> None:
+        actor, active = self.story.trace.steps[step].actor, set(route)
+        for ends, wire in self.wires.items():
+            wire.show(step, "active" if ends in active else "")
+        for panel in self.layout.panels:
+            count = len(seating.members(panel.first))
+            caption = self.labels.caption(panel.first, count, seating.state(panel.first))
+            at = panel.at.plus(Point(0, LINE + 10))
+            self.write(step, panel.first, "caption", caption and svg.text(at, caption, "caption"))
+        for name, box in self.boxes.items():
+            place, state = self.places[name], seating.state(name)
+            look = state.name or ("unstarted" if place.kind == "thread" else "")
+            self._outlines[name].show(step, f"{look} active".strip() if name == actor else look)
+            if place.kind in ("thread", "stage"):
+                status = self.labels.status(name, state)
+                shape = status and svg.text(box.at.plus(Point(10, 30)), status, f"caption {look}")
+                self.write(step, name, "status", shape)
+            if "min_after_dequeue" in place.facts:
+                self.write(step, name, "gauge", self._gauge(name, len(seating.members(name))))
+
+    def route(self, source: str, target: str, actor: str | None) -> list[tuple[str, str]]:
+        """The wires from one place to another, by way of the acting thread."""
+        paths = [[target]]
+        for path in paths:
+            if path[0] == source:
+                return list(pairwise(path))
+            inputs = self.places[path[0]].inputs
+            paths += [
+                [n, *path] for n in ([actor] if actor in inputs else inputs) if n and n not in path
+            ]
+        return []
+
+    def _heading(self, panel: Panel) -> str:
+        if self.places[panel.first].kind == "stage":
+            return ""
+        return svg.text(panel.at.plus(Point(0, 10)), *self.labels.heading(panel.first))
+
+    def _box(self, name: str) -> str:
+        box, kind = self.boxes[name], self.places[name].kind
+        shape = svg.rect(box.at, box.size, f"box {kind}", 9)
+        if kind == "thread":
+            shape += svg.text(box.at.plus(Point(10, 13)), self.labels.thread(name), "name")
+        elif kind == "stage":
+            at = box.at.plus(Point(10, 13 if self.story.states[name] else ROW // 2))
+            shape += svg.text(at, self.labels.heading(name)[0], "name code")
+        elif kind in ("queue", "buffer") and box.seats:
+            shape += svg.group(box.at.plus(box.inset), empty_seats(box.seats))
+        return shape
+
+    def _gauge(self, name: str, count: int) -> str:
+        """The fill level, with a mark at the floor below which nothing may leave."""
+        box, facts = self.boxes[name], self.places[name].facts
+        floor, capacity = int(str(facts["min_after_dequeue"])), int(str(facts["capacity"]))
+        scale = box.size.w / max(capacity, floor, self.story.peak[name], 1)
+        at = box.at.plus(Point(0, box.size.h + 6))
+        mark = at.plus(Point(round(floor * scale), 0))
+        return (
+            svg.rect(at, Size(box.size.w, 6), "gauge", 3)
+            + svg.rect(at, Size(round(count * scale), 6), "level", 3)
+            + svg.line(mark.plus(Point(0, -3)), mark.plus(Point(0, 9)), "floor")
+            + svg.text(at.plus(Point(0, 17)), f"min_after_dequeue={floor}", "caption")
+        )
+
+    def _wire(self, source: str, target: str) -> str:
+        a, b = self.boxes[source], self.boxes[target]
+        if a.at.x == b.at.x:  # A producer and its queue, whose heading lies between them.
+            x = min(a.at.x + a.size.w, b.at.x + b.size.w) - 8
+            return svg.arrow(Point(x, a.at.y + a.size.h), Point(x, b.at.y))
+        start = Point(a.at.x + a.size.w, a.at.y + ROW // 2)
+        end = _entrance(b, several=len(self.places[target].inputs) > 1)
+        shape = svg.arrow(start, end)
+        if self.story.flows(source) and end.x - start.x > 48:
+            shape += svg.text(start.plus(Point(5, -12)), self.labels.text("stage.front"), "caption")
+        return shape
+
+
+def _entrance(box: Box, several: bool) -> Point:
+    return Point(box.at.x, box.at.y + (box.size.h if several else ROW) // 2)

@@ -1,0 +1,56 @@
+"""A Trace as plain rows, for charts and for checking claims."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline_core.picture.story import Seating, Story
+from pipeline_core.picture.tokens import lines
+from pipeline_core.recording.trace import Trace
+
+
+class Delivery(NamedTuple):
+    """One example that reached the program."""
+
+    output: str  # The variable name of its dataset or queue.
+    traversal: int
+    batch: int
+    label: str
+    colour: int | None
+    rank: int | None  # Its place among all examples of its pipeline's sources, from 1.
+    epoch: int
+
+
+def deliveries(story: Story) -> Iterator[Delivery]:
+    tokens = story.trace.tokens
+    for output in story.places("output"):
+        lane = next(lane for lane in story.lanes if output in lane)
+        stocks = [name for name in story.places("source", "constant", "files") if name in lane]
+        stocked = [
+            t for name in stocks for t in story.descendants(name) if tokens[t].kind == "example"
+        ]
+        ranks = {story.origin(token): rank for rank, token in enumerate(stocked, 1)}
+        name, traversal = str(story.trace.places[output].facts["name"]), 0
+        for batch, item in enumerate(story.end.members(output)):
+            traversal += tokens[item].kind == "end"
+            for token in story.examples(item):
+                label = "\n".join(
+                    " ".join(cell.text for cell in row) for row in lines(tokens[token])
+                )
+                rank, epoch = ranks.get(story.origin(token)), tokens[token].epoch
+                yield Delivery(name, traversal, batch, label, story.colour(token), rank, epoch)
+
+
+def ended(story: Story) -> set[str]:
+    """The outputs that reported the end of their data."""
+    return {
+        str(story.trace.places[output].facts["name"])
+        for output in story.places("output")
+        if any(story.trace.tokens[token].kind == "end" for token in story.end.members(output))
+    }
+
+
+def timeline(trace: Trace) -> Iterator[tuple[int, Seating]]:
+    seating = Seating(trace)
+    for index, step in enumerate(trace.steps):
+        seating.apply(step)
+        yield index, seating

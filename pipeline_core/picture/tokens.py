@@ -1,0 +1,177 @@
+"""How each token is drawn. An outline is one example; a frame is a batch or a file."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from pipeline_core.picture import svg
+from pipeline_core.picture.grid import CELL, DOT, Grid, grid
+from pipeline_core.picture.story import Story
+from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.recording.trace import Holder, Token
+
+_LINE = 21  # Of a token with several lines.
+_INSET = 4
+_BATCH_LIMIT = Size(560, 260)
+_FILE_LIMIT = Size(200, 200)
+_MOST_PIPS = 5
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    padding: bool
+    first: bool  # Of its component.
+
+
+def lines(token: Token) -> list[list[Cell]]:
+    """Components go side by side, unless they are the rows of a table."""
+    parts = [
+        [
+            [Cell(text, (r, c) in part.padding, c == 0) for c, text in enumerate(row)]
+            for r, row in enumerate(part.rows)
+        ]
+        for part in token.parts
+    ]
+    if upright(token) or any(len(part) > 1 for part in parts):
+        return [row for part in parts for row in part]
+    return [[cell for part in parts for cell in part[0]]]
+
+
+def upright(token: Token) -> bool:
+    """One component a line, so that a table and the columns cut from it keep their shape."""
+    return len(token.parts) > 1 and (token.cut or not any(part.scalar for part in token.parts))
+
+
+def words(token: Token) -> str:
+    """The token within a sentence."""
+    rows = [" ".join(cell.text for cell in row) for row in lines(token)]
+    if len(rows) == 1 and len(token.parts) == 1 and token.parts[0].scalar:
+        return rows[0]
+    if all(part.scalar for part in token.parts) or len(rows) == 1:
+        return f"[{' '.join(rows)}]"
+    return f"[{rows[0]} …]"
+
+
+class Drawings:
+    def __init__(self, story: Story) -> None:
+        self.story = story
+        self.tokens = story.trace.tokens
+        # One width for all numbers keeps the columns of a batch in line.
+        numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
+        self.cell = max([26, *(svg.text_width(text, "cell") + 8 for text in numbers)])
+        self._home = {t: holder for holder, guests in story.guests.items() for t in guests}
+        self.size = cache(self._size)
+        self.frame = cache(self._frame)
+
+    def largest(self, holder: Holder) -> Size:
+        sizes = [self.size(token) for token in self.story.guests[holder]] or [CELL]
+        return Size(max(size.w for size in sizes), max(size.h for size in sizes))
+
+    def _width(self, cell: Cell) -> int:
+        return max(self.cell, svg.text_width(cell.text, "cell") + 8)
+
+    def _size(self, number: int) -> Size:
+        token = self.tokens[number]
+        if token.kind in ("batch", "file"):
+            at, seats = self.frame(number)
+            return Size(at.x + seats.size.w + _INSET, seats.size.h + 2 * _INSET)
+        if token.kind == "end":
+            return Size(svg.text_width(token.label, "caption") + 20 if token.label else 6, CELL.h)
+        rows = lines(token)
+        width = max(sum(map(self._width, row)) for row in rows) + 2
+        return Size(max(CELL.w, width), CELL.h + _LINE * (len(rows) - 1))
+
+    def _model(self, batch: int) -> int:
+        """A batch that stays empty takes its seats from a sibling."""
+        siblings = [batch, *self.story.guests[self._home.get(batch, batch)]]
+        return next((other for other in siblings if self.story.guests[other]), batch)
+
+    def _frame(self, number: int) -> tuple[Point, Grid]:
+        """Where the seats of a batch or file begin, and their grid."""
+        token = self.tokens[number]
+        if token.kind == "file":
+            label = svg.text_width(token.label, "caption code") + 14
+            return Point(label, _INSET), grid(
+                token.slots, self.largest(number), _FILE_LIMIT, token.slots
+            )
+        seat = self.largest(self._model(number))
+        # Examples that are rows stack up, as they do in the printed array.
+        columns = 1 if self._is_row(number) else token.slots
+        return Point(_INSET, _INSET), grid(token.slots, seat, _BATCH_LIMIT, columns)
+
+    def _is_row(self, batch: int) -> bool:
+        members = [self.tokens[member] for member in self.story.guests[self._model(batch)]]
+        return any(
+            member.kind == "example"
+            and len(lines(member)) == 1
+            and (len(member.parts) > 1 or not member.parts[0].scalar)
+            for member in members
+        )
+
+    def arrays(self, batch: int) -> tuple[Literal["columns", "rows", ""], list[int]]:
+        """Do a batch's columns or its rows become the printed arrays? With the middle of each."""
+        members = [self.tokens[member] for member in self.story.end.members(batch)]
+        seats = self.frame(batch)[1]
+        if not members or len(members[0].parts) < 2 or seats.cramped:
+            return "", []
+        rows = lines(members[0])
+        if upright(members[0]) and len(rows) == len(members[0].parts) and not seats.seats[-1][0].y:
+            return "rows", [_INSET + CELL.h // 2 + _LINE * index for index in range(len(rows))]
+        if upright(members[0]) or len(rows) > 1 or seats.seats[-1][0].x:
+            return "", []
+        widths = [
+            sum(self._width(Cell(text, False, False)) for text in part.rows[0])
+            for part in members[0].parts
+        ]
+        return "columns", [
+            _INSET + 1 + sum(widths[:i]) + width // 2 for i, width in enumerate(widths)
+        ]
+
+    def draw(self, number: int, dot: bool = False) -> str:
+        token, size = self.tokens[number], self.size(number)
+        colour = f"c{self.story.colour(number)}".replace("None", "")
+        if token.kind in ("batch", "file"):
+            at, seats = self.frame(number)
+            label = (
+                svg.text(Point(7, size.h // 2), token.label, "caption code") if token.label else ""
+            )
+            empty = svg.group(at, empty_seats(seats)) if token.kind == "batch" else ""
+            full = svg.rect(ZERO, size, token.kind, 8) + label + empty
+        elif token.kind == "end":
+            full = svg.rect(ZERO, size, "end" if token.label else "bar", 3)
+            full += svg.text(Point(size.w // 2, size.h // 2), token.label, "caption", "middle")
+        else:
+            full = self._example(token, size, colour)
+        small = svg.circle(Point(DOT // 2, DOT // 2), 5.5, f"small body {colour}") if dot else ""
+        return f'<g class="full">{full}</g>{small}'
+
+    def _example(self, token: Token, size: Size, colour: str) -> str:
+        shapes = [svg.rect(ZERO, size, f"body {colour}", 14 if token.kind == "name" else 6)]
+        rows = lines(token)
+        divided = len(rows) == 1 and not all(part.scalar for part in token.parts)
+        for index, row in enumerate(rows):
+            x, y = 1, CELL.h // 2 + _LINE * index
+            for cell in row:
+                width = self._width(cell)
+                if cell.padding:
+                    shapes.append(svg.rect(Point(x + 2, y - 10), Size(width - 4, 20), "padding", 4))
+                if divided and cell.first and x > 1:
+                    shapes.append(svg.line(Point(x, 1), Point(x, size.h - 1), "divider"))
+                shapes.append(svg.text(Point(x + width // 2, y), cell.text, "cell", "middle"))
+                x += width
+        pips = min(token.epoch + 1, _MOST_PIPS) if token.epoch else 0
+        for pip in range(pips):
+            shapes.append(
+                svg.circle(
+                    Point(size.w // 2 + 5 * pip - 5 * (pips - 1) // 2, size.h - 4), 1.7, "pip"
+                )
+            )
+        return "".join(shapes)
+
+
+def empty_seats(seats: Grid) -> str:
+    return "".join(
+        [svg.rect(spot, size, "seat") for spot, size in seats.seats]
+        + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "seat") for spot in seats.dots]
+    )

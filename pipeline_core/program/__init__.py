@@ -1,0 +1,1 @@
+"""The Python subset in which programs are written, and its limits."""

@@ -1,0 +1,1 @@
+"""Turns what the engine reports into a Trace."""

@@ -1,0 +1,54 @@
+"""What is written on a token."""
+
+from pipeline_core.engine import messages
+from pipeline_core.engine.values import Array, Element
+from pipeline_core.recording.trace import Part
+
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 10
+
+
+def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]:
+    """Cells that `unpadded` lacks are marked as padding."""
+    found = []
+    for index, value in enumerate(element[:MAX_COLUMNS]):
+        rows = _rows(value.array)
+        before = unpadded[index].rows if index < len(unpadded) else rows
+        padding = frozenset(
+            (r, c)
+            for r, row in enumerate(rows)
+            for c in range(len(row))
+            if r >= len(before) or c >= len(before[r])
+        )
+        found.append(Part(rows, value.array.ndim == 0, padding))
+    return tuple(found)
+
+
+def _rows(array: Array) -> tuple[tuple[str, ...], ...]:
+    if not array.size:
+        return ((),)
+    table = array.reshape(-1, array.shape[-1] if array.ndim else 1)
+    rows = [[_cell(value) for value in row] for row in table[:MAX_ROWS, :MAX_COLUMNS].tolist()]
+    if table.shape[1] > MAX_COLUMNS:
+        rows = [[*row[:-1], "…"] for row in rows]
+    if table.shape[0] > MAX_ROWS:
+        rows[-1] = ["…"] * len(rows[-1])
+    return tuple(map(tuple, rows))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.3g}"
+    return label(value) if isinstance(value, bytes) else str(value)
+
+
+def label(data: bytes) -> str:
+    """Text as it is; a serialized example by its first whole number, which is usually an id."""
+    text = data.decode(errors="replace")
+    if text.isprintable():
+        return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
+    example = messages.parse(data)
+    for _, feature in sorted(example.context.feature.items()) if example else ():
+        kind, values = messages.feature_values(feature)
+        if kind == "int64_list" and len(values) == 1:
+            return f"#{values[0]}"
+    return f"{len(data)} B"

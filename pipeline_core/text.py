@@ -1,0 +1,40 @@
+"""The catalogue of everything that is said on screen, in each language."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from pipeline_core.paths import ASSETS
+
+LANGUAGES = ("en", "zh")
+
+
+def _entries(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _entries(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+@cache
+def catalogue(lang: str) -> dict[str, str]:
+    files = sorted((ASSETS / "text" / lang).glob("*.toml"))
+    tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    return {key: value for table in tables for key, value in _entries(table)}
+
+
+class Text:
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
+        self._entries = catalogue(lang)
+
+    def __call__(self, key: str, /, **facts: object) -> str:
+        """The entry, filled in. For a count of 1, an entry `key_one` is used if there is one."""
+        if facts.get("count") == 1 and f"{key}_one" in self:
+            key += "_one"
+        return self._entries[key].format(**facts)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries

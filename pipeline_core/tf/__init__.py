@@ -1,0 +1,1 @@
+"""TensorFlow's names, shapes, errors and printing, on top of the engine."""

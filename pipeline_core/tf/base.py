@@ -1,0 +1,53 @@
+"""What every simulated TensorFlow object and function shares."""
+
+import operator
+from functools import cache
+from typing import Any, ClassVar
+
+from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.engine.graph import Built
+
+
+class Exposed:
+    """An object that programs may hold. They reach only the attributes in NAMES."""
+
+    NAMES: ClassVar[tuple[str, ...]] = ()
+    built: Built | None = None  # What the stage calls by this object's variable name.
+
+    def __repr__(self) -> str:
+        raise Unsupported(f"printing a {type(self).__name__}")
+
+
+class Module(Exposed):
+    def __init__(self, name: str, members: dict[str, Any]) -> None:
+        self.name = name
+        self.members = members
+
+
+@cache
+def _failure_class(kind: type) -> type[Failure]:
+    return type(kind.__name__, (Failure, kind), {})
+
+
+def failure(kind: type, text: str, cause: str = "") -> Failure:
+    """A built-in error, such as ValueError, that TensorFlow raises too."""
+    return _failure_class(kind)(text, cause)
+
+
+def refuse(**arguments: object) -> None:
+    """For arguments that TensorFlow has and the simulation lacks."""
+    for name, value in arguments.items():
+        if value is not None:
+            raise Unsupported(f"the argument {name}")
+
+
+def integer(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise Unsupported(f"a {type(value).__name__} as {name}")
+    return operator.index(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise Unsupported(f"a {type(value).__name__} as {name}")
+    return value

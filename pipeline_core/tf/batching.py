@@ -1,0 +1,148 @@
+"""`tf.train.batch` and its three siblings: a queue, threads that fill it, and a dequeue."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.threads import Runner
+from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.producers import check_capacity
+from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
+from pipeline_core.tf.runtime import current
+from pipeline_core.tf.shapes import TensorShape, one_slice
+from pipeline_core.tf.tensor import Tensor, convert
+
+
+def _components(tensors: Any) -> list[Tensor]:
+    if isinstance(tensors, dict):
+        tensors = [tensors[key] for key in sorted(tensors, key=str)]
+    if isinstance(tensors, Tensor):
+        raise Unsupported("a bare tensor as input, which TensorFlow rejects too; write [tensor]")
+    if not len(tensors):
+        raise failure(ValueError, "expected at least one tensor")
+    return [convert(tensor) for tensor in tensors]
+
+
+def _pipeline(
+    make_queue: Callable[..., QueueBase],
+    inputs: Sequence[Any],
+    threads_each: Any,
+    batch_size: Any,
+    enqueue_many: Any,
+    shapes: Any,
+    allow_smaller_final_batch: Any,
+) -> Any:
+    runtime = current()
+    runtime.require_graph(ValueError)
+    if not inputs:
+        raise failure(ValueError, "expected at least one input")
+    keys = sorted(inputs[0], key=str) if isinstance(inputs[0], dict) else None
+    if keys is not None and any(sorted(other, key=str) != keys for other in inputs):
+        raise failure(ValueError, "all dictionaries need the same keys")
+    examples = [_components(tensors) for tensors in inputs]
+    dtypes = [tensor.dtype for tensor in examples[0]]
+    if any(len(example) != len(dtypes) for example in examples):
+        raise failure(TypeError, "all inputs need the same number of components")
+    if any([tensor.dtype for tensor in example] != dtypes for example in examples):
+        raise failure(TypeError, "all inputs need the same dtypes")
+    if shapes is None:
+        if any(tensor.static is None for example in examples for tensor in example):
+            raise failure(ValueError, "cannot infer a tensor's rank", "unknown_shape")
+        shapes = [
+            TensorShape(one_slice(t.static) if enqueue_many else t.static) for t in examples[0]
+        ]
+    queue = make_queue(dtypes=dtypes, shapes=shapes)
+    ops = [queue.enqueue_op(example, bool(enqueue_many)) for example in examples]
+    if integer("num_threads", threads_each) < 1:
+        raise failure(ValueError, f"num_threads must be at least 1; got {threads_each}")
+    runtime.runners.append(Runner(runtime.site(), queue.spec, tuple(ops * threads_each)))
+    check_capacity(queue.spec.capacity - (queue.spec.min_after_dequeue or 0))
+    batch = (queue.dequeue_up_to if allow_smaller_final_batch else queue.dequeue_many)(batch_size)
+    if keys is None:
+        return batch
+    return dict(zip(keys, batch if isinstance(batch, list) else [batch], strict=True))
+
+
+def _fifo(capacity: Any, dynamic_pad: Any, shared_name: Any) -> Callable[..., QueueBase]:
+    kind = PaddingFIFOQueue if dynamic_pad else FIFOQueue
+    return partial(kind, capacity, shared_name=shared_name)
+
+
+def batch(
+    tensors: Any,
+    batch_size: Any,
+    num_threads: Any = 1,
+    capacity: Any = 32,
+    enqueue_many: Any = False,
+    shapes: Any = None,
+    dynamic_pad: Any = False,
+    allow_smaller_final_batch: Any = False,
+    shared_name: Any = None,
+    name: Any = None,
+) -> Any:
+    queue = _fifo(capacity, dynamic_pad, shared_name)
+    return _pipeline(
+        queue, [tensors], num_threads, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+    )
+
+
+def batch_join(
+    tensors_list: Any,
+    batch_size: Any,
+    capacity: Any = 32,
+    enqueue_many: Any = False,
+    shapes: Any = None,
+    dynamic_pad: Any = False,
+    allow_smaller_final_batch: Any = False,
+    shared_name: Any = None,
+    name: Any = None,
+) -> Any:
+    queue = _fifo(capacity, dynamic_pad, shared_name)
+    return _pipeline(
+        queue, tensors_list, 1, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+    )
+
+
+def shuffle_batch(
+    tensors: Any,
+    batch_size: Any,
+    capacity: Any,
+    min_after_dequeue: Any,
+    num_threads: Any = 1,
+    seed: Any = None,
+    enqueue_many: Any = False,
+    shapes: Any = None,
+    allow_smaller_final_batch: Any = False,
+    shared_name: Any = None,
+    name: Any = None,
+) -> Any:
+    if capacity <= min_after_dequeue:  # shuffle_batch_join lacks this check.
+        text = f"capacity {capacity} must be bigger than min_after_dequeue {min_after_dequeue}"
+        raise failure(ValueError, text, "capacity_too_small")
+    queue = partial(
+        RandomShuffleQueue, capacity, min_after_dequeue, seed=seed, shared_name=shared_name
+    )
+    return _pipeline(
+        queue, [tensors], num_threads, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+    )
+
+
+def shuffle_batch_join(
+    tensors_list: Any,
+    batch_size: Any,
+    capacity: Any,
+    min_after_dequeue: Any,
+    seed: Any = None,
+    enqueue_many: Any = False,
+    shapes: Any = None,
+    allow_smaller_final_batch: Any = False,
+    shared_name: Any = None,
+    name: Any = None,
+) -> Any:
+    queue = partial(
+        RandomShuffleQueue, capacity, min_after_dequeue, seed=seed, shared_name=shared_name
+    )
+    return _pipeline(
+        queue, tensors_list, 1, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+    )

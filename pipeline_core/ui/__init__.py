@@ -1,0 +1,1 @@
+"""The pages. With pages/, the only code that imports Streamlit or Altair."""

@@ -1,0 +1,232 @@
+"""Altair charts of real runs. Each function gives cached Vega-Lite specifications."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import altair as alt
+
+from pipeline_core.lessons.lesson import Comparison, Link
+from pipeline_core.paths import ASSETS
+from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.story import Story
+from pipeline_core.picture.summary import Delivery, deliveries, timeline
+from pipeline_core.picture.tokens import Drawings
+from pipeline_core.text import Text
+
+Spec = dict[str, Any]
+
+# The stage's own palette, so that a colour means the same here.
+_PALETTE = re.findall(r"--c\d: (#\w+)", (ASSETS / "stage.css").read_text(encoding="utf-8"))
+_INK, _GREY, _BLUE, _AMBER, _RED = "#1b2230", "#8a94a6", "#3b7ddd", "#e0a030", "#d64545"
+_LABELS: dict[str, Any] = {"labelFontSize": 13, "titleFontSize": 13, "labelLimit": 260}
+_WIDTH = 1040  # What a comparison's rows may take before they wrap.
+
+
+def _story(link: Link) -> Story:
+    trace = link.run().trace
+    assert trace is not None
+    return Story(trace)
+
+
+def _fill(row: Delivery) -> str:
+    return "#dfe3ea" if row.colour is None else _PALETTE[row.colour]
+
+
+def _chart(rows: list[dict[str, Any]]) -> alt.Chart:
+    return alt.Chart({"values": rows})
+
+
+def _spec(chart: Any) -> Spec:
+    spec: Spec = chart.configure_axis(**_LABELS).configure_legend(**_LABELS).to_dict()
+    return spec
+
+
+def _variants(link: Link, comparison: Comparison, text: Text) -> Iterator[tuple[str, Link]]:
+    base = link.changed(**comparison.adjust(link.values))
+    for value in comparison.values(link.values):
+        variant = base.changed(**{comparison.setting: value})
+        races = comparison.races if "threads" in variant.run().depends_on else 1
+        for race in range(races):
+            title = f"{comparison.setting}={value}"
+            if races > 1:
+                title += " · " + text("charts.race", number=race + 1)
+            yield title, variant.changed(schedule_seed=base.values["schedule_seed"] + race)
+
+
+@lru_cache(maxsize=32)
+def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
+    """The resulting batches for several values of one setting, one row each, in pixels."""
+    cells: list[dict[str, Any]] = []
+    titles: list[dict[str, Any]] = []
+    y = 0
+    for title, variant in _variants(link, compared, Text(lang)):
+        rows = list(deliveries(_story(variant)))
+        lines = [row.label.split("\n") for row in rows] or [[""]]
+        width = max(28, 10 + 7 * max(len(line) for label in lines for line in label))
+        height = 12 + 16 * max(map(len, lines))
+        note = "" if rows else variant.run().outcome.replace("ok", Text(lang)("charts.nothing"))
+        titles.append({"y": y + height / 2, "title": title, "note": note})
+        x = 0
+        for index, row in enumerate(rows):
+            if index and row.batch != rows[index - 1].batch:
+                size = sum(other.batch == row.batch for other in rows)
+                x += 16 if size > 1 or len({r.batch for r in rows}) < len(rows) else 0
+                if x + size * (width + 2) > _WIDTH:
+                    x, y = 0, y + height + 4
+            box = {"x": x, "x2": x + width, "y": y, "y2": y + height}
+            middle = {"cx": x + width / 2, "cy": y + 14}
+            cells.append({**box, **middle, "label": row.label, "fill": _fill(row), "of": title})
+            x += width + 2
+        y += height + 12
+    pixels = {"scale": None, "axis": None}
+    boxes = (
+        _chart(cells)
+        .mark_rect(cornerRadius=5, stroke=_INK, strokeWidth=1)
+        .encode(
+            alt.X("x:Q", **pixels),
+            alt.X2("x2"),
+            alt.Y("y:Q", **pixels),
+            alt.Y2("y2"),
+            alt.Fill("fill:N", scale=None),
+            tooltip=alt.value(None),
+        )
+    )
+    labels = (
+        _chart(cells)
+        .mark_text(color=_INK, fontSize=13, lineBreak="\n", lineHeight=16)
+        .encode(alt.X("cx:Q", **pixels), alt.Y("cy:Q", **pixels), text="label:N")
+    )
+    headings = (
+        _chart(titles).mark_text(fontSize=14, color="currentColor").encode(alt.Y("y:Q", **pixels))
+    )
+    names = headings.mark_text(fontSize=14, color="currentColor", align="right").encode(
+        x=alt.value(-12), text="title:N"
+    )
+    notes = headings.mark_text(fontSize=14, color=_RED, align="left").encode(
+        x=alt.value(0), text="note:N"
+    )
+    return [_spec((boxes + labels + names + notes).properties(height=y + 8))]
+
+
+@lru_cache(maxsize=32)
+def positions(link: Link, lang: str) -> list[Spec]:
+    """Input position against output position, for the first traversal of each output."""
+    text, story = Text(lang), _story(link)
+    first = [row for row in deliveries(story) if row.traversal == 0 and row.rank]
+    names = list(dict.fromkeys(row.output for row in first))
+    specs = []
+    for name in names:
+        rows = [row for row in first if row.output == name]
+        total = max(row.rank or 1 for row in rows)
+        points = [
+            {"output": position, "input": row.rank, "fill": _fill(row), "label": row.label}
+            for position, row in enumerate(rows, 1)
+        ]
+        whole = alt.Axis(tickMinStep=1, format="d")
+        x = alt.X("output:Q", title=text("charts.positions.output"), axis=whole).scale(
+            domain=[0.5, len(rows) + 0.5], nice=False, zero=False
+        )
+        y = alt.Y("input:Q", title=text("charts.positions.input"), axis=whole).scale(
+            domain=[0.5, total + 0.5], nice=False, zero=False
+        )
+        layers = [_diagonal(0, len(rows), total, _GREY).encode(x, y)]
+        if (size := _only_buffer(link)) is not None:
+            layers.append(_diagonal(size - 1, len(rows), total, _AMBER).encode(x, y))
+        dots = _chart(points).mark_point(size=130, stroke=_INK, strokeWidth=1, opacity=1)
+        layers.append(
+            dots.encode(x, y, alt.Fill("fill:N", scale=None), tooltip=["input:Q", "output:Q"])
+        )
+        title = name if len(names) > 1 else ""
+        specs.append(
+            _spec(
+                alt.layer(*layers).properties(height=340 if len(names) == 1 else 240, title=title)
+            )
+        )
+    return specs
+
+
+def _only_buffer(link: Link) -> int | None:
+    """The buffer's size, if nothing else in the pipeline moves an example forward."""
+    story = _story(link)
+    buffers = story.places("buffer")
+    if len(buffers) != 1 or len(story.lanes) != 1:
+        return None
+    return int(str(story.trace.places[buffers[0]].facts["capacity"]))
+
+
+def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
+    points = [
+        {"output": i, "input": min(i + ahead, inputs)} for i in range(1, min(outputs, inputs) + 1)
+    ]
+    return _chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
+
+
+@lru_cache(maxsize=32)
+def activity(link: Link, lang: str) -> list[Spec]:
+    """What each thread does at each step, above how full each queue is."""
+    text, story = Text(lang), _story(link)
+    labels = Labels(story, Drawings(story), text)
+    groups = {
+        "acts": _BLUE,
+        "ready": "#b9d2f5",
+        "waits_room": _AMBER,
+        "waits_data": "#9a86d1",
+        "ended": _GREY,
+        "failed": _RED,
+    }
+    alias = {
+        "holds": "ready",
+        "opened": "ready",
+        "waits_name": "waits_data",
+        "finished": "ended",
+        "stopped": "ended",
+    }
+    states, levels = [], []
+    for step, seating in timeline(story.trace):
+        for thread in story.places("thread"):
+            state = seating.state(thread).name
+            if story.trace.steps[step].actor == thread and alias.get(state, state) == "ready":
+                state = "acts"
+            if state:
+                name = text(f"charts.activity.{alias.get(state, state)}")
+                states.append(
+                    {"step": step, "end": step + 1, "thread": labels.thread(thread), "state": name}
+                )
+        for queue in story.places("queue"):
+            title = f"{labels.heading(queue)[0]} (capacity={story.trace.places[queue].facts['capacity']})"
+            levels.append({"step": step, "queue": title, "size": len(seating.members(queue))})
+    x = (
+        alt.X("step:Q", title=text("charts.activity.step"))
+        .scale(domain=[0, len(story.trace.steps)], nice=False)
+        .axis(tickMinStep=1)
+    )
+    legend = alt.Legend(orient="top", title=None)
+    colours = alt.Scale(
+        domain=[text(f"charts.activity.{name}") for name in groups], range=list(groups.values())
+    )
+    threads = (
+        _chart(states)
+        .mark_bar(cornerRadius=2)
+        .encode(
+            x,
+            alt.X2("end"),
+            alt.Y("thread:N", sort=None, title=None).axis(minExtent=90),
+            alt.Color("state:N", scale=colours, legend=legend),
+        )
+    )
+    fill = (
+        _chart(levels)
+        .mark_line(interpolate="step-after", strokeWidth=2)
+        .encode(
+            x,
+            alt.Y("size:Q", title=text("charts.activity.size")).axis(
+                tickMinStep=1, format="d", minExtent=70
+            ),
+            alt.Color("queue:N", sort=None, legend=legend).scale(range=[_GREY, _BLUE, _AMBER]),
+            alt.StrokeDash("queue:N", sort=None, legend=legend),
+        )
+    )
+    height = 110 + 26 * len(story.places("thread"))
+    return [_spec(threads.properties(height=height)), _spec(fill.properties(height=240))]

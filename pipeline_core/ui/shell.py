@@ -1,0 +1,59 @@
+"""What every page has: routing, the navigation bar and the choice of language."""
+
+from contextvars import ContextVar
+
+import streamlit as st
+
+from pipeline_core.lessons.links import LESSONS
+from pipeline_core.paths import ASSETS, ROOT
+from pipeline_core.text import LANGUAGES, Text
+from pipeline_core.ui import address
+
+_ROUTES = ("start", *LESSONS, "examples")
+_STYLES = (ASSETS / "page.css").read_text(encoding="utf-8")
+_routing: ContextVar[bool] = ContextVar("routing", default=False)
+
+
+def main() -> None:
+    text = address.text()
+    pages = {
+        route: st.Page(
+            ROOT / "pages" / f"{route}.py", title=text(f"nav.{route}"), default=route == "start"
+        )
+        for route in _ROUTES
+    }
+    page = st.navigation(list(pages.values()), position="hidden")
+    st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
+    st.html(f"<style>{_STYLES}</style>")
+    with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall"):
+        st.markdown("**Batchscope**", width="content")
+        for route, target in pages.items():
+            with st.container(key="here" if target is page else f"to_{route}", width="content"):
+                st.page_link(target, query_params=address.language_query())
+        st.space("stretch")
+        _language(text)
+    token = _routing.set(True)
+    try:
+        page.run()
+    finally:
+        _routing.reset(token)
+
+
+def ensure() -> None:
+    """On a cold server, Streamlit answers a deep link by running that page without app.py."""
+    if not _routing.get():
+        main()
+        st.stop()
+
+
+def _language(text: Text) -> None:
+    st.session_state["lang"] = text.lang
+    st.segmented_control(
+        text("language"),
+        LANGUAGES,
+        required=True,
+        format_func=lambda lang: Text(lang)("language_name"),
+        key="lang",
+        on_change=lambda: address.set_language(st.session_state["lang"]),
+        label_visibility="collapsed",
+    )

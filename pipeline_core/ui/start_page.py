@@ -1,0 +1,26 @@
+"""The first page: what this is, a run that plays by itself, and which lesson answers what."""
+
+import streamlit as st
+
+from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.links import LESSONS
+from pipeline_core.paths import ROOT
+from pipeline_core.ui import address, player
+
+
+def show() -> None:
+    text = address.text()
+    with st.container(key="welcome", gap="xxsmall"):
+        st.title(text("start.title"), anchor=False)
+        st.markdown(text("start.lead"))
+        address.warn([problem.describe(text) for problem in address.read()[1]])
+    player.show(EXAMPLES["y1"].link, text, demo=True)
+    st.header(text("start.questions"), anchor=False)
+    with st.container(key="questions", horizontal=True):
+        for route in (*LESSONS, "examples"):
+            with st.container(border=True, width=305, height="stretch", gap="xxsmall"):
+                page = st.Page(ROOT / "pages" / f"{route}.py")
+                label = f"**{text(f'nav.{route}')}** →"
+                st.page_link(page, label=label, query_params=address.language_query())
+                st.markdown(text(f"{route}.question"))
+    st.caption(text("start.truth"))
