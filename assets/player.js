@@ -4,17 +4,29 @@ const STEP_MS = 1500;
 const MOVE_MS = 380;
 const URL_MS = 250;
 const DEMO_REST_MS = 5000;
+const LINE_PX = 19;
 const SMALLEST_SCALE = 12 / 13; // The smallest text is 13 px, and must not shrink below 12.
 const HIDDEN = [0, [0, 0], "hidden", []];
 
 const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
 
+// Scrolls a pane, never the page, and minds that the window may show only the pane's top.
+function reveal(pane, node) {
+  if (!node) return pane.scrollTo(0, 0);
+  const { top, height } = pane.getBoundingClientRect();
+  const visible = Math.min(height, Math.max(innerHeight - top, 2 * LINE_PX));
+  const box = node.getBoundingClientRect();
+  if (box.top >= top && box.bottom <= top + visible) return;
+  pane.style.setProperty("--below-window", `${height - visible}px`);
+  pane.scrollTop += box.top - top - Math.max(0, (visible - box.height) / 2);
+}
+
 class Stage {
-  constructor(svg, { size: [width, height], sprites }) {
+  constructor(svg, { size: [width, height], share, sprites }) {
     svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
     svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
-    svg.style.maxWidth = `${width * 1.35}px`;
+    svg.style.width = `${100 * share}%`;
     svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
     this.sprites = sprites.map(([, keys, follows, label], index) => {
       const node = svg.children[index];
@@ -130,24 +142,25 @@ class Player {
   show(step, animate) {
     const { root, find, data } = this;
     const forward = step === this.step + 1;
-    const { sentence, line, printed, alarm } = data.moments[step];
+    const { phrases, line, printed, alarm } = data.moments[step];
     this.step = root.dataset.step = this.scrubber.value = step;
     this.stage.show(step, forward, animate && !calm() ? MOVE_MS / Math.sqrt(this.speed) : 0);
-    find(".narration").textContent = sentence;
+    find(".narration span").replaceChildren(
+      ...phrases.map(([textContent, className]) =>
+        className ? Object.assign(document.createElement("b"), { textContent, className }) : textContent,
+      ),
+    );
     find(".narration").classList.toggle("alarm", alarm);
     find(".counter").textContent = data.words.counter.replace("{step}", step).replace("{last}", this.last);
 
-    const lines = find(".lines");
     find(".lit")?.classList.remove("lit");
-    const lit = lines.children[line - 1];
-    lit?.classList.add("lit");
-    // Only the top of the pane may be on screen, so the lit line is kept there.
-    if (lit) lines.scrollTop = lit.offsetTop - lit.offsetHeight;
+    find(".lines").children[line - 1]?.classList.add("lit");
 
     data.output.forEach(([end], index) => (find("pre").children[index].hidden = end > printed));
     find(".error").hidden = !data.error || step < this.last;
     find(".nothing").hidden = printed > 0 || !find(".error").hidden;
-    find(".printout").scrollTop = find(".printout").scrollHeight;
+    reveal(find(".lines"), find(".lit"));
+    reveal(find(".printout"), [...root.querySelectorAll("pre > :not([hidden], :empty), .error:not([hidden])")].pop());
   }
 
   jump(step) {

@@ -8,7 +8,7 @@ from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import arrange
 from pipeline_core.picture.narration import Narrator
 from pipeline_core.picture.panels import ROW
-from pipeline_core.picture.scene import HIDDEN, Moment, Printed, Scene, Sprite
+from pipeline_core.picture.scene import HIDDEN, Moment, Phrase, Printed, Scene, Sprite
 from pipeline_core.picture.scenery import Scenery
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.svg import ZERO, Point, Size
@@ -28,7 +28,7 @@ class _Director:
     def __init__(self, trace: Trace, text: Text) -> None:
         self.trace, self.text = trace, text
         self.story = Story(trace)
-        self.drawings = Drawings(self.story)
+        self.drawings = Drawings(self.story, text)
         labels = Labels(self.story, self.drawings, text)
         self.layout = arrange(labels)
         self.scenery, self.narrator = Scenery(labels, self.layout), Narrator(labels)
@@ -39,19 +39,19 @@ class _Director:
     def scene(self, stdout: str) -> Scene:
         moments = [self._play(index, step) for index, step in enumerate(self.trace.steps)]
         if self.trace.truncated:
-            moments[-1] = moments[-1]._replace(sentence=self.text("step.truncated"))
+            moments[-1] = moments[-1]._replace(phrases=[Phrase(self.text("step.truncated"))])
         for ends, examples in self.travelled.items():
             self.scenery.wires[ends].follows = tuple(sorted(examples))
         for token, sprite in self.sprites.items():
             self._dress(token, sprite)
         tokens = [self.sprites[token] for token in sorted(self.sprites) if self.sprites[token].keys]
         printed = [
-            Printed(start, end, self.story.identity(token), self.story.colour(token))
+            Printed(start, end, self.story.identity(token), self.story.look(token))
             for start, end, token in printout.spans(self.story, stdout)
             if self.trace.tokens[token].kind == "example"
         ]
         sprites = sorted([*self.scenery.sprites, *tokens], key=lambda sprite: sprite.layer)
-        return Scene(self.layout.size, sprites, moments, printed)
+        return Scene(self.layout.size, self.layout.share, sprites, moments, printed)
 
     def _dress(self, number: int, sprite: Sprite) -> None:
         token = self.trace.tokens[number]

@@ -8,13 +8,14 @@ from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.recording.trace import Trace
+from pipeline_core.text import Text
 
 _ARROW = 56
 
 
-def inputs_and_batch(trace: Trace) -> tuple[str, Size]:
+def inputs_and_batch(trace: Trace, text: Text) -> tuple[str, Size]:
     story = Story(trace)
-    drawings = Drawings(story)
+    drawings = Drawings(story, text)
     [output] = story.places("output")
     batch = story.end.members(output)[0]
     shapes, right, y = [], 0, 0

@@ -75,6 +75,7 @@ class Item:
     above: int = 0
     beyond: Size = Size(0, 0)  # noqa: RUF009
     ends_row: bool = False
+    drop: int = 0  # Lowers it to the level of the tokens inside its framed neighbours.
 
 
 def flow(items: list[Item], limit: Size, gap: int) -> Grid:
@@ -83,12 +84,12 @@ def flow(items: list[Item], limit: Size, gap: int) -> Grid:
     above = max((item.above for item in items), default=0)
     x = y = right = bottom = 0
     for item in items:
-        width, height = item.size.w + item.beyond.w, above + item.size.h + item.beyond.h
+        width, height = item.size.w + item.beyond.w, above + item.drop + item.size.h + item.beyond.h
         if x and x + width > limit.w:
             x, y = 0, bottom + gap
         if y and y + height > limit.h:
             break
-        found.seats.append((Point(x, y + above), item.size))
+        found.seats.append((Point(x, y + above + item.drop), item.size))
         right, bottom = max(right, x + width), max(bottom, y + height)
         x = limit.w if item.ends_row else x + width + gap
     if len(found.seats) < len(items):

@@ -14,8 +14,10 @@ class Labels:
     def heading(self, name: str) -> tuple[str, str]:
         """A panel's heading and its style."""
         place = self.places[name]
+        if place.kind == "stage" or place.facts.get("role") == "producer":
+            return "", "heading"  # Their cards say it all.
         if place.kind == "output":
-            return self._output(name), "heading"
+            return self._output(name)
         if "op" in place.facts:
             return str(place.facts["op"]), "heading code"
         if place.kind == "thread":
@@ -24,15 +26,14 @@ class Labels:
         key = f"queue.{place.facts['type']}" if place.kind == "queue" else place.kind
         return self.text(f"stage.{key}"), "heading"
 
-    def _output(self, name: str) -> str:
+    def _output(self, name: str) -> tuple[str, str]:
+        """Called what the program calls it, wherever that tells something."""
         facts = self.places[name].facts
-        if len(self.story.places("output")) > 1 and facts["name"]:
-            title = self.text("stage.output_of", name=facts["name"])
-        else:
-            tokens = [self.story.trace.tokens[t] for t in self.story.guests[name]]
-            singles = any(token.kind == "example" for token in tokens)
-            title = self.text("stage.output" if singles else "stage.batches")
-        return f"{facts['op']} → {title}" if "op" in facts else title
+        named = len(self.story.places("output")) > 1
+        if code := [str(word) for word in (facts.get("op"), named and facts["name"]) if word]:
+            return " → ".join(code), "heading code"
+        singles = any(self.story.trace.tokens[t].kind == "example" for t in self.story.guests[name])
+        return self.text("stage.output" if singles else "stage.batches"), "heading"
 
     def caption(self, name: str, count: int, state: State) -> str:
         """The line below a heading, while the place holds `count` tokens."""

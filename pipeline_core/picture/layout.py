@@ -13,8 +13,9 @@ from pipeline_core.picture.svg import Point, Size
 
 WIDTH = 1280  # With the heights, what a 1366x768 window leaves.
 _HEIGHT = {1: 345, 2: 365}
+_MOST_ZOOM = 1.4
 _MARGIN = 4
-_GAP, _MOST_GAP = 34, 110
+_GAP, _MOST_GAP = 34, 90
 _STACKED = 12  # Between panels in one column.
 _LANES = 14
 _COLUMN_WIDTHS = (400, 300, 230, 170, 110)
@@ -24,9 +25,15 @@ Column = list[list[str]]  # Panels, each a list of places.
 
 @dataclass
 class Layout:
-    size: Size = Size(WIDTH, 0)  # noqa: RUF009
+    size: Size = Size(0, 0)  # noqa: RUF009
     panels: list[Panel] = field(default_factory=list)
     rules: list[int] = field(default_factory=list)  # The lines between lanes.
+
+    @property
+    def share(self) -> float:
+        """How much of the page's width to take. A small pipeline is shown larger."""
+        zoom = max(1.0, min(_MOST_ZOOM, _HEIGHT[1] / max(1, self.size.h)))
+        return min(1.0, zoom * self.size.w / WIDTH)
 
     @property
     def boxes(self) -> dict[str, Box]:
@@ -39,12 +46,20 @@ def arrange(labels: Labels) -> Layout:
     # Lanes with panels above one another need more of the height.
     weights = [max(map(len, lane)) + 1 for lane in lanes]
     height = _HEIGHT.get(len(lanes), 180 * len(lanes))
+    heights = [height * weight // sum(weights) for weight in weights]
+    fitted = [_fit(panels, lane, room) for lane, room in zip(lanes, heights, strict=True)]
+    # Outputs begin at one x where they can, so that they are easy to compare.
+    shared = max((_output_x(panels, columns) for columns in fitted), default=0)
     y = _MARGIN
-    for lane, weight in zip(lanes, weights, strict=True):
+    for lane, room, columns in zip(lanes, heights, fitted, strict=True):
         if layout.panels:
             layout.rules.append(y - _LANES // 2)
-        columns = _fit(panels, lane, height * weight // sum(weights))
-        right, bottom = _place(columns, y)
+        narrower = (
+            _fit(panels, lane, room, shared) if _output_x(panels, columns) < shared else columns
+        )
+        aligned = _cost(panels, narrower, shared) <= _cost(panels, columns)
+        columns = narrower if aligned else columns
+        right, bottom = _place(panels, columns, y, shared if aligned else 0)
         layout.panels += [panel for column in columns for panel in column]
         layout.size = Size(max(layout.size.w, right + _MARGIN), bottom + _MARGIN)
         y = bottom + _LANES
@@ -59,52 +74,74 @@ def _columns(labels: Labels, lane: list[str]) -> list[Column]:
 
     @cache
     def depth(name: str) -> int:
-        # A producer's thread sits on top of its queue.
+        # A producer's thread sits below its queue, and feeds it from the back.
         return max((depth(n) + (not is_producer(n)) for n in places[name].inputs), default=0)
 
     last = max((depth(name) for name in lane if places[name].kind != "output"), default=0)
     columns: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in sorted(
-        lane, key=lambda name: (not is_producer(name), places[name].kind == "files")
-    ):
+    for name in sorted(lane, key=lambda name: (places[name].kind == "files", is_producer(name))):
         column = {"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))
         columns[column][places[name].panel].append(name)
     return [list(columns[index].values()) for index in sorted(columns)]
 
 
-def _fit(panels: Panels, lane: list[Column], height: int) -> list[list[Panel]]:
+def _fit(panels: Panels, lane: list[Column], height: int, output_x: int = 0) -> list[list[Panel]]:
     """Narrow the other columns until the output, which gets the rest, is shown in full."""
-    is_output = [panels.places[column[0][0]].kind == "output" for column in lane]
-    best: tuple[int, list[list[Panel]]] | None = None
+    captioned = any(panels.captions(names[0]) for column in lane for names in column)
+    index = _output_index(panels, [column[0][0] for column in lane])
+    tries = []
     for width in _COLUMN_WIDTHS:
         columns = [
-            [] if output else _stack(panels, column, Size(width, height))
-            for column, output in zip(lane, is_output, strict=True)
+            [] if i == index else _stack(panels, column, Size(width, height), captioned)
+            for i, column in enumerate(lane)
         ]
-        rest = WIDTH - 2 * _MARGIN - _GAP * (len(lane) - 1) - sum(map(_width, columns))
-        cost = sum(panel.cramped for column in columns for panel in column)
-        if any(is_output):
-            index = is_output.index(True)
-            columns[index] = _stack(panels, lane[index], Size(rest, height))
-            cost += sum(6 * panel.cramped for panel in columns[index])
-            rest -= _width(columns[index])
-        cost += 100 * max(0, -rest)
-        if best is None or cost < best[0]:
-            best = cost, columns
-        if not cost:
+        if index < len(lane):
+            rest = WIDTH - _span(columns, index, output_x)
+            columns[index] = _stack(panels, lane[index], Size(rest, height), captioned)
+        tries.append(columns)
+        if not _cost(panels, columns, output_x):
             break
-    assert best is not None
-    return best[1]
+    return min(tries, key=lambda columns: _cost(panels, columns, output_x))
 
 
-def _stack(panels: Panels, column: Column, limit: Size) -> list[Panel]:
+def _output_index(panels: Panels, names: list[str]) -> int:
+    kinds = [panels.places[name].kind for name in names]
+    return kinds.index("output") if "output" in kinds else len(kinds)
+
+
+def _span(columns: list[list[Panel]], index: int, output_x: int = 0) -> int:
+    """The least width of a lane whose column `index` begins no earlier than `output_x`."""
+    left = _MARGIN + sum(_width(column) + _GAP for column in columns[:index])
+    return max(left, output_x) + sum(_width(c) + _GAP for c in columns[index:]) - _GAP + _MARGIN
+
+
+def _cost(panels: Panels, columns: list[list[Panel]], output_x: int = 0) -> int:
+    index = _output_index(panels, [column[0].first for column in columns])
+    cramped = [sum(panel.cramped for panel in column) for column in columns]
+    overflow = max(0, _span(columns, index, output_x) - WIDTH)
+    return sum(cramped) + 5 * sum(cramped[index : index + 1]) + 100 * overflow
+
+
+def _output_x(panels: Panels, columns: list[list[Panel]]) -> int:
+    index = _output_index(panels, [column[0].first for column in columns])
+    return _MARGIN + sum(_width(column) + _gap(columns) for column in columns[:index])
+
+
+def _gap(columns: list[list[Panel]]) -> int:
+    spare = WIDTH - 2 * _MARGIN - sum(map(_width, columns))
+    return min(_MOST_GAP, max(_GAP, spare // max(1, len(columns) - 1)))
+
+
+def _stack(panels: Panels, column: Column, limit: Size, captioned: bool) -> list[Panel]:
     """Panels of a fixed height take theirs first, and the others share what is left."""
     built: dict[int, Panel] = {}
     room = limit.h - _STACKED * (len(column) - 1)
     rigid = [panels.places[names[0]].kind in ("thread", "files", "stage") for names in column]
+    # Parallel branches line up with each other; below a queue, room matters more.
+    branches = len({panels.places[names[0]].kind for names in column}) == 1
     for index in sorted(range(len(column)), key=lambda index: not rigid[index]):
         share = Size(limit.w, room // (len(column) - len(built)))
-        built[index] = panels.build(column[index], share, tall_header=len(column) == 1)
+        built[index] = panels.build(column[index], share, captioned and (branches or not index))
         room -= built[index].size.h
     return [built[index] for index in range(len(column))]
 
@@ -113,15 +150,21 @@ def _width(column: list[Panel]) -> int:
     return max((panel.size.w for panel in column), default=0)
 
 
-def _place(columns: list[list[Panel]], top: int) -> tuple[int, int]:
-    spare = WIDTH - 2 * _MARGIN - sum(map(_width, columns))
-    gap = min(_MOST_GAP, max(_GAP, spare // max(1, len(columns) - 1)))
-    x, bottom = _MARGIN, top
-    for column in columns:
+def _place(panels: Panels, columns: list[list[Panel]], top: int, output_x: int) -> tuple[int, int]:
+    """Returns the lane's right and bottom edges."""
+    index = _output_index(panels, [column[0].first for column in columns])
+    widths = list(map(_width, columns))
+    gap = min(_MOST_GAP, (output_x - _MARGIN - sum(widths[:index])) // max(1, index))
+    gap = max(_GAP, gap) if output_x else _gap(columns)
+    x, right, bottom = _MARGIN, 0, top
+    for position, column in enumerate(columns):
+        if position == index:
+            x, gap = max(x, output_x), _GAP
         y = top
         for panel in column:
             panel.move_to(Point(x, y))
             bottom = max(bottom, y + panel.size.h)
             y += panel.size.h + _STACKED
-        x += _width(column) + gap
-    return x - gap, bottom
+        right = x + widths[position]
+        x = right + gap
+    return right, bottom

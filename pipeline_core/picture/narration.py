@@ -3,37 +3,41 @@
 from itertools import takewhile
 
 from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.scene import Phrase
 from pipeline_core.picture.tokens import words
 from pipeline_core.recording.trace import Step
 
-_MOST_NAMED = 4
+_MOST_NAMED = 6
+_TOKENS = "\0"  # Where a sentence names its tokens.
 
 
 class Narrator:
     def __init__(self, labels: Labels) -> None:
         self.labels, self.story, self.text = labels, labels.story, labels.text
 
-    def sentence(self, step: Step) -> str:
+    def sentence(self, step: Step) -> list[Phrase]:
         facts: dict[str, object] = dict(step.facts)
         places = self.story.trace.places
         is_thread = step.actor is not None and places[step.actor].kind == "thread"
         facts["who"] = (
             self.labels.thread(step.actor or "") if is_thread else self.text("thread.main")
         )
-        if isinstance(tokens := step.facts.get("tokens"), tuple):
-            facts["what"] = self._tokens(tokens)
+        facts["what"] = _TOKENS
         if isinstance(queue := step.facts.get("queue"), str):
             facts["queue"] = self.text(f"queue.{places[queue].facts['type']}")
         if isinstance(batch := step.facts.get("batch"), int):
             facts["batch"] = self.batch_number(batch)
             members = [self.story.trace.tokens[t] for t in self.story.examples(batch)]
-            facts["first"] = " ".join(cell for m in members for cell in m.parts[0].rows[0])
+            facts["first"] = ", ".join(cell for m in members for cell in m.parts[0].rows[0])
         if "journey" in facts:
             facts["journey"] = self.text(f"journey.{facts['journey']}", **facts)
         said = self.text(f"step.{self._variant(step)}", **facts)
         if step.facts.get("rest"):
             said += self.text("step.rest", count=step.facts["rest"])
-        return said[0].upper() + said[1:] if said[0].isalpha() else said
+        before, _, after = (said[0].upper() + said[1:]).partition(_TOKENS)
+        tokens = step.facts.get("tokens")
+        named = self._tokens(tokens) if _TOKENS in said and isinstance(tokens, tuple) else []
+        return [phrase for phrase in (Phrase(before), *named, Phrase(after)) if phrase.text]
 
     def _variant(self, step: Step) -> str:
         batch = step.facts.get("batch")
@@ -66,14 +70,15 @@ class Narrator:
                 break
         return number
 
-    def _tokens(self, tokens: tuple[int, ...]) -> str:
-        names = [self._token(token) for token in tokens]
-        if len(names) > _MOST_NAMED or (len(names) > 2 and len("".join(names)) > 30):
-            names = [names[0], "…", names[-1]]
-        return self.text("comma").join(names)
+    def _tokens(self, tokens: tuple[int, ...]) -> list[Phrase]:
+        """Each as a small copy of itself, so that it is not taken for a count."""
+        names = [phrase for token in tokens for phrase in self._token(token)]
+        if len(names) > _MOST_NAMED or sum(len(name.text) for name in names) > 32:
+            names[2:-1] = [Phrase("…")] if len(names) > 3 else names[2:-1]
+        return [phrase for name in names for phrase in (Phrase(" "), name)][1:]
 
-    def _token(self, number: int) -> str:
+    def _token(self, number: int) -> list[Phrase]:
         token = self.story.trace.tokens[number]
         if token.kind == "batch":
-            return f"[{' '.join(map(self._token, self.story.end.members(number)))}]"
-        return words(token)
+            return [p for member in self.story.end.members(number) for p in self._token(member)]
+        return [Phrase(words(token), f"token {self.story.look(number)}")]

@@ -15,6 +15,7 @@ GAUGE = 30
 BATCH_TITLE = 18
 MARKS = Size(34, 20)  # Room for [0] [1] ... beside or below a batch.
 _BETWEEN = 6
+_LOW = 160  # In a lane lower than this, two rows of seats are enough.
 
 
 @dataclass
@@ -52,17 +53,17 @@ class Panels:
         self.labels, self.story, self.drawings = labels, labels.story, labels.drawings
         self.places = labels.places
 
+    def captions(self, name: str) -> set[str]:
+        """A sample of the place's captions that includes the widest."""
+        states, counts = {State(""), *self.story.states[name]}, (1, self.story.peak[name])
+        return {self.labels.caption(name, n, state) for state in states for n in counts} - {""}
+
     def build(self, names: list[str], limit: Size, tall_header: bool) -> Panel:
         """`tall_header` leaves a caption's line free, so that boxes line up across the stage."""
-        captions = {
-            self.labels.caption(names[0], count, state)
-            for state in {State(""), *self.story.states[names[0]]}
-            for count in (1, self.story.peak[names[0]])
-        }
-        header = 4 + LINE * (2 if tall_header or any(captions) else 1)
-        bare = self.places[names[0]].kind == "stage"
-        title = 0 if bare else text_width(*self.labels.heading(names[0]))
-        width = max(title, *(text_width(caption, "caption") for caption in captions))
+        captions, heading = self.captions(names[0]), self.labels.heading(names[0])
+        feeder = self.places[names[0]].facts.get("role") == "producer"
+        header = 4 + LINE * (2 if tall_header or captions else 0 if feeder else 1)
+        width = max([text_width(*heading), *(text_width(c, "caption") for c in captions)])
         floor = self.places[names[0]].facts.get("min_after_dequeue")
         if floor is not None:
             width = max(width, text_width(f"min_after_dequeue={floor}", "caption"))
@@ -72,11 +73,16 @@ class Panels:
         y = header
         for name in names:
             box = panel.boxes[name] = self._box(name, Size(max(limit.w, width), height), width)
+            if box.titled and tall_header and not captions:
+                y -= BATCH_TITLE  # The batches' numbers can use the caption's line.
             box.at = Point(0, y)
             y += box.size.h + _BETWEEN
         width = max(width, *(box.size.w for box in panel.boxes.values()))
         for name, box in panel.boxes.items():
-            if self.places[name].kind not in ("thread", "output", "files") and box.seats:
+            kind = self.places[name].kind
+            if kind in ("constant", "source", "files"):
+                continue  # Its wire should start right at its examples.
+            if kind not in ("thread", "output") and box.seats:
                 box.inset = Point((width - box.seats.size.w) // 2, box.inset.y)
             box.size = Size(width, box.size.h)
         panel.size = Size(width, y - _BETWEEN + footer)
@@ -100,13 +106,18 @@ class Panels:
             columns = stretch(count) if count > 10 else 2
         elif count <= 4 and not self.story.flows(name):
             columns = min(columns, 2)
-        return _around(grid(count, seat, inner, columns, self.story.flows(name)))
+        if limit.h < _LOW and place.kind != "constant" and not self.story.flows(name):
+            columns = count if count <= 3 else -(-count // 2)
+        box = _around(grid(count, seat, inner, columns, self.story.flows(name)))
+        if place.kind == "constant":  # It has no frame, so it lines up with its heading.
+            box.inset = Point(1, PAD)
+        return box
 
     def _card(self, name: str, inner: Size) -> Box:
         states = {State(""), *self.story.states[name]}
         width = max(text_width(self.labels.status(name, state), "caption") for state in states)
         if self.places[name].kind == "stage":
-            title = text_width(self.labels.heading(name)[0], "name code")
+            title = text_width(str(self.places[name].facts["op"]), "name code")
             return Box(Size(max(width, title) + 20, ROW))
         width = max(width, text_width(self.labels.thread(name), "name")) + 20
         # The threads of one runner get cards of one size.
@@ -133,7 +144,7 @@ class Panels:
         )
         framed = any(tokens[t].kind == "batch" for t in self.story.guests[name])
         for titled, breaks in (framed, True), (False, True), (False, False):
-            items = [self._item(token, titled, breaks) for token in final]
+            items = [self._item(token, framed, titled, breaks) for token in final]
             for index, item in enumerate(items):
                 if tokens[final[index]].kind == "end" and spare:
                     size = Size(max(item.size.w, spare[0].w), max(item.size.h, spare[0].h))
@@ -147,10 +158,11 @@ class Panels:
         box.titled = titled
         return box
 
-    def _item(self, token: int, titled: bool, breaks: bool) -> Item:
+    def _item(self, token: int, framed: bool, titled: bool, breaks: bool) -> Item:
         kind, size = self.story.trace.tokens[token], self.drawings.size(token)
         if kind.kind != "batch":
-            return Item(size, ends_row=breaks and kind.kind == "end" and not kind.label)
+            ends_row = breaks and kind.kind == "end" and not kind.label
+            return Item(size, ends_row=ends_row, drop=4 if framed else 0)
         way = self.drawings.arrays(token)[0]
         beyond = Size(MARKS.w if way == "rows" else 0, MARKS.h if way == "columns" else 0)
         if titled:

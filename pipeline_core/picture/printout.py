@@ -29,8 +29,10 @@ def spans(story: Story, stdout: str) -> list[Span]:
             cells = [
                 cell for token in pending if token in delivered for cell in _cells(story, token)
             ]
-            words = [match for match in _WORD.finditer(stdout, position, step.printed) if match[1]]
-            texts, wanted = [match[1] for match in words], [text for text, _ in cells]
+            wanted = [text for text, _ in cells]
+            matches = _WORD.finditer(stdout, position, step.printed)
+            words = [m for m in matches if m[1] and (m[1] in wanted or not m[1].isalpha())]
+            texts = [match[1] for match in words]
             for first in range(len(words) - len(cells) + 1) if cells else ():
                 if texts[first : first + len(cells)] == wanted:
                     pairs = zip(words[first:], cells, strict=False)

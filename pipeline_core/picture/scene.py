@@ -36,8 +36,13 @@ class Sprite:
             self.keys.append(Key(step, at, look, path))
 
 
+class Phrase(NamedTuple):
+    text: str
+    look: str = ""  # CSS classes, if it names a token.
+
+
 class Moment(NamedTuple):
-    sentence: str
+    phrases: list[Phrase]  # Together, one sentence.
     line: int
     printed: int
     mark: bool  # A batch is delivered, or the data ends.
@@ -50,12 +55,13 @@ class Printed(NamedTuple):
     start: int
     end: int
     follows: str
-    colour: int | None
+    look: str
 
 
 @dataclass
 class Scene:
     size: Size
+    share: float  # Of the page's width.
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]

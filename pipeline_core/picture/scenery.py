@@ -6,7 +6,7 @@ from itertools import pairwise
 from pipeline_core.picture import svg
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import Layout
-from pipeline_core.picture.panels import LINE, ROW, Box, Panel
+from pipeline_core.picture.panels import BATCH_TITLE, LINE, ROW, Box, Panel
 from pipeline_core.picture.scene import HIDDEN, Sprite
 from pipeline_core.picture.story import Seating
 from pipeline_core.picture.svg import Point, Size
@@ -85,8 +85,6 @@ class Scenery:
         return []
 
     def _heading(self, panel: Panel) -> str:
-        if self.places[panel.first].kind == "stage":
-            return ""
         return svg.text(panel.at.plus(Point(0, 10)), *self.labels.heading(panel.first))
 
     def _box(self, name: str) -> str:
@@ -96,9 +94,15 @@ class Scenery:
             shape += svg.text(box.at.plus(Point(10, 13)), self.labels.thread(name), "name")
         elif kind == "stage":
             at = box.at.plus(Point(10, 13 if self.story.states[name] else ROW // 2))
-            shape += svg.text(at, self.labels.heading(name)[0], "name code")
+            shape += svg.text(at, str(self.places[name].facts["op"]), "name code")
         elif kind in ("queue", "buffer") and box.seats:
             shape += svg.group(box.at.plus(box.inset), empty_seats(box.seats))
+        elif kind == "output" and box.seats:
+            for token, (spot, size) in zip(
+                self.story.end.members(name), box.seats.seats, strict=False
+            ):
+                if self.story.trace.tokens[token].kind != "end":
+                    shape += svg.rect(box.at.plus(box.inset).plus(spot), size, "seat", 8)
         return shape
 
     def _gauge(self, name: str, count: int) -> str:
@@ -117,9 +121,9 @@ class Scenery:
 
     def _wire(self, source: str, target: str) -> str:
         a, b = self.boxes[source], self.boxes[target]
-        if a.at.x == b.at.x:  # A producer and its queue, whose heading lies between them.
-            x = min(a.at.x + a.size.w, b.at.x + b.size.w) - 8
-            return svg.arrow(Point(x, a.at.y + a.size.h), Point(x, b.at.y))
+        if a.at.x == b.at.x:  # A producer below its queue.
+            x = b.at.x + min(a.size.w, b.size.w) // 2
+            return svg.arrow(Point(x, a.at.y), Point(x, b.at.y + b.size.h))
         start = Point(a.at.x + a.size.w, a.at.y + ROW // 2)
         end = _entrance(b, several=len(self.places[target].inputs) > 1)
         shape = svg.arrow(start, end)
@@ -129,4 +133,5 @@ class Scenery:
 
 
 def _entrance(box: Box, several: bool) -> Point:
-    return Point(box.at.x, box.at.y + (box.size.h if several else ROW) // 2)
+    titles = BATCH_TITLE if box.titled else 0
+    return Point(box.at.x, box.at.y + titles + (box.size.h if several else ROW) // 2)

@@ -128,6 +128,11 @@ class Story:
             return sources.index(origin.source) % COLOURS
         return None if origin.position is None else origin.position // stretch(origin.total)
 
+    def look(self, token: int) -> str:
+        """The CSS class of its colour."""
+        colour = self.colour(token)
+        return "" if colour is None else f"c{colour}"
+
     def identity(self, token: int) -> str:
         """The same for all copies of one example, also in a pipeline beside this one."""
         origin = self.origin(token)

@@ -39,6 +39,8 @@ def text_width(content: str, style: str) -> int:
 
 def text(at: Point, content: str, style: str, anchor: str = "start") -> str:
     """`at.y` is the middle of the line."""
+    if not content:
+        return ""
     align = "" if anchor == "start" else f' text-anchor="{anchor}"'
     return f'<text class="{style}" x="{at.x}" y="{at.y + 5}"{align}>{escape(content)}</text>'
 
@@ -59,9 +61,9 @@ def line(start: Point, end: Point, style: str) -> str:
 
 
 def arrow(start: Point, end: Point) -> str:
-    """A wire to the right, or straight down."""
+    """A wire to the right, or straight up."""
     if start.x == end.x:
-        path, head = f"V{end.y - 5}", "l-4 -7h8z"
+        path, head = f"V{end.y + 5}", "l-4.5 8h9z"
     else:
         middle = (start.x + end.x) // 2
         path, head = f"C{middle} {start.y} {middle} {end.y} {end.x - 6} {end.y}", "l-8 -4.5v9z"

@@ -9,6 +9,7 @@ from pipeline_core.picture.grid import CELL, DOT, Grid, grid
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.recording.trace import Holder, Token
+from pipeline_core.text import Text
 
 _LINE = 21  # Of a token with several lines.
 _INSET = 4
@@ -46,16 +47,16 @@ def upright(token: Token) -> bool:
 def words(token: Token) -> str:
     """The token within a sentence."""
     rows = [" ".join(cell.text for cell in row) for row in lines(token)]
-    if len(rows) == 1 and len(token.parts) == 1 and token.parts[0].scalar:
-        return rows[0]
-    if all(part.scalar for part in token.parts) or len(rows) == 1:
-        return f"[{' '.join(rows)}]"
-    return f"[{rows[0]} …]"
+    if all(part.scalar for part in token.parts):
+        return " ".join(rows)
+    if len(rows) == 1:
+        return " | ".join(" ".join(part.rows[0]) for part in token.parts)
+    return f"{rows[0]} …"
 
 
 class Drawings:
-    def __init__(self, story: Story) -> None:
-        self.story = story
+    def __init__(self, story: Story, text: Text) -> None:
+        self.story, self.text = story, text
         self.tokens = story.trace.tokens
         # One width for all numbers keeps the columns of a batch in line.
         numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
@@ -77,10 +78,13 @@ class Drawings:
             at, seats = self.frame(number)
             return Size(at.x + seats.size.w + _INSET, seats.size.h + 2 * _INSET)
         if token.kind == "end":
-            return Size(svg.text_width(token.label, "caption") + 20 if token.label else 6, CELL.h)
+            return Size(svg.text_width(self._end(token), "caption") + 16, CELL.h)
         rows = lines(token)
         width = max(sum(map(self._width, row)) for row in rows) + 2
         return Size(max(CELL.w, width), CELL.h + _LINE * (len(rows) - 1))
+
+    def _end(self, token: Token) -> str:
+        return token.label or self.text("stage.end")
 
     def _model(self, batch: int) -> int:
         """A batch that stays empty takes its seats from a sibling."""
@@ -130,7 +134,7 @@ class Drawings:
 
     def draw(self, number: int, dot: bool = False) -> str:
         token, size = self.tokens[number], self.size(number)
-        colour = f"c{self.story.colour(number)}".replace("None", "")
+        colour = self.story.look(number)
         if token.kind in ("batch", "file"):
             at, seats = self.frame(number)
             label = (
@@ -139,8 +143,8 @@ class Drawings:
             empty = svg.group(at, empty_seats(seats)) if token.kind == "batch" else ""
             full = svg.rect(ZERO, size, token.kind, 8) + label + empty
         elif token.kind == "end":
-            full = svg.rect(ZERO, size, "end" if token.label else "bar", 3)
-            full += svg.text(Point(size.w // 2, size.h // 2), token.label, "caption", "middle")
+            full = svg.rect(ZERO, size, "end", 3)
+            full += svg.text(Point(size.w // 2, size.h // 2), self._end(token), "caption", "middle")
         else:
             full = self._example(token, size, colour)
         small = svg.circle(Point(DOT // 2, DOT // 2), 5.5, f"small body {colour}") if dot else ""
@@ -160,7 +164,7 @@ class Drawings:
                     shapes.append(svg.line(Point(x, 1), Point(x, size.h - 1), "divider"))
                 shapes.append(svg.text(Point(x + width // 2, y), cell.text, "cell", "middle"))
                 x += width
-        pips = min(token.epoch + 1, _MOST_PIPS) if token.epoch else 0
+        pips = min(token.epoch + 1, _MOST_PIPS) if token.epoch and token.kind == "example" else 0
         for pip in range(pips):
             shapes.append(
                 svg.circle(

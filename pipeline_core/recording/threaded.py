@@ -170,7 +170,8 @@ class ThreadedRecorder(Tape):
             )
 
     def stopped(self) -> None:
-        self._act("stopped", MAIN, None, None)
+        if any(isinstance(thread, Worker) and not thread.done for thread in self.world.threads):
+            self._act("stopped", MAIN, None, None)
         self.quiet = True
 
     def revealed(self, error: OpError) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from pipeline_core.engine import stages
 from pipeline_core.engine.graph import Built, Node, operations
 from pipeline_core.engine.iterators import GetNext, Traversal, chain
-from pipeline_core.engine.queue_ops import Dequeue, Enqueue
+from pipeline_core.engine.queue_ops import Dequeue, Enqueue, QueueOp
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.shuffle import Shuffle
 from pipeline_core.engine.threads import CoordinatorOp, RequestStop, ShouldStop, Worker
@@ -63,6 +63,8 @@ def _threads_race(runtime: Runtime) -> bool:
             consumers[op.iterator if isinstance(op, GetNext) else op.queue].add(thread)
         elif not isinstance(op, CoordinatorOp):
             return True
+    if _starved(runtime, writers):
+        return _stop_races(runtime)
     return (
         any(len(threads) > 1 for threads in consumers.values())
         # Threads that enqueue the same constant cannot be told apart.
@@ -70,6 +72,18 @@ def _threads_race(runtime: Runtime) -> bool:
         or any(_pool_varies(op) for _, op in users if getattr(op, "queue", None) in writers)
         or _stop_races(runtime)
     )
+
+
+def _starved(runtime: Runtime, writers: dict[Built, list[Enqueue]]) -> bool:
+    """Did the only origin of data fail before it gave any?"""
+    origins = {
+        op
+        for ops in writers.values()
+        for op in ops
+        if not any(isinstance(n, QueueOp) for n in op.needs)
+    }
+    errors = runtime.world.stops.values()
+    return len(origins) == 1 and any(e is not None and e.cause == "local_variables" for e in errors)
 
 
 def _pool_varies(op: Node) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import altair as alt
+import pandas as pd
 
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import ASSETS
@@ -35,7 +36,7 @@ def _fill(row: Delivery) -> str:
 
 
 def _chart(rows: list[dict[str, Any]]) -> alt.Chart:
-    return alt.Chart({"values": rows})
+    return alt.Chart(pd.DataFrame(rows))
 
 
 def _spec(chart: Any) -> Spec:
@@ -167,7 +168,7 @@ def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
 def activity(link: Link, lang: str) -> list[Spec]:
     """What each thread does at each step, above how full each queue is."""
     text, story = Text(lang), _story(link)
-    labels = Labels(story, Drawings(story), text)
+    labels = Labels(story, Drawings(story, text), text)
     groups = {
         "acts": _BLUE,
         "ready": "#b9d2f5",
@@ -195,7 +196,8 @@ def activity(link: Link, lang: str) -> list[Spec]:
                     {"step": step, "end": step + 1, "thread": labels.thread(thread), "state": name}
                 )
         for queue in story.places("queue"):
-            title = f"{labels.heading(queue)[0]} (capacity={story.trace.places[queue].facts['capacity']})"
+            capacity = story.trace.places[queue].facts["capacity"]
+            title = f"{labels.heading(queue)[0]} (capacity={capacity})"
             levels.append({"step": step, "queue": title, "size": len(seating.members(queue))})
     x = (
         alt.X("step:Q", title=text("charts.activity.step"))

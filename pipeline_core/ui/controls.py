@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.settings import Choice, Flag, Number, Order, Setting
 from pipeline_core.text import Text
@@ -41,11 +42,11 @@ def show(link: Link, text: Text) -> None:
             _slider(link, slider, text)
     with st.container(key="switches", horizontal=True, vertical_alignment="center"):
         for setting in settings:
-            if setting.name == "schedule_seed":
-                st.space("stretch")
-                _another(link, text)
-            if setting not in (*sliders, *orders):
+            if setting not in (*sliders, *orders) and setting.name not in link.chance:
                 _switch(link, setting, text)
+        if "schedule_seed" not in unused:
+            st.space("stretch")
+            _chance(link, [setting for setting in settings if setting.name in link.chance], text)
 
 
 def _bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
@@ -88,7 +89,7 @@ def _slider(link: Link, setting: Number, text: Text) -> None:
         st.slider(min_value=setting.low, max_value=setting.high, **bound)
 
 
-def _switch(link: Link, setting: Setting, text: Text) -> None:
+def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
     if isinstance(setting, Flag):
         st.toggle(**_bound(link, setting, text))
     elif isinstance(setting, Choice):
@@ -96,7 +97,7 @@ def _switch(link: Link, setting: Setting, text: Text) -> None:
             options=setting.options,
             format_func=lambda option: text(f"option.{option}"),
             required=True,
-            label_visibility="collapsed",
+            label_visibility="visible" if labelled else "collapsed",
             **_bound(link, setting, text),
         )
     elif isinstance(setting, Number):
@@ -105,18 +106,20 @@ def _switch(link: Link, setting: Setting, text: Text) -> None:
             max_value=setting.high,
             value=None if setting.optional else "min",
             placeholder="None",
-            width=170 if setting.optional else 235,
+            width="stretch" if labelled else 165,
             **_bound(link, setting, text),
         )
 
 
-def _another(link: Link, text: Text) -> None:
-    [setting] = (s for s in link.lesson.settings if s.name == "schedule_seed")
-    assert isinstance(setting, Number)
-    following = link.changed(schedule_seed=(link.values[setting.name] + 1) % (setting.high + 1))
-    races = "scheduler" not in link.lesson.unused(link.values)
-    label = text("controls.another_race" if races else "controls.another_shuffle")
-    st.button(label, key="another", on_click=address.go, args=(following,))
+def _chance(link: Link, settings: list[Setting], text: Text) -> None:
+    following = link.changed(schedule_seed=(link.values["schedule_seed"] + 1) % (MAX_SEED + 1))
+    races = any(setting.name == "scheduler" for setting in settings)
+    with st.container(horizontal=True, width="content", gap="xsmall", wrap=False):
+        label = text("controls.another_race" if races else "controls.another_shuffle")
+        st.button(label, key="another", on_click=address.go, args=(following,))
+        with st.popover(text("controls.schedule"), key="schedule"):
+            for setting in settings:
+                _switch(link, setting, text, labelled=True)
 
 
 def _order(link: Link, setting: Order, text: Text) -> None:

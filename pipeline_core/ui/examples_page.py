@@ -27,9 +27,8 @@ def show() -> None:
         claim, truth, watch = st.container(border=True).columns(
             [4, 5, 1.3], vertical_alignment="center"
         )
-        claim.markdown(
-            f"**{text('examples.article', number=article)}** · {text(f'examples.errata.{name}.claim')}"
-        )
+        source = text("examples.article", number=article)
+        claim.markdown(f"**{source}** · {text(f'examples.errata.{name}.claim')}")
         truth.markdown(f"**TensorFlow** · {text(f'examples.errata.{name}.truth')}")
         with watch:
             address.link_to(link, text("examples.watch"))

@@ -11,7 +11,11 @@ from pipeline_core.text import Text
 from pipeline_core.ui.player import asset
 
 _CSS = asset("stage.css") + asset("four_ways.css")
-_JS = "export default ({ data, parentElement }) => { parentElement.querySelector('div').innerHTML = data.html; }"
+_JS = """
+export default ({ data, parentElement }) => {
+  parentElement.querySelector(".ways").innerHTML = data.html;
+};
+"""
 
 
 def show(text: Text) -> None:
@@ -30,14 +34,15 @@ def _html(lang: str) -> str:
         link = EXAMPLES[name].link
         trace = link.run().trace
         assert trace is not None
-        picture, size = inputs_and_batch(trace)
+        picture, size = inputs_and_batch(trace, text)
         count, shape = batch_shape(trace)
         title = f"{link.lesson.route}, enqueue_many={link.values['enqueue_many']}"
         note = escape(text(f"four_ways.{name}"))
         figures.append(
             f"<figure><figcaption><code>{title}</code>{note}</figcaption>"
             f'<div class="scroll"><svg class="stage" role="img" aria-label="{note}" '
-            f'viewBox="0 0 {size.w} {size.h}" style="max-width:{size.w}px;min-width:{size.w * 0.93:.0f}px">'
+            f'viewBox="0 0 {size.w} {size.h}" '
+            f'style="max-width:{size.w * 1.15:.0f}px;min-width:{size.w * 0.93:.0f}px">'
             f"{picture}</svg></div>"
             f"<p>{text('four_ways.result', count=count, shape=shape)}</p></figure>"
         )

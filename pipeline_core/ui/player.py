@@ -13,7 +13,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.paths import ASSETS
 from pipeline_core.picture.director import direct
-from pipeline_core.picture.scene import Printed
+from pipeline_core.picture.scene import Phrase, Printed
 from pipeline_core.program.run import Run
 from pipeline_core.text import Text, catalogue
 
@@ -44,13 +44,14 @@ def payload(link: Link, lang: str) -> dict[str, Any]:
     scene = direct(run.trace, run.stdout, text)
     moments = [moment._asdict() for moment in scene.moments]
     if opening := point(link, text):
-        moments[0]["sentence"] = opening
+        moments[0]["phrases"] = [Phrase(opening)]
     verdict = " · ".join(text(f"depends.{reason}") for reason in run.depends_on)
     return {
         "link": str(link),
         "lang": lang,
         "preset": opening is not None,
         "size": scene.size,
+        "share": scene.share,
         "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
         "moments": moments,
         "code": highlight(link.program, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines(),
@@ -74,7 +75,7 @@ def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[
         while spans and spans[-1].start < end:
             span = spans.pop()
             html += escape(stdout[position : span.start])
-            html += f'<mark class="c{span.colour}" data-follows="{span.follows}">'
+            html += f'<mark class="{span.look}" data-follows="{span.follows}">'
             html += f"{escape(stdout[span.start : span.end])}</mark>"
             position = span.end
         pieces.append((end, html + escape(stdout[position:end])))
