@@ -67,7 +67,7 @@ LESSON = Lesson(
     {
         "copies": {},
         "enqueue_many": {"enqueue_many": True},
-        "threads": {"input": "stream", "num_threads": 3, "schedule_seed": 1},
+        "threads": {"input": "stream", "num_threads": 3, "schedule_seed": 251},
         "padding": {"input": "ragged", "n": 6, "batch_size": 2, "dynamic_pad": True},
         "last_batch": {"input": "stream", "n": 10},
         "shuffle_batch": {"input": "stream", "shuffle": True, "capacity": 6},

@@ -75,8 +75,8 @@ LESSON = Lesson(
     {
         "five_rows": {},
         "enqueue_many": {"enqueue_many": True, "schedule_seed": 14},
-        "full_queue": {"inputs": 3, "capacity": 1, "batches": 3, "schedule_seed": 0},
-        "two_files": _FILES | {"schedule_seed": 0},
+        "full_queue": {"inputs": 3, "capacity": 1, "batches": 3, "schedule_seed": 198},
+        "two_files": _FILES | {"schedule_seed": 66},
         "shuffle_batch_join": _FILES | {"shuffle": True, "capacity": 6, "schedule_seed": 0},
     },
     (

@@ -51,8 +51,14 @@ LESSON = Lesson(
     unused,
     {
         "one_epoch": {},
-        "training": {"shuffle": True, "num_epochs": None, "batches": 3},
-        "back_pressure": {"num_epochs": None, "capacity": 1, "batch_size": 1, "batches": 3},
+        "training": {"shuffle": True, "num_epochs": None, "batches": 3, "schedule_seed": 35},
+        "back_pressure": {
+            "num_epochs": None,
+            "capacity": 1,
+            "batch_size": 1,
+            "batches": 3,
+            "schedule_seed": 33,
+        },
         "never_started": {"start_queue_runners": False},
         "not_initialised": {"local_variables_initializer": False},
     },

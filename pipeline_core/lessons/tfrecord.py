@@ -38,6 +38,8 @@ def unused(values: Values) -> list[str]:
     return [] if values["shuffle"] else ["buffer_size", "min_after_dequeue", "seed"]
 
 
+_SHUFFLED = {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1}
+
 LESSON = Lesson(
     "tfrecord",
     (
@@ -51,16 +53,16 @@ LESSON = Lesson(
         Flag("shuffle", False),
         Flag("repeat", False),
         seed(7),
-        *chance(),
+        *chance(schedule_seed=250),
     ),
     program,
     unused,
     {
         "same_order": {},
-        "one_ends": {"fetches": 6},
+        "one_ends": {"fetches": 6, "schedule_seed": 265},
         "swapped": {"fetches": 6, "repeat": True, "num_epochs": 1},
-        "shuffled": {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1, "capacity": 6},
-        "matched": {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1},
+        "shuffled": _SHUFFLED | {"capacity": 6, "schedule_seed": 0},
+        "matched": _SHUFFLED,
     },
 )
 

@@ -127,7 +127,8 @@ class Scenery:
         start = Point(a.at.x + a.size.w, a.at.y + ROW // 2)
         end = _entrance(b, several=len(self.places[target].inputs) > 1)
         shape = svg.arrow(start, end)
-        if self.story.flows(source) and end.x - start.x > 48:
+        first = next(name for name in self.boxes if source in self.places[name].inputs)
+        if self.story.flows(source) and target == first and end.x - start.x > 48:
             shape += svg.text(start.plus(Point(5, -12)), self.labels.text("stage.front"), "caption")
         return shape
 

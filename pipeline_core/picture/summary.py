@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.tokens import lines
-from pipeline_core.recording.trace import Trace
+from pipeline_core.recording.trace import Token, Trace
 
 
 class Delivery(NamedTuple):
@@ -33,11 +33,16 @@ def deliveries(story: Story) -> Iterator[Delivery]:
         for batch, item in enumerate(story.end.members(output)):
             traversal += tokens[item].kind == "end"
             for token in story.examples(item):
-                label = "\n".join(
-                    " ".join(cell.text for cell in row) for row in lines(tokens[token])
-                )
+                label = _label(tokens[token])
                 rank, epoch = ranks.get(story.origin(token)), tokens[token].epoch
                 yield Delivery(name, traversal, batch, label, story.colour(token), rank, epoch)
+
+
+def _label(token: Token) -> str:
+    """Figure spaces keep the columns of a table in line."""
+    rows = lines(token)
+    width = max((len(cell.text) for row in rows for cell in row), default=0) * (len(rows) > 1)
+    return "\n".join(" ".join(cell.text.rjust(width, "\u2007") for cell in row) for row in rows)
 
 
 def ended(story: Story) -> set[str]:

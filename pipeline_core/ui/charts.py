@@ -8,6 +8,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import ASSETS
 from pipeline_core.picture.labels import Labels
@@ -53,7 +54,10 @@ def _variants(link: Link, comparison: Comparison, text: Text) -> Iterator[tuple[
             title = f"{comparison.setting}={value}"
             if races > 1:
                 title += " · " + text("charts.race", number=race + 1)
-            yield title, variant.changed(schedule_seed=base.values["schedule_seed"] + race)
+            seed = (base.values["schedule_seed"] + race) % (MAX_SEED + 1)
+            # The first race is the lesson's own; uniform ones show rarer orders beside it.
+            rare = {"scheduler": "uniform"} if race else {}
+            yield title, variant.changed(schedule_seed=seed, **rare)
 
 
 @lru_cache(maxsize=32)
@@ -65,7 +69,7 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
     for title, variant in _variants(link, compared, Text(lang)):
         rows = list(deliveries(_story(variant)))
         lines = [row.label.split("\n") for row in rows] or [[""]]
-        width = max(28, 10 + 7 * max(len(line) for label in lines for line in label))
+        width = max(28, 12 + 8 * max(len(line) for label in lines for line in label))
         height = 12 + 16 * max(map(len, lines))
         note = "" if rows else variant.run().outcome.replace("ok", Text(lang)("charts.nothing"))
         titles.append({"y": y + height / 2, "title": title, "note": note})
@@ -81,7 +85,7 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
             cells.append({**box, **middle, "label": row.label, "fill": _fill(row), "of": title})
             x += width + 2
         y += height + 12
-    pixels = {"scale": None, "axis": None}
+    pixels: dict[str, Any] = {"scale": None, "axis": None}
     boxes = (
         _chart(cells)
         .mark_rect(cornerRadius=5, stroke=_INK, strokeWidth=1)
@@ -96,7 +100,7 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
     )
     labels = (
         _chart(cells)
-        .mark_text(color=_INK, fontSize=13, lineBreak="\n", lineHeight=16)
+        .mark_text(color=_INK, font="monospace", fontSize=13, lineBreak="\n", lineHeight=16)
         .encode(alt.X("cx:Q", **pixels), alt.Y("cy:Q", **pixels), text="label:N")
     )
     headings = (
@@ -161,7 +165,8 @@ def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
     points = [
         {"output": i, "input": min(i + ahead, inputs)} for i in range(1, min(outputs, inputs) + 1)
     ]
-    return _chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
+    line: alt.Chart = _chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
+    return line
 
 
 @lru_cache(maxsize=32)
@@ -230,5 +235,5 @@ def activity(link: Link, lang: str) -> list[Spec]:
             alt.StrokeDash("queue:N", sort=None, legend=legend),
         )
     )
-    height = 110 + 26 * len(story.places("thread"))
-    return [_spec(threads.properties(height=height)), _spec(fill.properties(height=240))]
+    lanes = [_spec(threads.properties(height=alt.Step(28)))] if states else []
+    return [*lanes, _spec(fill.properties(height=260))]

@@ -80,10 +80,11 @@ def _slider(link: Link, setting: Number, text: Text) -> None:
             st.session_state[key] = None if st.session_state[key] == none else st.session_state[key]
             changed()
 
+        bound["on_change"] = translated
         st.select_slider(
             options=range(none, setting.high + 1),
             format_func=lambda n: text(f"none.{setting.name}") if n == none else str(n),
-            **bound | {"on_change": translated},
+            **bound,
         )
     else:
         st.slider(min_value=setting.low, max_value=setting.high, **bound)

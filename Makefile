@@ -1,0 +1,38 @@
+# Each target sets up the environments that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint conformance bench
+
+run: .venv/.app
+	$(BIN)/batchscope
+
+test: .venv/.tools
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/.tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+conformance: .venv/.app .venv-tf/.ready
+	$(BIN)/python -m checks.conformance --tensorflow .venv-tf/bin/python
+
+bench: .venv/.tools .venv-tf/.ready
+	$(BIN)/python -m checks.bench --tensorflow .venv-tf/bin/python
+
+.venv/.app: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.tools: .venv/.app requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+# Arrays are printed by NumPy, so both sides get the same version of it.
+.venv-tf/.ready: .venv/.app
+	$(PYTHON) -m venv .venv-tf
+	.venv-tf/bin/pip install --quiet 'tensorflow-cpu==2.22.*' "$$($(BIN)/pip freeze | grep '^numpy==')"
+	touch $@

@@ -1,0 +1,1 @@
+"""Checks that need more than the test suite has: real TensorFlow, or a quiet machine."""

@@ -1,0 +1,24 @@
+import sys
+from pathlib import Path
+
+import click
+
+from checks.bench import commands, pages
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (commands.run, pages.pages)}
+
+
+@click.command()
+@click.option("--tensorflow", required=True, help="A Python that has TensorFlow.")
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(tensorflow: str, names: tuple[str, ...]) -> None:
+    """Run the named benchmarks, or all. Fails if a target is missed."""
+    met = True
+    for name in names or BENCHMARKS:
+        for figure in BENCHMARKS[name](str(Path(tensorflow).absolute())):
+            click.echo(figure)
+            met &= figure.met
+    sys.exit(not met)
+
+
+main()

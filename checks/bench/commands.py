@@ -1,0 +1,53 @@
+"""The command line against real TensorFlow, from process start."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from checks.app import BATCHSCOPE
+from checks.bench.figure import Figure
+from pipeline_core.lessons.links import parse_link
+
+# A child's peak memory starts at that of its parent, so the parent must be small.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def cost(command: Sequence[str], runs: int = 5) -> Cost:
+    """The median wall time and the highest memory, in an empty folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        meter = [sys.executable, "-S", "-c", _METER, *command]
+        lines = [subprocess.check_output(meter, cwd=folder).split() for _ in range(runs)]
+    return Cost(median(float(line[0]) for line in lines), max(float(line[1]) for line in lines))
+
+
+@cache
+def in_tensorflow(python: str, program: str, runs: int = 5) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "program.py")
+        file.write_text(program, encoding="utf-8")
+        return cost([python, str(file)], runs)
+
+
+def run(tensorflow: str) -> Iterator[Figure]:
+    ours = cost([*BATCHSCOPE, "run", "shuffle"])
+    theirs = in_tensorflow(tensorflow, parse_link("shuffle").program)
+    detail = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s"
+    yield Figure("run, 16 elements: times faster", theirs.seconds / ours.seconds, detail, least=10)
+    yield Figure(
+        "run, 16 elements: MB", ours.megabytes, f"TensorFlow {theirs.megabytes:.0f}", most=80
+    )

@@ -1,0 +1,81 @@
+"""The player and the controls, in Chromium."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page
+
+from checks import app
+from checks.bench.figure import Figure
+from pipeline_core.lessons.links import LESSONS
+
+_ONE_BUTTON = """
+import streamlit as st
+st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Click", key="click")
+st.container(key="count").text(st.session_state.clicks)
+"""
+_FRAMES_A_SECOND = """async (root) => {
+  root.querySelector(".speed").value = 4;
+  root.player.play();
+  const start = await new Promise(requestAnimationFrame);
+  let frames = 0, now = start;
+  for (; now - start < 5000; frames++) now = await new Promise(requestAnimationFrame);
+  root.player.pause();
+  return (1000 * frames) / (now - start);
+}"""
+# From the click to the frame after the one in which the watched element has changed.
+_REPAINT = """async ([control, watched]) => {
+  const state = () => watched.dataset.link ?? watched.textContent;
+  const before = state(), start = performance.now();
+  control.click();
+  while (state() === before) await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  return performance.now() - start;
+}"""
+# Each click gives a run that no cache has seen.
+_UNSEEN = {"shuffle": "shuffle?seed=none", "stage_order": "stage_order?seed=none"}
+
+
+def _repaint(page: Page, control: str, watched: str) -> float:
+    times = []
+    for _ in range(21):
+        nodes = [page.wait_for_selector(selector) for selector in (control, watched)]
+        times.append(page.evaluate(_REPAINT, nodes))
+        page.wait_for_timeout(250)
+    return float(median(times))
+
+
+def _one_button(page: Page) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        script = Path(folder, "button.py")
+        script.write_text(_ONE_BUTTON, encoding="utf-8")
+        options = ["--server.headless=true", "--server.address=127.0.0.1"]
+        options += ["--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
+        with app.serving([*app.STREAMLIT, str(script), *options, "--server.port"]) as server:
+            page.goto(server.url)
+            return _repaint(page, ".st-key-click button", ".st-key-count")
+
+
+def pages(tensorflow: str) -> Iterator[Figure]:
+    with app.chromium() as browser, app.serving() as server:
+        page = browser.new_page(viewport=app.LAPTOP)
+        baseline = _one_button(page)
+        sent: list[object] = []
+        page.on("websocket", lambda socket: socket.on("framesent", lambda f: sent.append(f)))
+        rates, calls = [], 0
+        for route in LESSONS:
+            page.goto(f"{server.url}/{_UNSEEN.get(route, route)}")
+            time = _repaint(page, ".st-key-another button", ".player[data-link]")
+            detail = f"{time:.0f} ms against {baseline:.0f} ms"
+            yield Figure(
+                f"control to repaint, {route}: times a button", time / baseline, detail, most=5
+            )
+            before = len(sent)
+            rates.append(page.locator(".player").evaluate(_FRAMES_A_SECOND))
+            page.locator(".player").press("ArrowLeft")
+            page.wait_for_timeout(500)
+            calls += len(sent) - before
+        yield Figure("playback: frames a second, slowest lesson", min(rates), least=55)
+        yield Figure("playback and stepping: calls to the server", calls, most=0)

@@ -1,0 +1,119 @@
+"""Compares the simulator with real TensorFlow, and fails on any difference."""
+
+import difflib
+import time
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from checks import corpus, recordings
+from checks.agreement import agrees, result_of
+from checks.reference import Result, ask
+from pipeline_core import Run, run
+
+MAX_REFUSED = 0.05  # Of the generated programs. Refusing everything must not pass.
+RECORDED = 60  # Generated programs that the tests keep.
+VERDICTS = ("deterministic", "racy", "refused", "different")
+
+
+def observe(python: Path, runs: dict[str, Run], repeat: int) -> dict[str, Result]:
+    """One run of TensorFlow for each source: one that disagrees, if there is any."""
+    seen = {}
+    for source, results in ask(python, runs, f"--repeat={repeat}").items():
+        odd = (real for real in dict.fromkeys(results) if not agrees(source, runs[source], real))
+        seen[source] = next(odd, results[0])
+    # A stalled machine can look like a hang, and a race can end in a way too rare to search for.
+    # Neither happens again, as a real difference does.
+    doubtful = [
+        source
+        for source, real in seen.items()
+        if (runs[source].racy or real.outcome == "hang") and not agrees(source, runs[source], real)
+    ]
+    for source, results in ask(python, doubtful, "--repeat=3", "--patience=6").items():
+        fitting = [real for real in results if agrees(source, runs[source], real)]
+        if len(fitting) > len(results) / 2:
+            seen[source] = fitting[0]
+    return seen
+
+
+def verdict(source: str, simulated: Run, real: Result | None) -> str:
+    if real is None:
+        return "refused"
+    if not agrees(source, simulated, real):
+        return "different"
+    return "racy" if simulated.racy else "deterministic"
+
+
+def describe(source: str, simulated: Run, real: Result | None) -> str:
+    def lines(result: Result) -> list[str]:
+        return [*result.stdout.splitlines(), f"=> {result.outcome}, line {result.line}"]
+
+    report = [f"{number:3} {line}" for number, line in enumerate(source.splitlines(), 1)]
+    if real is not None:
+        ours = lines(result_of(simulated))
+        report += difflib.unified_diff(lines(real), ours, "TensorFlow", "simulator", lineterm="")
+        report.append(f"TensorFlow: {real.message}")
+    report.append(f"simulator{' (racy)' if simulated.racy else ''}: {simulated.message}")
+    return "\n".join(report)
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--tensorflow",
+    "python",
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python interpreter that has TensorFlow.",
+)
+@click.option("--count", default=360, type=click.IntRange(0), help="How many random programs.")
+@click.option("--seed", default=0, help="Decides the random programs.")
+@click.option("--repeat", default=1, type=click.IntRange(1), help="TensorFlow runs of each.")
+@click.option("--only", default="", help="Only the programs whose names contain this.")
+@click.option("--record", is_flag=True, help="Rewrite tests/recordings.")
+def main(python: Path, count: int, seed: int, repeat: int, only: str, record: bool) -> None:
+    if record and only:
+        raise click.UsageError("--record needs every program, so it cannot go with --only")
+    began = time.monotonic()
+    groups = {
+        "presets": corpus.shown(),
+        "cases": corpus.cases(),
+        "generated": corpus.generated(count, seed),
+    }
+    groups = {g: {n: s for n, s in named.items() if only in n} for g, named in groups.items()}
+    runs = {source: run(source) for named in groups.values() for source in named.values()}
+    if not runs:
+        raise click.UsageError(f"no program's name contains {only}")
+    answered = {source: r for source, r in runs.items() if r.outcome != "unsupported"}
+    try:
+        seen = observe(python, answered, repeat)
+    except RuntimeError as error:
+        raise click.ClickException(str(error)) from None
+
+    tallies: dict[str, Counter[str]] = {group: Counter() for group in groups}
+    failures = []
+    for group, named in groups.items():
+        for name, source in named.items():
+            found = verdict(source, runs[source], seen.get(source))
+            tallies[group][found] += 1
+            if found == "different" or (found == "refused" and group != "generated"):
+                failures.append(f"{found}: {name}")
+                click.echo(f"\n{failures[-1]}\n{describe(source, runs[source], seen.get(source))}")
+    if tallies["generated"]["refused"] > MAX_REFUSED * len(groups["generated"]):
+        failures.append(f"more than {MAX_REFUSED:.0%} of the generated programs were refused")
+
+    if record:
+        for group, named in groups.items():
+            kept = [(name, source) for name, source in named.items() if source in seen]
+            kept = kept[:RECORDED] if group == "generated" else kept
+            recordings.write(group, {n: recordings.Recording(s, seen[s]) for n, s in kept})
+    click.echo(" " * 10 + "".join(f"{column:>15}" for column in VERDICTS))
+    for group, tally in tallies.items():
+        click.echo(f"{group:10}" + "".join(f"{tally[column]:15}" for column in VERDICTS))
+    click.echo(f"{sum(map(len, groups.values()))} programs in {time.monotonic() - began:.0f} s")
+    if failures:
+        raise click.ClickException("\n".join(["the simulator does not conform", *failures]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""The programs to compare, by name."""
+
+import re
+from pathlib import Path
+from random import Random
+
+from checks.pipelines import GENERATORS
+from pipeline_core.lessons.presets import presets
+from pipeline_core.lessons.tfrecord import WAYS
+from pipeline_core.text import Text
+
+CASES = Path(__file__).with_name("cases")
+
+Programs = dict[str, str]
+
+
+def shown() -> Programs:
+    """Every program that the pages offer."""
+    programs = {f"preset/{link}": link.program for link in presets(Text("en"))}
+    return programs | {f"way/{name}": source for name, source in WAYS.items()}
+
+
+def cases() -> Programs:
+    """Every `.txt` file under `cases`, at any depth.
+
+    A line `## name` begins a program. What precedes the first such line opens each of them.
+    """
+    programs = {}
+    for path in sorted(CASES.rglob("*.txt")):
+        topic = path.relative_to(CASES).with_suffix("").as_posix()
+        opening, *parts = re.split(r"^## (.+)\n", path.read_text(encoding="utf-8"), flags=re.M)
+        for name, body in zip(parts[::2], parts[1::2], strict=True):
+            programs[f"{topic}/{name}"] = f"{opening.strip()}\n{body.strip()}\n"
+    return programs
+
+
+def generated(count: int, seed: int) -> Programs:
+    """The generators take turns. A program depends on its name only, not on `count`."""
+    kinds = list(GENERATORS)
+    programs = {}
+    for index in range(count):
+        number, turn = divmod(index, len(kinds))
+        name = f"{kinds[turn]}/{seed}/{number}"
+        programs[name] = GENERATORS[kinds[turn]](Random(name))
+    return programs

@@ -1,0 +1,15 @@
+"""Seeded random programs. To add a kind, write a function from a `Random` to source and list it."""
+
+from collections.abc import Callable
+from random import Random
+
+from checks.pipelines import batchers, datasets, lessons, queues, records
+
+GENERATORS: dict[str, Callable[[Random], str]] = {
+    "eager": datasets.eager,
+    "graph": datasets.graph,
+    "queue": queues.script,
+    "batcher": batchers.pipeline,
+    "records": records.pipeline,
+    "lesson": lessons.program,
+}

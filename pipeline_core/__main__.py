@@ -1,0 +1,3 @@
+from pipeline_core.cli import main
+
+main()

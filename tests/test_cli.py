@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from pipeline_core.cli import main
+
+RACE = "batch?input=stream&num_threads=3"
+
+
+def batchscope(*args, stdin=None):
+    return CliRunner().invoke(main, args, input=stdin, catch_exceptions=False)
+
+
+def test_run_prints_only_what_the_program_prints():
+    done = batchscope("run", "batch_join?enqueue_many=true&schedule_seed=14")
+    assert (done.exit_code, done.stdout) == (0, "[5 6 7 8]\n")
+    assert "thread timing" in done.stderr
+
+
+def test_a_link_its_code_in_a_file_and_standard_input_give_one_result(tmp_path):
+    link = "shuffle?n=6&seed=1"
+    code, file = batchscope("code", link).stdout, tmp_path / "程序 1.py"
+    file.write_bytes(code.replace("\n", "\r\n").encode("utf-8-sig"))
+    results = [batchscope("run", source, stdin=code).stdout for source in (link, str(file), "-")]
+    assert results[0].startswith("tf.Tensor([")
+    assert results == results[:1] * 3
+
+
+def test_a_schedule_replays_its_run():
+    first = batchscope("run", RACE, "--scheduler=uniform", "--schedule-seed=5", "--json").stdout
+    answer = json.loads(first)
+    assert list(answer) == ["stdout", "outcome", "line", "message", "schedule"]
+    assert batchscope("run", RACE, "--schedule", answer["schedule"], "--json").stdout == first
+    assert answer["stdout"] != batchscope("run", RACE).stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "program", "status", "outcome"),
+    [
+        ("-", "print(1)\n1 / 0", 1, "ZeroDivisionError"),
+        ("-", "import socket", 2, "unsupported"),
+        ("queue_runners?start_queue_runners=false", None, 3, "hang"),
+        ("-", "while True: pass", 4, "limit"),
+    ],
+)
+def test_each_outcome_has_its_exit_status(source, program, status, outcome):
+    done = batchscope("run", source, "--json", stdin=program)
+    assert (done.exit_code, json.loads(done.stdout)["outcome"]) == (status, outcome)
+
+
+@pytest.mark.parametrize(
+    ("args", "complaint"),
+    [
+        (["run", "missing.py"], "nor a readable file"),
+        (["run", "shuffle?n=0"], "n must be a whole number from 1 to 64"),
+        (["run", RACE, "--schedule", "v1-z"], "does not fit"),
+        (["run", RACE, "--schedule", "v1-b", "--schedule-seed", "1"], "cannot be combined"),
+        (["code", "nowhere"], "not a link to a lesson"),
+    ],
+)
+def test_bad_usage_is_explained(args, complaint):
+    done = batchscope(*args)
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert complaint in done.stderr
+
+
+def test_lessons_lists_links_and_says_which_may_vary():
+    racy = {row["link"]: row["racy"] for row in json.loads(batchscope("lessons", "--json").stdout)}
+    assert (racy["batch"], racy["batch_join"], racy["shuffle"]) == (False, True, False)
+
+
+def test_running_imports_none_of_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "pipeline_core", "run", "shuffle"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imports
+    assert not any(name in imports for name in ("streamlit", "altair", "pandas"))

@@ -1,0 +1,79 @@
+import json
+from urllib.parse import parse_qsl
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pipeline_core.lessons.links import LESSONS, parse_link
+from pipeline_core.paths import ROOT
+from pipeline_core.text import LANGUAGES
+from pipeline_core.ui import charts
+from tests.support.links import PRESETS, extremes
+
+
+def visit(link):
+    route, _, query = link.partition("?")
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    app.switch_page(f"pages/{route}.py")
+    app.query_params.update(parse_qsl(query))
+    app.run()
+    assert not app.exception
+    return app
+
+
+def shown(app):
+    return json.loads(app.get("bidi_component")[0].proto.json)["link"]
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("route", ["start", *LESSONS, "examples"])
+def test_every_page_opens(route, lang):
+    assert visit(f"{route}?lang={lang}").title
+
+
+@pytest.mark.parametrize("route", LESSONS)
+def test_controls_accept_whatever_a_link_may_hold(route):
+    for link in extremes(route, mixtures=4)[-10:]:
+        assert shown(visit(str(link))) == str(link)
+
+
+def test_a_bad_value_is_named_and_the_rest_of_the_link_is_kept():
+    app = visit("shuffle?n=999&buffer_size=2&step=500&colour=**red**")
+    message = app.text[0].value
+    assert "n must be a whole number from 1 to 64" in message
+    assert "step must be from 0 to 37" in message
+    assert "colour" in message
+    assert shown(app) == "shuffle?buffer_size=2"
+
+
+def test_a_preset_replaces_all_settings():
+    app = visit("shuffle?n=5")
+    app.pills(key="shuffle_preset").set_value("buffer_of_one").run()
+    assert shown(app) == "shuffle?buffer_size=1"
+
+
+def test_stages_can_be_swapped_removed_and_added():
+    app = visit("stage_order")
+    for key in ("swap1_a", "remove_shuffle_b", "add_cache_b"):
+        app.button(key=key).click().run()
+    assert shown(app) == "stage_order?a=batch,shuffle&b=batch,cache"
+
+
+@pytest.mark.parametrize("route", LESSONS)
+def test_charts_can_be_built_for_presets_and_failing_runs(route):
+    links = extremes(route, mixtures=20)
+    failing = {link.run().cause or link.run().outcome: link for link in links}
+    for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route][-2:]]:
+        specs = charts.positions(link, "zh") + charts.activity(link, "en")
+        specs += [charts.comparison(link, "en", c)[0] for c in link.lesson.comparisons]
+        assert all("datasets" in spec for spec in specs)
+
+
+def test_a_comparison_shows_the_batches_of_real_runs():
+    link = parse_link("shuffle")
+    [spec] = charts.comparison(link, "en", link.lesson.comparisons[0])
+    cells = next(rows for rows in spec["datasets"].values() if "label" in rows[0])
+    firsts = {
+        size: [c["label"] for c in cells if c["of"] == f"buffer_size={size}"][:4] for size in (1, 4)
+    }
+    assert firsts == {1: ["1", "2", "3", "4"], 4: ["2", "5", "3", "4"]}
