@@ -1,17 +1,40 @@
 """What every simulated TensorFlow object and function shares."""
 
 import operator
+from collections.abc import Callable
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from pipeline_core.engine.errors import Failure, Unsupported
 from pipeline_core.engine.graph import Built
+
+T = TypeVar("T")
+
+EXPORTS: dict[str, Any] = {}  # By dotted path below `tf`.
+
+
+def export(names: str = "", *, v1: str = "", v2: str = "") -> Callable[[T], T]:
+    """Give programs a function, class or value, under paths that are separated by spaces.
+
+    `names` go below both `tf` and `tf.compat.v1`; `v2` only below the first, `v1` only below the
+    second.
+    """
+    paths = f"{names} {v2}".split() + [f"compat.v1.{name}" for name in f"{names} {v1}".split()]
+
+    def register(member: T) -> T:
+        for path in paths:
+            if EXPORTS.setdefault(path, member) is not member:
+                raise ValueError(f"tf.{path} is exported twice")
+        return member
+
+    return register
 
 
 class Exposed:
     """An object that programs may hold. They reach only the attributes in NAMES."""
 
     NAMES: ClassVar[tuple[str, ...]] = ()
+    SETTABLE: ClassVar[tuple[str, ...]] = ()  # Those that a program may assign.
     built: Built | None = None  # What the stage calls by this object's variable name.
 
     def __repr__(self) -> str:

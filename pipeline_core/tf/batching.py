@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.threads import Runner
-from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.base import export, failure, integer
 from pipeline_core.tf.producers import check_capacity
 from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from pipeline_core.tf.runtime import current
@@ -69,6 +69,7 @@ def _fifo(capacity: Any, dynamic_pad: Any, shared_name: Any) -> Callable[..., Qu
     return partial(kind, capacity, shared_name=shared_name)
 
 
+@export(v1="train.batch")
 def batch(
     tensors: Any,
     batch_size: Any,
@@ -87,6 +88,7 @@ def batch(
     )
 
 
+@export(v1="train.batch_join")
 def batch_join(
     tensors_list: Any,
     batch_size: Any,
@@ -104,6 +106,7 @@ def batch_join(
     )
 
 
+@export(v1="train.shuffle_batch")
 def shuffle_batch(
     tensors: Any,
     batch_size: Any,
@@ -128,6 +131,7 @@ def shuffle_batch(
     )
 
 
+@export(v1="train.shuffle_batch_join")
 def shuffle_batch_join(
     tensors_list: Any,
     batch_size: Any,

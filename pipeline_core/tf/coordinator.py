@@ -6,7 +6,7 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Built, Output
 from pipeline_core.engine.queue_ops import Enqueue
 from pipeline_core.engine.threads import Join, RequestStop, Runner, ShouldStop
-from pipeline_core.tf.base import Exposed, failure, refuse
+from pipeline_core.tf.base import Exposed, export, failure, refuse
 from pipeline_core.tf.queues import QueueBase
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.session import Session, run_on_main
@@ -17,6 +17,7 @@ class Thread(Exposed):
         self.number = number
 
 
+@export("train.Coordinator")
 class Coordinator(Exposed):
     NAMES = ("request_stop", "should_stop", "join")
 
@@ -37,6 +38,7 @@ class Coordinator(Exposed):
         run_on_main([Join(current().site(), (), self.identity, numbers)])
 
 
+@export(v1="train.QueueRunner train.queue_runner.QueueRunner")
 class QueueRunner(Exposed):
     NAMES = ("create_threads",)
 
@@ -55,10 +57,12 @@ class QueueRunner(Exposed):
         return _start([self.runner], sess, coord, start)
 
 
+@export(v1="train.add_queue_runner train.queue_runner.add_queue_runner")
 def add_queue_runner(qr: QueueRunner) -> None:
     current().runners.append(qr.runner)
 
 
+@export(v1="train.start_queue_runners train.queue_runner.start_queue_runners")
 def start_queue_runners(
     sess: Any = None, coord: Any = None, daemon: Any = True, start: Any = True
 ) -> list[Thread]:

@@ -14,7 +14,7 @@ from pipeline_core.engine.iterators import GetNext, Traversal
 from pipeline_core.engine.shuffle import Shuffle
 from pipeline_core.engine.values import Array, Shape, fits, string
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, failure, flag, integer, refuse
+from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
 from pipeline_core.tf.certainty import note_traversal
 from pipeline_core.tf.dtypes import INT64, STRING, as_dtype
 from pipeline_core.tf.runtime import current, executing_eagerly
@@ -205,6 +205,7 @@ class EagerIterator(Exposed, Iterator[Any]):
         return nest.pack(self._structure, [self._wrap(value.array) for value in element])
 
 
+@export(v1="data.make_one_shot_iterator")
 class OneShotIterator(Exposed):
     NAMES = ("get_next",)
 
@@ -221,6 +222,7 @@ class OneShotIterator(Exposed):
         return nest.pack(dataset.structure, outputs(op, dataset.specs))
 
 
+@export("data.Dataset.range")
 def range_dataset(*args: Any) -> Dataset:
     bounds = [integer("a bound of range", arg) for arg in args]
     fault = InvalidArgumentError("the step must not be 0") if bounds[2:] == [0] else None
@@ -228,6 +230,7 @@ def range_dataset(*args: Any) -> Dataset:
     return Dataset(stages.Range(current().site(), numbers), None, [(INT64, ())], fault)
 
 
+@export("data.Dataset.from_tensor_slices")
 def from_tensor_slices(tensors: Any) -> Dataset:
     arrays = tuple(known("tensors", leaf) for leaf in nest.flatten(tensors))
     specs = [(as_dtype(array.dtype), one_slice(array.shape)) for array in arrays]
@@ -236,6 +239,7 @@ def from_tensor_slices(tensors: Any) -> Dataset:
     return Dataset(stages.TensorSlices(current().site(), arrays), tensors, specs)
 
 
+@export("data.TFRecordDataset")
 def tf_record_dataset(filenames: Any, compression_type: Any = None) -> Dataset:
     refuse(compression_type=compression_type or None)
     names = tuple(known("filenames", filenames, STRING).ravel().tolist())

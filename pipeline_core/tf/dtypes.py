@@ -6,7 +6,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import Exposed, failure
+from pipeline_core.tf.base import Exposed, export, failure
 
 
 class DType(Exposed):
@@ -33,6 +33,8 @@ DTYPES = {
     for name in ("bool", "uint8", "int32", "int64", "float32", "float64", "string")
 }
 INT32, INT64, STRING = DTYPES["int32"], DTYPES["int64"], DTYPES["string"]
+for _name, _dtype in DTYPES.items():
+    export(_name)(_dtype)
 
 
 def as_dtype(value: Any) -> DType:

@@ -1,102 +1,28 @@
-"""The TensorFlow names that a program can import. Anything else is refused."""
+"""The tree of TensorFlow names that a program can import. Anything else is refused."""
 
-from typing import Any
+import importlib
+import pkgutil
 
-from pipeline_core.engine import errors
-from pipeline_core.engine.messages import MESSAGES
-from pipeline_core.tf import (
-    batching,
-    coordinator,
-    dataset,
-    ops,
-    producers,
-    queues,
-    records,
-    runtime,
-)
-from pipeline_core.tf.base import Module
-from pipeline_core.tf.dtypes import DTYPES
-from pipeline_core.tf.session import Session
+from pipeline_core import tf
+from pipeline_core.engine.errors import OpError
+from pipeline_core.tf.base import EXPORTS, Module, export
 
 
-def _by_name(*members: Any) -> dict[str, Any]:
-    return {member.__name__: member for member in members}
+def _tree() -> Module:
+    for found in pkgutil.walk_packages(tf.__path__, f"{tf.__name__}."):
+        importlib.import_module(found.name)  # Each file exports its own names.
+    root = Module("tensorflow", {})
+    for path, member in sorted(EXPORTS.items()):
+        *parents, name = path.split(".")
+        module = root
+        for part in parents:
+            module = module.members.setdefault(part, Module(f"{module.name}.{part}", {}))
+        module.members[name] = member
+    return root
 
 
-def _module(name: str, members: dict[str, Any]) -> Module:
-    """Nested dictionaries become submodules."""
-    return Module(
-        name,
-        {
-            key: _module(f"{name}.{key}", member) if isinstance(member, dict) else member
-            for key, member in members.items()
-        },
-    )
+for _error in (OpError, *OpError.__subclasses__()):
+    export(f"errors.{_error.__name__}")(_error)
 
-
-_PARSING = _by_name(
-    records.FixedLenFeature,
-    records.FixedLenSequenceFeature,
-    records.parse_single_example,
-    records.parse_single_sequence_example,
-)
-_QUEUES = _by_name(queues.FIFOQueue, queues.PaddingFIFOQueue, queues.RandomShuffleQueue)
-_RUNNERS = _by_name(
-    coordinator.QueueRunner, coordinator.add_queue_runner, coordinator.start_queue_runners
-)
-_TRAIN = {name: records.message_maker(name) for name in MESSAGES} | _by_name(
-    coordinator.Coordinator
-)
-_DATA = {
-    "Dataset": {"range": dataset.range_dataset} | _by_name(dataset.from_tensor_slices),
-    "TFRecordDataset": dataset.tf_record_dataset,
-}
-_COMMON = {
-    **DTYPES,
-    **_by_name(ops.constant, ops.fill, ops.reduce_sum, ops.size, runtime.executing_eagerly),
-    "errors": _by_name(errors.OpError, *errors.OpError.__subclasses__()),
-    "io": _PARSING | _by_name(records.TFRecordWriter),
-    "queue": _QUEUES,
-}
-_V1 = {
-    **_COMMON,
-    **_PARSING,
-    **_QUEUES,
-    **_by_name(
-        Session,
-        ops.placeholder,
-        producers.TFRecordReader,
-        producers.global_variables_initializer,
-        producers.local_variables_initializer,
-        runtime.disable_eager_execution,
-        runtime.disable_v2_behavior,
-    ),
-    "set_random_seed": runtime.set_seed,
-    "data": _DATA | {"make_one_shot_iterator": dataset.OneShotIterator},
-    "python_io": _by_name(records.TFRecordWriter),
-    "train": {
-        **_TRAIN,
-        **_RUNNERS,
-        **_by_name(
-            batching.batch,
-            batching.batch_join,
-            batching.shuffle_batch,
-            batching.shuffle_batch_join,
-            producers.range_input_producer,
-            producers.slice_input_producer,
-            producers.string_input_producer,
-        ),
-        "queue_runner": _RUNNERS,
-    },
-}
-
-TENSORFLOW = _module(
-    "tensorflow",
-    {
-        **_COMMON,
-        "compat": {"v1": _V1},
-        "data": _DATA,
-        "random": _by_name(runtime.set_seed),
-        "train": _TRAIN,
-    },
-)
+TENSORFLOW = _tree()
+TENSORFLOW_1: Module = TENSORFLOW.members["compat"].members["v1"]

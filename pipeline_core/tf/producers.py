@@ -11,7 +11,7 @@ from pipeline_core.engine.queue_ops import InitializeEpochs, Produce
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import Exposed, failure, integer, refuse
+from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
 from pipeline_core.tf.dtypes import STRING
 from pipeline_core.tf.queues import FIFOQueue, QueueBase
 from pipeline_core.tf.runtime import current
@@ -59,6 +59,7 @@ def _producer(
     return queue
 
 
+@export(v1="train.string_input_producer")
 def string_input_producer(
     string_tensor: Any,
     num_epochs: Any = None,
@@ -74,6 +75,7 @@ def string_input_producer(
     return _producer(names, num_epochs, shuffle, seed, capacity, shared_name)
 
 
+@export(v1="train.range_input_producer")
 def range_input_producer(
     limit: Any,
     num_epochs: Any = None,
@@ -90,6 +92,7 @@ def range_input_producer(
     return _producer(numbers, num_epochs, shuffle, seed, capacity, shared_name)
 
 
+@export(v1="train.slice_input_producer")
 def slice_input_producer(
     tensor_list: Any,
     num_epochs: Any = None,
@@ -113,15 +116,18 @@ def slice_input_producer(
     ]
 
 
+@export(v1="local_variables_initializer")
 def local_variables_initializer() -> Operation:
     return Operation(InitializeEpochs(current().site(), (), tuple(current().producers)))
 
 
+@export(v1="global_variables_initializer")
 def global_variables_initializer() -> Operation:
     # The only variables here are epoch counters, and those are local.
     return Operation(InitializeEpochs(current().site(), (), ()))
 
 
+@export(v1="TFRecordReader")
 class TFRecordReader(Exposed):
     NAMES = ("read",)
 

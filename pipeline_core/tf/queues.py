@@ -7,7 +7,7 @@ from pipeline_core.engine.philox import Seeds
 from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, Size
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.values import Shape
-from pipeline_core.tf.base import Exposed, failure, flag, integer, refuse
+from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
 from pipeline_core.tf.dtypes import INT32, as_dtype
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import TensorShape, as_shape, merge, one_slice
@@ -101,6 +101,7 @@ class QueueBase(Exposed):
         return outputs(Size(current().site(), (), self.spec), [(INT32, ())])[0]
 
 
+@export("queue.FIFOQueue", v1="FIFOQueue")
 class FIFOQueue(QueueBase):
     def __init__(
         self,
@@ -115,10 +116,12 @@ class FIFOQueue(QueueBase):
         super().__init__(capacity, dtypes, shapes, padding=isinstance(self, PaddingFIFOQueue))
 
 
+@export("queue.PaddingFIFOQueue", v1="PaddingFIFOQueue")
 class PaddingFIFOQueue(FIFOQueue):
     pass
 
 
+@export("queue.RandomShuffleQueue", v1="RandomShuffleQueue")
 class RandomShuffleQueue(QueueBase):
     def __init__(
         self,

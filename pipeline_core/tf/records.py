@@ -10,7 +10,7 @@ from pipeline_core.engine import messages
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.records import frame
 from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import Exposed, failure, refuse
+from pipeline_core.tf.base import Exposed, export, failure, refuse
 from pipeline_core.tf.dtypes import STRING, as_dtype, to_array
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import as_shape
@@ -19,6 +19,7 @@ from pipeline_core.tf.tensor import Spec, Tensor, apply_many, convert
 _KINDS = {"int64": "int64_list", "float32": "float_list", "string": "bytes_list"}
 
 
+@export("io.TFRecordWriter", v1="python_io.TFRecordWriter")
 class TFRecordWriter(Exposed):
     NAMES = ("write", "close")
 
@@ -64,6 +65,10 @@ def message_maker(name: str) -> Callable[..., Message]:
     return make
 
 
+for _name in messages.MESSAGES:
+    export(f"train.{_name}")(message_maker(_name))
+
+
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _unwrapped(item) for key, item in value.items()}
@@ -89,6 +94,7 @@ class _Feature(Exposed):
         return np.array(values, self.dtype.numpy).reshape(self.shape)
 
 
+@export("io.FixedLenFeature", v1="FixedLenFeature")
 class FixedLenFeature(_Feature):
     def __init__(self, shape: Any, dtype: Any, default_value: Any = None) -> None:
         super().__init__(shape, dtype)
@@ -104,6 +110,7 @@ class FixedLenFeature(_Feature):
         return self.default.reshape(self.shape)
 
 
+@export("io.FixedLenSequenceFeature", v1="FixedLenSequenceFeature")
 class FixedLenSequenceFeature(_Feature):
     def __init__(self, shape: Any, dtype: Any, allow_missing: Any = False) -> None:
         super().__init__(shape, dtype)
@@ -118,6 +125,7 @@ class FixedLenSequenceFeature(_Feature):
         return np.stack(rows) if rows else np.empty((0, *self.shape), self.dtype.numpy)
 
 
+@export("io.parse_single_sequence_example", v1="parse_single_sequence_example")
 def parse_single_sequence_example(
     serialized: Any, context_features: Any = None, sequence_features: Any = None
 ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
@@ -143,5 +151,6 @@ def parse_single_sequence_example(
     return {key: next(tensors) for key, _ in context}, {key: next(tensors) for key, _ in sequence}
 
 
+@export("io.parse_single_example", v1="parse_single_example")
 def parse_single_example(serialized: Any, features: Any) -> dict[str, Tensor]:
     return parse_single_sequence_example(serialized, features)[0]

@@ -13,7 +13,7 @@ from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.world import World
-from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.base import export, failure, integer
 
 if TYPE_CHECKING:
     from pipeline_core.tf.session import Session
@@ -63,18 +63,22 @@ CURRENT: ContextVar[Runtime] = ContextVar("runtime")
 current = CURRENT.get
 
 
+@export(v1="disable_eager_execution")
 def disable_eager_execution() -> None:
     current().eager = False
 
 
+@export(v1="disable_v2_behavior")
 def disable_v2_behavior() -> None:
     current().eager, current().v1 = False, True
 
 
+@export("executing_eagerly")
 def executing_eagerly() -> bool:
     return current().eager and not current().tracing
 
 
+@export(v2="random.set_seed", v1="set_random_seed")
 def set_seed(seed: object) -> None:
     runtime, number = current(), integer("seed", seed)
     if runtime.eager:

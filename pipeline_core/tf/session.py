@@ -9,7 +9,7 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Evaluation, Node, operations
 from pipeline_core.engine.values import Element, Value, fits
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, failure, refuse
+from pipeline_core.tf.base import Exposed, export, failure, refuse
 from pipeline_core.tf.dtypes import STRING, to_array
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensor import EagerTensor, Operation, Tensor, to_numpy
@@ -23,6 +23,7 @@ def run_on_main(nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Ev
     return runtime.world.run(nodes, feeds)
 
 
+@export(v1="Session")
 class Session(Exposed):
     NAMES = ("run", "close")
 
