@@ -12,22 +12,27 @@ from pipeline_core.ui import address, controls, player
 
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
     text = address.text()
-    link, step, problems = _from_url(lesson, text)
-    with st.container(
-        key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
-    ):
-        st.title(text(f"{lesson.route}.title"), anchor=False, width="content")
-        controls.presets(link, text)
-    # Always there, so that a message does not make the player below it mount afresh.
-    with st.container(key="controls", gap="xxsmall"):
-        controls.show(link, text)
-        address.warn(problems)
-    player.show(link, text, step)
-    _charts(link, text)
+    _live(lesson, text)
     with st.container(key="prose"):
         st.markdown(text(f"{lesson.route}.explanation"), anchors=False)
     if extra:
         extra(text)
+
+
+@st.fragment  # A control reruns this part only.
+def _live(lesson: Lesson, text: Text) -> None:
+    link, step, problems = _from_url(lesson, text)
+    above = st.container(gap="xsmall")
+    player.show(link, text, step)
+    with above.container(
+        key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
+        st.title(text(f"{lesson.route}.title"), anchor=False, width="content")
+        controls.presets(link, text)
+    with above.container(key="controls", gap="xxsmall"):
+        controls.show(link, text)
+        address.warn(problems)
+    _charts(link, text)
 
 
 def _from_url(lesson: Lesson, text: Text) -> tuple[Link, int, list[str]]:

@@ -54,7 +54,7 @@ def payload(link: Link, lang: str) -> dict[str, Any]:
         "share": scene.share,
         "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
         "moments": moments,
-        "code": highlight(link.program, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines(),
+        "code": _coloured(link.program),
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
         "racy": run.racy,
         "error": _error(run, text),
@@ -65,6 +65,11 @@ def payload(link: Link, lang: str) -> dict[str, Any]:
         }
         | {"verdict": verdict or text("depends.nothing")},
     }
+
+
+@lru_cache(maxsize=64)
+def _coloured(program: str) -> list[str]:
+    return highlight(program, PythonLexer(), HtmlFormatter(nowrap=True)).splitlines()
 
 
 def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[int, str]]:
