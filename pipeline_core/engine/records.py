@@ -1,11 +1,11 @@
 """The TFRecord file format: length, its checksum, payload, its checksum."""
 
 import struct
-from collections.abc import Mapping
 
 import google_crc32c
 
 from pipeline_core.engine.errors import DataLossError, NotFoundError
+from pipeline_core.engine.files import Files
 
 _HEADER = 12
 
@@ -36,7 +36,8 @@ def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
     return data[start:end], end + 4
 
 
-def contents(files: Mapping[bytes, bytes], name: bytes) -> bytes:
+def contents(files: Files, name: bytes) -> bytes:
     if name not in files:
+        files.note_missing(name)
         raise NotFoundError(f"{name.decode(errors='replace')}: no such file", "missing_file")
     return files[name]

@@ -14,6 +14,7 @@ from pipeline_core.engine.errors import (
     Limit,
     OpError,
 )
+from pipeline_core.engine.files import Files
 from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
@@ -58,7 +59,7 @@ class World:
     session: Session = field(default_factory=Session)
     stops: dict[Built, OpError | None] = field(default_factory=dict)  # By coordinator.
     memory: Memory = field(default_factory=dict)  # Of eager datasets.
-    files: dict[bytes, bytes] = field(default_factory=dict)
+    files: Files = field(default_factory=Files)
     ticks: int = field(default=0, compare=False)
     picked: bool = field(default=False, compare=False)
 

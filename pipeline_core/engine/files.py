@@ -1,0 +1,126 @@
+"""The file system of one run. It lives in memory, and fails with the errors of a real one."""
+
+import errno
+import os
+import posixpath
+from collections.abc import Iterator, MutableMapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.limits import MAX_FILES, check_size
+
+Name = str | bytes
+
+_ALWAYS = (b".", b"..", b"/", b"/tmp")
+
+
+def normal(name: Name) -> bytes:
+    """One spelling for `a/b`, `./a//b` and `a/c/../b`."""
+    return posixpath.normpath(os.fsencode(name)) if name else b""
+
+
+def _parent(path: bytes) -> bytes:
+    return posixpath.dirname(path) or b"."
+
+
+def _error(code: int, name: Name) -> OSError:
+    return OSError(code, os.strerror(code), name)
+
+
+@dataclass(eq=False)
+class Files(MutableMapping[Name, bytes]):
+    """File contents by name. Assigning makes the folders too, which `write` does not."""
+
+    contents: dict[bytes, bytes] = field(default_factory=dict)
+    folders: dict[bytes, None] = field(default_factory=lambda: dict.fromkeys(_ALWAYS))
+    missing: list[bytes] = field(default_factory=list, compare=False)  # Asked for in vain.
+    size: int = field(default=0, compare=False)
+
+    def __getitem__(self, name: Name) -> bytes:
+        return self.contents[normal(name)]
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, Name) and normal(name) in self.contents
+
+    def __setitem__(self, name: Name, data: bytes) -> None:
+        self.make_folders(_parent(normal(name)))
+        self.write(name, data)
+
+    def __delitem__(self, name: Name) -> None:
+        self.size -= len(self.contents.pop(normal(name)))
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.contents)
+
+    def __len__(self) -> int:
+        return len(self.contents)
+
+    def is_folder(self, name: Name) -> bool:
+        return normal(name) in self.folders
+
+    def exists(self, name: Name) -> bool:
+        return name in self or self.is_folder(name)
+
+    def note_missing(self, name: Name) -> None:
+        if os.fsencode(name) not in self.missing and len(self.missing) < MAX_FILES:
+            self.missing.append(os.fsencode(name))
+
+    def read(self, name: Name) -> bytes:
+        """Raises OSError, and notes a name that is missing."""
+        if self.is_folder(name):
+            raise _error(errno.EISDIR, name)
+        if name not in self:
+            self.note_missing(name)
+            raise _error(errno.ENOENT, name)
+        return self[name]
+
+    def write(self, name: Name, data: bytes) -> None:
+        """Raises OSError if the folder is missing."""
+        path = normal(name)
+        if path in self.folders:
+            raise _error(errno.EISDIR, name)
+        if not path or _parent(path) not in self.folders:
+            raise _error(errno.ENOTDIR if _parent(path) in self else errno.ENOENT, name)
+        self._check_count()
+        size = self.size + len(data) - len(self.contents.get(path, b""))
+        check_size(size)
+        self.contents[path], self.size = data, size
+
+    def make_folders(self, name: Name) -> None:
+        path = normal(name)
+        while path not in self.folders:
+            if not path or path in self.contents:
+                raise _error(errno.EEXIST if path else errno.ENOENT, name)
+            self._check_count()
+            self.folders[path] = None
+            path = _parent(path)
+
+    def listing(self, name: Name) -> list[bytes]:
+        """The names in a folder, sorted. A real disk gives them in no fixed order."""
+        folder = normal(name)
+        if folder not in self.folders:
+            raise _error(errno.ENOTDIR if name in self else errno.ENOENT, name)
+        paths = [path for path in (*self.contents, *self.folders) if path not in _ALWAYS]
+        return sorted(posixpath.basename(path) for path in paths if _parent(path) == folder)
+
+    def glob(self, pattern: Name) -> list[bytes]:
+        """Sorted matches, with folders spelled as in the pattern. No wildcard crosses a `/`."""
+        found = [b""]
+        for level, part in enumerate(os.fsencode(pattern).split(b"/")):
+            found = [path + b"/" if level else path for path in found]
+            if not any(wildcard in part for wildcard in b"*?["):
+                found = [path + part for path in found]
+                continue
+            found = [
+                path + entry
+                for path in found
+                if self.is_folder(path or b".")
+                for entry in self.listing(path or b".")
+                if fnmatchcase(entry, part)
+            ]
+        return sorted(path for path in found if self.exists(path))
+
+    def _check_count(self) -> None:
+        if len(self.contents) + len(self.folders) > MAX_FILES:
+            raise Limit(f"the program made more than {MAX_FILES:,} files and folders")
