@@ -1,15 +1,12 @@
-// Moves a Scene's ready-made shapes between their positions. It knows nothing of queues.
+// The transport, narration, program and output around a Stage. Follows stage.js and tools.js.
 
 const STEP_MS = 1500;
 const MOVE_MS = 380;
 const URL_MS = 250;
 const DEMO_REST_MS = 5000;
 const LINE_PX = 19;
-const SMALLEST_SCALE = 12 / 13; // The smallest text is 13 px, and must not shrink below 12.
-const HIDDEN = [0, [0, 0], "hidden", []];
 
 const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
-const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
 
 // Scrolls a pane, never the page, and minds that the window may show only the pane's top.
 function reveal(pane, node) {
@@ -22,59 +19,15 @@ function reveal(pane, node) {
   pane.scrollTop += box.top - top - Math.max(0, (visible - box.height) / 2);
 }
 
-class Stage {
-  constructor(svg, { size: [width, height], share, sprites }) {
-    svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
-    svg.style.width = `${100 * share}%`;
-    svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
-    this.sprites = sprites.map(([, keys, follows, label], index) => {
-      const node = svg.children[index];
-      if (follows.length) node.dataset.follows = follows.join(" ");
-      if (label) {
-        node.setAttribute("role", "img");
-        node.setAttribute("aria-label", label);
-        node.setAttribute("tabindex", -1);
-      }
-      return { node, keys, key: HIDDEN, moving: false };
-    });
-    // One stop for the Tab key; the up and down arrows go on from there.
-    this.sources = [...svg.querySelectorAll("[tabindex]")];
-    this.sources[0]?.setAttribute("tabindex", 0);
-  }
-
-  show(step, forward, duration) {
-    for (const sprite of this.sprites) {
-      const key = sprite.keys.findLast(([from]) => from <= step) ?? HIDDEN;
-      const [from, at, look, path] = key;
-      const moving = from === step && path.length > 0;
-      if (key === sprite.key && moving === sprite.moving) continue;
-      const { node, key: old } = sprite;
-      const followed = node.classList.contains("followed");
-      node.setAttribute("class", `${look}${moving ? " moving" : ""}${followed ? " followed" : ""}`);
-      Object.assign(sprite, { key, moving });
-      if (key === old) continue;
-      node.style.transform = translate(at);
-      sprite.animation?.cancel();
-      const route = forward && moving ? path : old[2] === "hidden" ? [] : [old[1]];
-      if (duration && look !== "hidden" && route.some(([x, y]) => x !== at[0] || y !== at[1])) {
-        const frames = [...route, at].map((point) => ({ transform: translate(point) }));
-        sprite.animation = node.animate(frames, {
-          duration: duration * (route.length > 1 ? 1.5 : 1),
-          easing: "ease-in-out",
-        });
-      }
-    }
-  }
-}
-
 class Player {
   constructor(root) {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.scrubber = this.find(".track input");
     this.step = 0;
-    const actions = {
+    this.tools = new Tools(this);
+    this.actions = {
+      ...this.tools.actions,
       first: () => this.jump(0),
       back: () => this.jump(this.step - 1),
       play: () => (this.timer ? this.pause() : this.play()),
@@ -83,9 +36,9 @@ class Player {
       nextMark: () => this.jump(this.marks.find((step) => step > this.step) ?? this.last),
       previousMark: () => this.jump(this.marks.findLast((step) => step < this.step) ?? 0),
     };
-    for (const button of root.querySelectorAll("[data-do]")) button.onclick = actions[button.dataset.do];
+    for (const button of root.querySelectorAll("[data-do]")) button.onclick = this.actions[button.dataset.do];
     this.scrubber.oninput = () => this.jump(Number(this.scrubber.value));
-    root.onkeydown = (event) => this.press(event, actions);
+    root.onkeydown = (event) => this.press(event);
     root.onpointerover = (event) => this.follow(event.target);
     root.onpointerleave = () => this.follow(root);
     root.addEventListener("focusin", (event) => this.follow(event.target));
@@ -98,15 +51,15 @@ class Player {
 
   load(data) {
     const old = this.data;
-    if (old?.link === data.link && old.lang === data.lang) return;
     const wasAtEnd = old && this.step === this.last;
     Object.assign(this, { data, last: data.moments.length - 1 });
+    this.tools.load(data);
+    if (old?.link === data.link && old.lang === data.lang) return;
     this.marks = data.moments.flatMap(({ mark }, step) => (mark ? [step] : []));
     this.build(data);
     // Whoever changes a setting at the end of a run wants to see the new result.
-    let step = wasAtEnd && !data.preset ? this.last : 0;
-    if (!old) step = data.step;
-    else if (old.link === data.link) step = this.step;
+    const opening = data.step ?? (wasAtEnd && !data.preset ? this.last : 0);
+    const step = Math.min(old?.link === data.link ? this.step : opening, this.last);
     this.pause();
     this.show(data.size[1] ? step : this.last, false);
     if (data.demo && !calm()) this.play();
@@ -115,7 +68,7 @@ class Player {
   build(data) {
     const { root, find } = this;
     const { words, error } = data;
-    root.lang = data.lang === "zh" ? "zh-Hans" : data.lang;
+    root.lang = data.tag;
     root.dataset.link = data.link;
     root.dataset.steps = data.moments.length;
     root.classList.toggle("racy", data.racy);
@@ -187,10 +140,14 @@ class Player {
     this.root.classList.remove("playing");
   }
 
-  press(event, actions) {
+  press(event) {
     const { key, target, shiftKey } = event;
+    const { actions } = this;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("select, .lines, .printout") || (key === " " && target.matches("button"))) return;
+    // Streamlit listens on the document for keys of its own.
+    event.stopPropagation();
+    if (target.closest("dialog, select") || (key === " " && target.closest("button, [role=button]"))) return;
+    if (target.matches(".lines, .printout, .scroll") && key.startsWith("Arrow") && !/Left|Right/.test(key)) return;
     const action = {
       ArrowRight: shiftKey ? actions.nextMark : actions.forward,
       ArrowLeft: shiftKey ? actions.previousMark : actions.back,
@@ -201,9 +158,7 @@ class Player {
       " ": actions.play,
       ArrowDown: () => this.focusSource(target, 1),
       ArrowUp: () => this.focusSource(target, -1),
-    }[key];
-    // Streamlit listens on the document for keys of its own.
-    event.stopPropagation();
+    }[key] ?? this.tools.shortcut(key);
     if (!action || (/Up|Down/.test(key) && /Arrow/.test(key) && !this.stage.sources.includes(target))) return;
     event.preventDefault();
     action();
@@ -229,24 +184,37 @@ class Player {
   // On a timer, because Streamlit rewrites the URL whenever a control changes.
   mirrorStep() {
     const url = new URL(location);
-    const onThisPage = url.pathname.endsWith(`/${this.data.link.split("?")[0]}`);
-    if (this.data.demo || !onThisPage || (url.searchParams.get("step") ?? "0") === String(this.step)) return;
+    const onThisPage = !this.ask || url.pathname.endsWith(`/${this.data.link.split("?")[0]}`);
+    if (this.data.demo || !onThisPage || (url.searchParams.get("step") ?? "") === String(this.step || "")) return;
     if (this.step) url.searchParams.set("step", this.step);
     else url.searchParams.delete("step");
     history.replaceState(history.state, "", url);
   }
+
+  // A clicker should work without a click on the stage first.
+  overhear(event) {
+    const idle = event.target.matches("body, [data-testid=stMain]");
+    if (!idle || this.data.demo || !/^(ArrowLeft|ArrowRight|PageUp|PageDown|\?)$/.test(event.key)) return;
+    const { top, bottom } = this.find(".theatre").getBoundingClientRect();
+    if (top >= 0 && bottom <= innerHeight) this.press(event);
+  }
 }
 
 // Streamlit calls this again, on the same element, whenever the data or the theme changes.
-export default function ({ data, parentElement }) {
+export default function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
   if (!root.player) {
     root.player = new Player(root);
     root.mirror = setInterval(() => root.player.mirrorStep(), URL_MS);
+    root.overhear = (event) => root.player.overhear(event);
+    document.addEventListener("keydown", root.overhear, true);
   }
+  // An exported page has no server to ask.
+  root.player.ask = setTriggerValue && ((request) => setTriggerValue("request", request));
   root.player.load(data);
   return () => {
     clearInterval(root.mirror);
+    document.removeEventListener("keydown", root.overhear, true);
     root.player.pause();
   };
 }

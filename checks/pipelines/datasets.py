@@ -25,7 +25,11 @@ _MAPS = {
         ("x: (tf.size(x), x)", "pair"),
         ("x: tf.reduce_sum(x)", "scalar"),
     ],
-    "pair": [("x, y: (x, y)", "pair"), ("x, y: (y, x)", "pair"), ("x, y: {'y': x, 'x': y}", "dict")],
+    "pair": [
+        ("x, y: (x, y)", "pair"),
+        ("x, y: (y, x)", "pair"),
+        ("x, y: {'y': x, 'x': y}", "dict"),
+    ],
     "dict": [("d: d", "dict"), ("d: (d['x'], d['y'])", "pair"), ("d: d['y']", "other")],
     "other": [("x: x", "other"), ("x: (x, 'tag')", "pair")],
 }

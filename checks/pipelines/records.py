@@ -29,7 +29,9 @@ def _writer_and_parser(rng: Random, files: dict[str, list[int]], sequence: bool)
     shape = rng.choice([[3]] if chance(rng, 4) else [[width], [] if width == 1 else [1, 2]])
     wanted = [f'"{key}": tf.io.FixedLenFeature({shape}, tf.{dtype})' for key in "za"]
     if chance(rng, 25):
-        wanted[1] = f'"m": tf.io.FixedLenFeature([], tf.{dtype}, {rng.choice([default] * 4 + [""])})'
+        wanted[1] = (
+            f'"m": tf.io.FixedLenFeature([], tf.{dtype}, {rng.choice([default] * 4 + [""])})'
+        )
     features = f"{{{', '.join(wanted)}}}"
     parse = [f"return tf.io.parse_single_example(record, {features})"]
     if sequence:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib import import_module
 from typing import Any
 from urllib.parse import urlencode
 
@@ -38,6 +39,15 @@ class Lesson:
     def preset(self, name: str) -> Link:
         return self.link(**self.presets[name])
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker process has the same lessons, so the route is all that it needs.
+        return _lesson, (self.route,)
+
+
+def _lesson(route: str) -> Lesson:
+    lesson: Lesson = import_module(f"pipeline_core.lessons.{route}").LESSON
+    return lesson
+
 
 @dataclass(frozen=True)
 class Link:
@@ -60,6 +70,14 @@ class Link:
     @property
     def chance(self) -> Values:
         return {name: self.values[name] for name in ("schedule_seed", "scheduler", "schedule")}
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Those that decide this run, as a caption gives them."""
+        hidden = {*self.lesson.unused(self.values)}
+        hidden |= {"schedule_seed", "scheduler"} if self.values["schedule"] else {"schedule"}
+        pairs = zip(self.lesson.settings, self.chosen, strict=True)
+        return {s.name: s.show(value) for s, value in pairs if s.name not in hidden}
 
     def __str__(self) -> str:
         return f"{self.lesson.route}?{urlencode(self.query, safe=',')}".removesuffix("?")

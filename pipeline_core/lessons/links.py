@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pipeline_core.lessons import batch, batch_join, queue_runners, shuffle, stage_order, tfrecord
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import LANG, STEP, Setting, Values
+from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 
 LESSONS = {
@@ -34,6 +35,21 @@ class Problem:
         return text("problem.value", name=self.name, given=self.given[:40], accepts=accepts)
 
 
+@dataclass(frozen=True)
+class Pin(Setting):
+    """Another link to the same lesson."""
+
+    lesson: Lesson
+
+    def parse(self, text: str) -> Link:
+        if lesson_of(text) is not self.lesson:
+            raise ValueError
+        return parse_link(text)
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.pin", route=self.lesson.route)
+
+
 def parse_query(
     settings: Iterable[Setting], pairs: Iterable[tuple[str, str]]
 ) -> tuple[Values, list[Problem]]:
@@ -54,17 +70,36 @@ def parse_query(
     return values, problems
 
 
+def route_of(address: str) -> str:
+    return address.strip().partition("?")[0].partition("#")[0].rstrip("/").rpartition("/")[2]
+
+
 def lesson_of(address: str) -> Lesson | None:
-    return LESSONS.get(urlsplit(address.strip()).path.rstrip("/").rpartition("/")[2])
+    return LESSONS.get(route_of(address))
+
+
+def view_of(lesson: Lesson, pairs: Iterable[tuple[str, str]]) -> tuple[View, list[Problem]]:
+    values, problems = parse_query((*lesson.settings, Pin("pin", None, lesson)), pairs)
+    own = {name: values.pop(name) for name in ("lang", "step", "pin") if name in values}
+    return View(lesson.link(**values), **own), problems
+
+
+def query_of(address: str) -> list[tuple[str, str]]:
+    # A link that was copied out of a page's source has its ampersands escaped.
+    query = urlsplit(address.strip()).query.replace("&amp;", "&")
+    return parse_qsl(query, keep_blank_values=True)
 
 
 def parse_link(address: str) -> Link:
+    return parse_view(address).link
+
+
+def parse_view(address: str) -> View:
     """A link, whole or from its route on. Raises ValueError naming whatever is wrong."""
     lesson, text = lesson_of(address), Text("en")
     if lesson is None:
         raise ValueError(text("problem.route", given=address[:80], routes=", ".join(LESSONS)))
-    pairs = parse_qsl(urlsplit(address.strip()).query, keep_blank_values=True)
-    values, problems = parse_query(lesson.settings, pairs)
+    view, problems = view_of(lesson, query_of(address))
     if problems:
         raise ValueError(" ".join(problem.describe(text) for problem in problems))
-    return lesson.link(**values)
+    return view

@@ -25,6 +25,11 @@ class Setting:
     def write(self, value: Any) -> str:
         return str(value).lower()
 
+    def show(self, value: Any) -> str:
+        """For people to read."""
+        written = str(value) if value is None or isinstance(value, bool) else self.write(value)
+        return written if len(written) <= 40 else f"{written[:32]}…"
+
 
 @dataclass(frozen=True)
 class Number(Setting):

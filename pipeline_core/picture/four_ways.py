@@ -1,6 +1,7 @@
 """A still of what one example is: a run's constant inputs beside its first batch."""
 
 from pipeline_core.picture import svg
+from pipeline_core.picture.comparison import whole
 from pipeline_core.picture.director import array_marks
 from pipeline_core.picture.grid import GAP
 from pipeline_core.picture.panels import MARKS
@@ -25,21 +26,17 @@ def inputs_and_batch(trace: Trace, text: Text) -> tuple[str, Size]:
             shapes.append(svg.group(Point(x, y), drawings.draw(token)))
             x += drawings.size(token).w + GAP
         right, y = max(right, x), y + drawings.largest(place).h + GAP
-    size, (inset, seats) = drawings.size(batch), drawings.frame(batch)
+    size = drawings.size(batch)
     height = max(y - GAP, size.h)
-    members = "".join(
-        svg.group(inset.plus(seats.seat(index)[0]), drawings.draw(member))
-        for index, member in enumerate(story.end.members(batch))
-    )
     at = Point(right + _ARROW, (height - size.h) // 2)
     picture = (
         svg.group(Point(0, (height - y + GAP) // 2), "".join(shapes))
         + svg.arrow(Point(right + 6, height // 2), Point(at.x - 10, height // 2))
-        + svg.group(at, drawings.draw(batch) + members + array_marks(drawings, batch), "done")
+        + svg.group(at, whole(drawings, batch) + array_marks(drawings, batch), "done")
     )
     below = MARKS.h if drawings.arrays(batch)[0] == "columns" else 0
-    whole = Size(at.x + size.w + MARKS.w + 4, max(height, at.y + size.h + below) + 4)
-    return svg.group(Point(2, 2), picture), whole
+    bounds = Size(at.x + size.w + MARKS.w + 4, max(height, at.y + size.h + below) + 4)
+    return svg.group(Point(2, 2), picture), bounds
 
 
 def batch_shape(trace: Trace) -> tuple[int, tuple[int, ...]]:

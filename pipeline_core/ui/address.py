@@ -1,19 +1,28 @@
 """The URL is the page's only state. Controls write to it, and every rerun reads from it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import streamlit as st
 
-from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.links import Problem, parse_query
+from pipeline_core.lessons.lesson import Lesson, Link
+from pipeline_core.lessons.links import Problem, parse_query, view_of
 from pipeline_core.lessons.settings import LANG, Setting, Values
+from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
 from pipeline_core.text import Text
 
 
+def _pairs() -> list[tuple[str, str]]:
+    return [(name, value) for name in st.query_params for value in st.query_params.get_all(name)]
+
+
 def read(settings: Iterable[Setting] = ()) -> tuple[Values, list[Problem]]:
-    pairs = [(name, value) for name in st.query_params for value in st.query_params.get_all(name)]
-    return parse_query(settings, pairs)
+    return parse_query(settings, _pairs())
+
+
+def view(lesson: Lesson) -> tuple[View, list[Problem]]:
+    return view_of(lesson, _pairs())
 
 
 def text() -> Text:
@@ -32,9 +41,14 @@ def set_language(lang: str) -> None:
         st.query_params["lang"] = lang
 
 
-def go(link: Link) -> None:
+def show(target: View) -> None:
     # One write, so that the Back button undoes one whole change.
-    st.query_params.from_dict(link.query | language_query())
+    st.query_params.from_dict(target.query)
+
+
+def go(link: Link, step: int | None = None) -> None:
+    """To another run of this lesson, in the same language and with the same pin."""
+    show(replace(view(link.lesson)[0], link=link, step=step))
 
 
 def link_to(link: Link, label: str) -> None:

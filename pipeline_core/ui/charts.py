@@ -10,7 +10,7 @@ import pandas as pd
 
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Comparison, Link
-from pipeline_core.paths import ASSETS
+from pipeline_core.paths import asset
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import Delivery, deliveries, timeline
@@ -20,7 +20,7 @@ from pipeline_core.text import Text
 Spec = dict[str, Any]
 
 # The stage's own palette, so that a colour means the same here.
-_PALETTE = re.findall(r"--c\d: (#\w+)", (ASSETS / "stage.css").read_text(encoding="utf-8"))
+_PALETTE = re.findall(r"--c\d: (#\w+)", asset("stage.css"))
 _INK, _GREY, _BLUE, _AMBER, _RED = "#1b2230", "#8a94a6", "#3b7ddd", "#e0a030", "#d64545"
 _LABELS: dict[str, Any] = {"labelFontSize": 13, "titleFontSize": 13, "labelLimit": 260}
 _WIDTH = 1040  # What a comparison's rows may take before they wrap.

@@ -58,7 +58,7 @@ def _bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
 
     def changed() -> None:
         # The URL is read afresh, since two widgets can change in one rerun.
-        now = link.lesson.link(**address.read(link.lesson.settings)[0])
+        now = address.view(link.lesson)[0].link
         address.go(now.changed(**{setting.name: st.session_state[key]}))
 
     return {

@@ -1,16 +1,15 @@
-"""The picture of what one example is, from four real runs."""
+"""The picture of what one example is, on a page."""
 
-from functools import cache
+from functools import partial
 from html import escape
 
 import streamlit as st
 
-from pipeline_core.lessons.examples import EXAMPLES
-from pipeline_core.picture.four_ways import batch_shape, inputs_and_batch
+from pipeline_core.export.files import STILLS, export_four_ways
+from pipeline_core.export.four_ways import ROUTE, Way, ways
+from pipeline_core.paths import asset
 from pipeline_core.text import Text
-from pipeline_core.ui.player import asset
 
-_CSS = asset("stage.css") + asset("four_ways.css")
 _JS = """
 export default ({ data, parentElement }) => {
   parentElement.querySelector(".ways").innerHTML = data.html;
@@ -21,29 +20,26 @@ export default ({ data, parentElement }) => {
 def show(text: Text) -> None:
     st.header(text("four_ways.title"), anchor=False)
     st.markdown(text("four_ways.note"))
-    figure = st.components.v2.component(
-        "four_ways", html='<div class="ways"></div>', css=_CSS, js=_JS
+    css = asset("stage.css") + asset("four_ways.css")
+    figure = st.components.v2.component(ROUTE, html='<div class="ways"></div>', css=css, js=_JS)
+    figure(key=ROUTE, data={"html": "".join(map(_figure, ways(text.lang)))})
+    with st.container(horizontal=True):
+        for kind, mime in STILLS.items():
+            st.download_button(
+                text("export.picture", kind=kind.upper()),
+                partial(export_four_ways, text.lang, kind),
+                f"{ROUTE}.{kind}",
+                mime,
+                on_click="ignore",
+            )
+
+
+def _figure(way: Way) -> str:
+    note, (width, height) = escape(way.note), way.size
+    return (
+        f"<figure><figcaption><code>{way.title}</code>{note}</figcaption>"
+        f'<div class="scroll" tabindex="0"><svg class="stage" role="img" aria-label="{note}" '
+        f'viewBox="0 0 {width} {height}" '
+        f'style="max-width:{width * 1.15:.0f}px;min-width:{width * 0.93:.0f}px">'
+        f"{way.svg}</svg></div><p>{way.result}</p></figure>"
     )
-    figure(key="four_ways", data={"html": _html(text.lang)})
-
-
-@cache
-def _html(lang: str) -> str:
-    text, figures = Text(lang), []
-    for name in ("x1", "x2", "y1", "y2"):
-        link = EXAMPLES[name].link
-        trace = link.run().trace
-        assert trace is not None
-        picture, size = inputs_and_batch(trace, text)
-        count, shape = batch_shape(trace)
-        title = f"{link.lesson.route}, enqueue_many={link.values['enqueue_many']}"
-        note = escape(text(f"four_ways.{name}"))
-        figures.append(
-            f"<figure><figcaption><code>{title}</code>{note}</figcaption>"
-            f'<div class="scroll"><svg class="stage" role="img" aria-label="{note}" '
-            f'viewBox="0 0 {size.w} {size.h}" '
-            f'style="max-width:{size.w * 1.15:.0f}px;min-width:{size.w * 0.93:.0f}px">'
-            f"{picture}</svg></div>"
-            f"<p>{text('four_ways.result', count=count, shape=shape)}</p></figure>"
-        )
-    return "".join(figures)

@@ -1,11 +1,13 @@
 """The page of one lesson. The stage is sent first, and charts are built only when opened."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from pipeline_core.lessons.lesson import Lesson, Link
+from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, player
 
@@ -13,6 +15,8 @@ from pipeline_core.ui import address, controls, player
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
     text = address.text()
     _live(lesson, text)
+    if st.context.is_embedded:
+        return
     with st.container(key="prose"):
         st.markdown(text(f"{lesson.route}.explanation"), anchors=False)
     if extra:
@@ -21,9 +25,10 @@ def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
 
 @st.fragment  # A control reruns this part only.
 def _live(lesson: Lesson, text: Text) -> None:
-    link, step, problems = _from_url(lesson, text)
+    view, data, problems = from_url(lesson, text)
+    link = view.link
     above = st.container(gap="xsmall")
-    player.show(link, text, step)
+    player.show(view, data)
     with above.container(
         key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
@@ -32,23 +37,30 @@ def _live(lesson: Lesson, text: Text) -> None:
     with above.container(key="controls", gap="xxsmall"):
         controls.show(link, text)
         address.warn(problems)
-    _charts(link, text)
+    if not st.context.is_embedded:
+        _charts(link, text)
 
 
-def _from_url(lesson: Lesson, text: Text) -> tuple[Link, int, list[str]]:
-    values, found = address.read(lesson.settings)
-    link, problems = lesson.link(**values), [problem.describe(text) for problem in found]
+def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str]]:
+    """As much of the URL as can be shown, the player's data, and what is wrong with the rest."""
+    view, found = address.view(lesson)
+    problems = [problem.describe(text) for problem in found]
+    if view.pin:
+        try:
+            player.load(View(view.pin, view.lang))
+        except ValueError as mismatch:
+            view = replace(view, pin=None)
+            problems.append(f"pin: {mismatch}")
     try:
-        link.run()
+        data = player.load(view)
     except ValueError as mismatch:
-        link = link.changed()
-        problems.append(text("problem.schedule", detail=mismatch))
-    last = len(player.payload(link, text.lang)["moments"]) - 1
-    if values.get("step", 0) > last:
-        problems.append(text("problem.step", given=values["step"], last=last))
-    if found:
-        problems.append(text("problem.ignored"))
-    return link, min(values.get("step", 0), last), problems
+        view = replace(view, link=view.link.changed())
+        data = player.load(view)
+        problems.append(str(mismatch))
+    last = len(data["moments"]) - 1
+    if view.step and view.step > last:
+        problems.append(text("problem.step", given=view.step, last=last))
+    return view, data, problems + [text("problem.ignored")] * bool(problems)
 
 
 def _charts(link: Link, text: Text) -> None:

@@ -3,14 +3,14 @@
 from contextvars import ContextVar
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from pipeline_core.lessons.links import LESSONS
-from pipeline_core.paths import ASSETS, ROOT
+from pipeline_core.paths import ASSETS, ROOT, asset
 from pipeline_core.text import LANGUAGES, Text
 from pipeline_core.ui import address
 
 _ROUTES = ("start", *LESSONS, "examples")
-_STYLES = (ASSETS / "page.css").read_text(encoding="utf-8")
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
 
 
@@ -24,7 +24,17 @@ def main() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
-    st.html(f"<style>{_STYLES}</style>")
+    st.html(f"<style>{asset('page.css')}</style>")
+    if not st.context.is_embedded:
+        _nav(pages, page, text)
+    token = _routing.set(True)
+    try:
+        page.run()
+    finally:
+        _routing.reset(token)
+
+
+def _nav(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> None:
     with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         st.markdown("**Batchscope**", width="content")
         for route, target in pages.items():
@@ -32,11 +42,6 @@ def main() -> None:
                 st.page_link(target, query_params=address.language_query())
         st.space("stretch")
         _language(text)
-    token = _routing.set(True)
-    try:
-        page.run()
-    finally:
-        _routing.reset(token)
 
 
 def ensure() -> None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from pipeline_core.lessons.examples import EXAMPLES
 from pipeline_core.lessons.links import LESSONS
+from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
 from pipeline_core.ui import address, player
 
@@ -14,7 +15,8 @@ def show() -> None:
         st.title(text("start.title"), anchor=False)
         st.markdown(text("start.lead"))
         address.warn([problem.describe(text) for problem in address.read()[1]])
-    player.show(EXAMPLES["y1"].link, text, demo=True)
+    view = View(EXAMPLES["y1"].link, text.lang)
+    player.show(view, player.load(view), demo=True)
     st.header(text("start.questions"), anchor=False)
     with st.container(key="questions", horizontal=True):
         for route in (*LESSONS, "examples"):

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from pipeline_core.cli import common, exports
 from pipeline_core.engine.chance import SCHEDULERS
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Link
@@ -16,7 +17,6 @@ from pipeline_core.program.run import Run, run
 from pipeline_core.text import Text
 
 _EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4}
-_as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
 class _ServesByDefault(click.Group):
@@ -31,6 +31,10 @@ class _ServesByDefault(click.Group):
 @click.version_option(package_name="batchscope")
 def main() -> None:
     """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
+
+
+main.add_command(exports.export)
+main.add_command(exports.site)
 
 
 @main.command()
@@ -48,7 +52,7 @@ def serve(port: int | None, host: str, no_browser: bool) -> None:
 
 
 @main.command()
-@_as_json
+@common.as_json
 def lessons(as_json: bool) -> None:
     """List every preset with its link."""
     from pipeline_core.lessons.presets import presets
@@ -76,7 +80,7 @@ def code(link: str) -> None:
 @click.option("--schedule-seed", type=click.IntRange(0, MAX_SEED), help="Decides races and picks.")
 @click.option("--schedule", help="Replay the schedule of an earlier run.")
 @click.option("--scheduler", type=click.Choice(list(SCHEDULERS)), help="[default: bursty]")
-@_as_json
+@common.as_json
 def run_command(source: str, as_json: bool, **flags: Any) -> None:
     """Print what SOURCE prints: a Python file, - for standard input, or a link."""
     given = {name: value for name, value in flags.items() if value is not None}

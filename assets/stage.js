@@ -1,0 +1,52 @@
+// Moves a Scene's ready-made shapes between their positions. It knows nothing of queues.
+
+const SMALLEST_SCALE = 12 / 13; // The smallest text is 13 px, and must not shrink below 12.
+const HIDDEN = [0, [0, 0], "hidden", []];
+
+const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
+
+class Stage {
+  constructor(svg, { size: [width, height], share, sprites }) {
+    svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
+    svg.style.setProperty("--share", `${100 * share}%`);
+    svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
+    this.sprites = sprites.map(([, keys, follows, label], index) => {
+      const node = svg.children[index];
+      if (follows.length) node.dataset.follows = follows.join(" ");
+      if (label) {
+        node.setAttribute("role", "img");
+        node.setAttribute("aria-label", label);
+        node.setAttribute("tabindex", -1);
+      }
+      return { node, keys, key: HIDDEN, moving: false };
+    });
+    // One stop for the Tab key; the up and down arrows go on from there.
+    this.sources = [...svg.querySelectorAll("[tabindex]")];
+    this.sources[0]?.setAttribute("tabindex", 0);
+  }
+
+  show(step, forward, duration) {
+    for (const sprite of this.sprites) {
+      const key = sprite.keys.findLast(([from]) => from <= step) ?? HIDDEN;
+      const [from, at, look, path] = key;
+      const moving = from === step && path.length > 0;
+      if (key === sprite.key && moving === sprite.moving) continue;
+      const { node, key: old } = sprite;
+      const followed = node.classList.contains("followed");
+      node.setAttribute("class", `${look}${moving ? " moving" : ""}${followed ? " followed" : ""}`);
+      Object.assign(sprite, { key, moving });
+      if (key === old) continue;
+      node.style.transform = translate(at);
+      sprite.animation?.cancel();
+      const route = forward && moving ? path : old[2] === "hidden" ? [] : [old[1]];
+      if (duration && look !== "hidden" && route.some(([x, y]) => x !== at[0] || y !== at[1])) {
+        const frames = [...route, at].map((point) => ({ transform: translate(point) }));
+        sprite.animation = node.animate(frames, {
+          duration: duration * (route.length > 1 ? 1.5 : 1),
+          easing: "ease-in-out",
+        });
+      }
+    }
+  }
+}

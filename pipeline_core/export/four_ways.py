@@ -1,0 +1,70 @@
+"""The picture of what one example is, from four real runs."""
+
+from functools import cache
+from typing import NamedTuple
+
+from pipeline_core.export.sheet import MARGIN, Sheet
+from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.picture import svg
+from pipeline_core.picture.four_ways import batch_shape, inputs_and_batch
+from pipeline_core.picture.svg import Point, Size
+from pipeline_core.text import Text
+
+ROUTE = "four_ways"
+_GAP, _PAD, _LINE = 12, 16, 22
+
+
+class Way(NamedTuple):
+    title: str
+    note: str
+    svg: str
+    size: Size
+    result: str
+
+
+@cache
+def ways(lang: str) -> list[Way]:
+    text, found = Text(lang), []
+    for name in ("x1", "x2", "y1", "y2"):
+        link = EXAMPLES[name].link
+        trace = link.run().trace
+        assert trace is not None
+        count, shape = batch_shape(trace)
+        title = f"{link.lesson.route}, enqueue_many={link.values['enqueue_many']}"
+        result = text("four_ways.result", count=count, shape=shape)
+        found.append(Way(title, text(f"four_ways.{name}"), *inputs_and_batch(trace, text), result))
+    return found
+
+
+def sheet(lang: str) -> Sheet:
+    text, rows = Text(lang), (ways(lang)[:2], ways(lang)[2:])
+    widths = [
+        2 * _PAD + max(max(way.size.w, svg.text_width(way.note, "name")) for way in column)
+        for column in zip(*rows, strict=True)
+    ]
+    page = Sheet(sum(widths) + _GAP)
+    page.say(text("four_ways.title"), "title")
+    page.say(text("four_ways.note"), "sentence")
+    for row in rows:
+        page.y += _GAP
+        height = max(way.size.h for way in row) + 3 * _LINE + 3 * _PAD
+        for way, x, width in zip(row, (0, widths[0] + _GAP), widths, strict=True):
+            page.shapes.append(
+                svg.group(Point(MARGIN + x, page.y), _panel(way, Size(width, height)))
+            )
+        page.y += height
+    page.y += 10
+    page.say(
+        f"Batchscope · /{ROUTE} · batch_size={EXAMPLES['x1'].link.values['batch_size']}", "caption"
+    )
+    return page
+
+
+def _panel(way: Way, size: Size) -> str:
+    return (
+        svg.rect(Point(0, 0), size, "pane", 12)
+        + svg.text(Point(_PAD, _PAD + 6), way.title, "heading code")
+        + svg.text(Point(_PAD, _PAD + 6 + _LINE), way.note, "name")
+        + svg.group(Point(_PAD, (size.h + _LINE - way.size.h) // 2), way.svg)
+        + svg.text(Point(_PAD, size.h - _PAD - 4), way.result, "name")
+    )

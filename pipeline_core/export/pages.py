@@ -1,0 +1,98 @@
+"""The player as plain HTML: one self-contained file, or a site of every preset."""
+
+import json
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from string import Template
+
+from markdown_it import MarkdownIt
+
+from pipeline_core.export import fonts
+from pipeline_core.export.payload import payload, player_script, player_styles
+from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.links import LESSONS
+from pipeline_core.lessons.view import View
+from pipeline_core.paths import asset
+from pipeline_core.progress import Progress
+from pipeline_core.text import LANGUAGES, Text
+
+_markdown = MarkdownIt("commonmark", {"html": False})
+
+
+def _document(text: Text, title: str, body: str, head: str, nav: str) -> str:
+    return Template(asset("offline.html")).substitute(
+        lang=text("language_tag"),
+        title=escape(title),
+        head=head,
+        sans=fonts.SANS_STACK,
+        mono=fonts.MONO_STACK,
+        nav=nav,
+        body=body,
+    )
+
+
+def _lesson(view: View, head: str, nav: str = "") -> str:
+    text, route = Text(view.lang), view.link.lesson.route
+    # An escaped "<" keeps a program's strings from ending the script.
+    data = json.dumps(payload(view), ensure_ascii=False, separators=(",", ":"))
+    body = Template(asset("offline_player.html")).substitute(
+        settings=escape("  ".join(f"{name}={value}" for name, value in view.link.settings.items())),
+        css=player_styles(),
+        player=asset("player.html"),
+        script=player_script().replace("export default ", ""),
+        data=data.replace("<", "\\u003c"),
+        explanation=_markdown.render(text(f"{route}.explanation").replace("### ", "## ")),
+    )
+    head = f'<meta name="batchscope-link" content="{escape(str(view))}">\n{head}'
+    return _document(text, text(f"{route}.title"), body, head, nav)
+
+
+def page(view: View) -> str:
+    """Works from disk, with no network."""
+    slot = "<!--fonts-->"
+    html = _lesson(view, slot)
+    return html.replace(slot, f"<style>{fonts.embedded(html)}</style>", 1)
+
+
+def _entries(text: Text) -> Iterator[tuple[str, str, str, str, Link]]:
+    """The section, file name, title and point of each page."""
+    for route, lesson in LESSONS.items():
+        for name in lesson.presets:
+            key = f"{route}.presets.{name}"
+            said = text(f"{key}.title"), text(f"{key}.point")
+            yield route, f"{route}-{name}.html", *said, lesson.preset(name)
+    for name, example in EXAMPLES.items():
+        key, article = f"examples.results.{name}", text("examples.article", number=example.article)
+        said = f"{article}: {text(f'{key}.title')}", text(f"{key}.note")
+        yield "examples", f"examples-{name}.html", *said, example.link
+
+
+def site(progress: Progress) -> dict[str, str]:
+    """The files of a static site, by name. English is at the top, other languages in folders."""
+    files = {}
+    folders = {lang: "" if lang == LANGUAGES[0] else f"{lang}/" for lang in LANGUAGES}
+    for lang, folder in folders.items():
+        text, up = Text(lang), "../" * bool(folder)
+        entries, head = list(_entries(text)), f'<link rel="stylesheet" href="{up}fonts.css">'
+
+        def nav(name: str, up: str = up, text: Text = text) -> str:
+            links = [("index.html", text("site.index"))]
+            links += [(up + f + name, Text(other)("language_name")) for other, f in folders.items()]
+            return "".join(f'<a href="{href}">{label}</a>' for href, label in links)
+
+        for _, name, _, _, link in entries:
+            progress(len(files) / ((len(entries) + 2) * len(folders)))
+            files[folder + name] = _lesson(View(link, lang), head, nav(name))
+        body = _markdown.render(text("site.lead"))
+        for route, group in groupby(entries, lambda entry: entry[0]):
+            items = "".join(
+                f'<li><a href="{name}">{escape(title)}</a> {escape(point)}</li>'
+                for _, name, title, point, _ in group
+            )
+            body += f'<h2>{escape(text(f"{route}.title"))}</h2><ul class="index">{items}</ul>'
+        title = text("start.title")
+        files[f"{folder}index.html"] = _document(text, title, body, head, nav("index.html"))
+    files["fonts.css"] = fonts.embedded("".join(files.values()))
+    return files | {"fonts-licence.txt": asset("fonts/OFL.txt")}

@@ -1,0 +1,121 @@
+"""A picture under construction: blocks of text and shapes, one below the other."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from html import escape, unescape
+
+from pipeline_core.export import fonts
+from pipeline_core.paths import asset
+from pipeline_core.picture import svg
+from pipeline_core.picture.scene import Phrase
+from pipeline_core.picture.svg import Point, Size
+
+MARGIN = 18
+# Font size, line height and family of each style in export.css.
+_STYLES = {
+    "title": (20, 28, fonts.SANS),
+    "sentence": (17, 25, fonts.SANS),
+    "caption": (13, 19, fonts.SANS),
+    "caption code": (13, 19, fonts.MONO),
+    "code": (14, 20, fonts.MONO),
+}
+_CHIP = 6  # Padding of a token that is named in a text.
+_HAN = "\u2e80-\ud7af\uff00-\uffef"
+# Lines break at spaces and between Chinese characters, but not before closing punctuation.
+_PIECE = re.compile(f"\\s+|(?:[{_HAN}]|[^\\s{_HAN}]{{1,40}})[，。；：、）？！]*")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def wrap(phrases: Iterable[Phrase], style: str, room: int) -> list[list[Phrase]]:
+    lines: list[list[Phrase]] = [[]]
+    x = 0.0
+    for text, look in phrases:
+        for piece in [text] if look else _PIECE.findall(text):
+            width = _width(Phrase(piece, look), style)
+            if x and x + width > room:
+                lines.append([])
+                x = 0
+                if piece.isspace():
+                    continue
+            if lines[-1] and not look and not lines[-1][-1].look:
+                piece = lines[-1].pop().text + piece
+            lines[-1].append(Phrase(piece, look))
+            x += width
+    return lines
+
+
+def _width(phrase: Phrase, style: str) -> float:
+    size, _, family = _STYLES[style]
+    return fonts.width(phrase.text, size, family) + 2 * _CHIP * ("token" in phrase.look)
+
+
+class Sheet:
+    def __init__(self, room: int) -> None:
+        self.room = room  # The width between the margins.
+        self.y = MARGIN
+        self.shapes: list[str] = []
+
+    @property
+    def size(self) -> Size:
+        return Size(self.room + 2 * MARGIN, self.y + MARGIN)
+
+    def figure(self, shapes: str, size: Size) -> None:
+        self.shapes.append(svg.group(Point(MARGIN + (self.room - size.w) // 2, self.y), shapes))
+        self.y += size.h
+
+    def say(self, text: str, style: str) -> None:
+        self.lines(wrap([Phrase(text)], style, self.room), style)
+
+    def lines(self, lines: list[list[Phrase]], style: str, least: int = 0, band: str = "") -> None:
+        """Room for at least so many lines keeps the frames of an animation the same size."""
+        pitch, pad = _STYLES[style][1], 8 if band else 0
+        height = pitch * max(least, len(lines)) + 2 * pad
+        if band:
+            self.shapes.append(svg.rect(Point(MARGIN, self.y), Size(self.room, height), band, 8))
+        for index, line in enumerate(lines):
+            y = self.y + pad + pitch * index + pitch // 2
+            self.shapes += _line(line, style, Point(MARGIN + pad * 3 // 2, y))
+        self.y += height
+
+    def svg(self, address: str = "", with_fonts: bool = False, scale: float = 1) -> str:
+        (width, height), body = self.size, _NOT_XML.sub("\ufffd", "".join(self.shapes))
+        # resvg would fall back on the first font that has a character, whatever its weight.
+        body = re.sub(f"[{_HAN}]+(?![^<>]*>)", r'<tspan class="han">\g<0></tspan>', body)
+        glyphs = fonts.embedded(unescape(re.sub("<[^>]*>", "", body))) if with_fonts else ""
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" class="stage" width="{width * scale:g}" '
+            f'height="{height * scale:g}" viewBox="0 0 {width} {height}" xml:space="preserve">\n'
+            f"<metadata>{escape(address)}</metadata>\n<style>{glyphs}\n{_styles()}</style>\n"
+            f'<rect class="paper" width="{width}" height="{height}"/>{body}\n</svg>\n'
+        )
+
+
+def _line(line: list[Phrase], style: str, start: Point) -> Iterator[str]:
+    x = float(start.x)
+    for phrase in line:
+        width, at = _width(phrase, style), Point(round(x), start.y)
+        if "token" in phrase.look:
+            yield svg.rect(at.plus(Point(0, -12)), Size(round(width), 23), f"body {phrase.look}", 5)
+            at = at.plus(Point(_CHIP, 0))
+        elif phrase.look:
+            yield svg.rect(at.plus(Point(0, -9)), Size(round(width), 18), phrase.look, 3)
+        yield svg.text(at, phrase.text, style)
+        x += width
+
+
+@cache
+def _styles() -> str:
+    """The stage's own styles in the light theme, without the variables that resvg ignores."""
+    css = re.sub(r"/\*.*?\*/", "", asset("stage.css") + asset("export.css"), flags=re.S)
+    css = re.sub(r"light-dark\((#\w+), #\w+\)", r"\1", css)
+    values = dict(re.findall(r"--([\w-]+): ([^;]+);", css))
+    values |= {"sans": fonts.SANS_STACK, "mono": fonts.MONO_STACK, "han": f"'{fonts.HAN}'"}
+    css = "".join(re.findall(r"^\.stage [^{]*\{[^}]*\}\n", css, flags=re.M))
+    css = re.sub(r"var\(--origin, (#\w+)\)", r"\1", css)
+    css += "".join(
+        f".stage rect.{name}, .stage circle.{name} {{ fill: {value}; }}\n"
+        for name, value in values.items()
+        if re.fullmatch(r"c\d", name)
+    )
+    return re.sub(r"var\(--([\w-]+)\)", lambda found: values[found[1]], css)

@@ -1,0 +1,113 @@
+"""One step of a View as a picture that explains itself: stage, sentence, output and caption."""
+
+import math
+from itertools import pairwise
+
+from pipeline_core.export.sheet import Sheet, wrap
+from pipeline_core.export.showing import compared, showing
+from pipeline_core.lessons.view import View
+from pipeline_core.picture import svg
+from pipeline_core.picture.scene import HIDDEN, Key, Phrase, Sprite
+from pipeline_core.picture.svg import Point
+from pipeline_core.text import Text
+
+_NARROWEST = 760
+_MOST_PRINTED = 12  # Lines; earlier ones scroll away.
+_PADDING = 24
+
+
+class Stills:
+    def __init__(self, view: View, animated: bool = False) -> None:
+        self.view, self.text = view, Text(view.lang)
+        self.shown = showing(view.link, view.lang)
+        self.scene = self.shown.scene
+        self.room = max(self.scene.size.w, _NARROWEST)
+        self.comparison = compared(view, self.room)
+        steps = range(self.shown.last + 1) if animated else ()
+        self._sentence_lines = max((len(self._sentence(step)) for step in steps), default=0)
+        self._printed_lines = len(self._printed(self.shown.last)) if animated else 0
+
+    def sheet(self, step: int, progress: float = 1) -> Sheet:
+        """With `progress` below 1, the step's tokens are still on their way."""
+        text, link, sheet = self.text, self.view.link, Sheet(self.room)
+        sheet.say(text(f"{link.lesson.route}.title"), "title")
+        sheet.y += 10
+        shapes = "".join(_sprite(sprite, step, progress) for sprite in self.scene.sprites)
+        sheet.figure(shapes, self.scene.size)
+        sheet.y += 8
+        band = "alarm" if self.scene.moments[step].alarm else "narration"
+        sheet.lines(self._sentence(step), "sentence", self._sentence_lines, band)
+        if self.comparison:
+            sheet.y += 14
+            sheet.figure(self.comparison.svg, self.comparison.size)
+            sheet.say(self.comparison.changes, "caption code")
+        printed = self._printed(step)
+        if printed or self._printed_lines:
+            sheet.y += 8
+            sheet.say(f"{text('player.prints')} ({self.shown.verdict})", "caption")
+            sheet.y += 2
+            sheet.lines(printed, "code", self._printed_lines, "pane")
+        sheet.y += 10
+        sheet.say(
+            "  ".join(f"{name}={value}" for name, value in link.settings.items()), "caption code"
+        )
+        counter = text("player.counter", step=step, last=self.shown.last)
+        sheet.say(f"Batchscope · /{link.lesson.route} · {counter}", "caption")
+        sheet.y -= 6
+        return sheet
+
+    def travels(self, step: int) -> bool:
+        return any(_route(sprite, step) for sprite in self.scene.sprites)
+
+    def _sentence(self, step: int) -> list[list[Phrase]]:
+        room = self.room - _PADDING
+        lines = wrap(self.scene.moments[step].phrases, "sentence", room)
+        for said in self.shown.error if self.shown.error and step == self.shown.last else ():
+            lines += wrap([Phrase(said)], "sentence", room) if said else []
+        return lines
+
+    def _printed(self, step: int) -> list[list[Phrase]]:
+        stdout = self.shown.run.stdout[: self.scene.moments[step].printed]
+        rows = stdout.removesuffix("\n").split("\n") if stdout else []
+        position = sum(len(row) + 1 for row in rows[:-_MOST_PRINTED])
+        lines: list[list[Phrase]] = []
+        for row in rows[-_MOST_PRINTED:]:
+            phrases, end = [], position + len(row)
+            for span in self.scene.printed:
+                if position <= span.start < span.end <= end:
+                    phrases.append(Phrase(stdout[position : span.start]))
+                    phrases.append(Phrase(stdout[span.start : span.end], f"mark {span.look}"))
+                    position = span.end
+            phrases.append(Phrase(stdout[position:end].expandtabs()))
+            lines += wrap(phrases, "code", self.room - _PADDING)
+            position = end + 1
+        if len(rows) > _MOST_PRINTED or len(lines) > _MOST_PRINTED:
+            return [[Phrase("…")], *lines[1 - _MOST_PRINTED :]]
+        return lines
+
+
+def _route(sprite: Sprite, step: int) -> tuple[Point, ...]:
+    """The points that a sprite passes during a step, as in the player."""
+    key, old = sprite.key(step), sprite.key(step - 1)
+    if key.step != step or key.look == HIDDEN:
+        return ()
+    points = (*(key.path or ([] if old.look == HIDDEN else [old.at])), key.at)
+    return points if len(set(points)) > 1 else ()
+
+
+def _sprite(sprite: Sprite, step: int, progress: float) -> str:
+    key: Key = sprite.key(step)
+    if key.look == HIDDEN:
+        return ""
+    route = _route(sprite, step) if progress < 1 else ()
+    look = f"{key.look} moving" if key.step == step and key.path else key.look
+    return svg.group(_along(route, progress) if route else key.at, sprite.svg, look)
+
+
+def _along(route: tuple[Point, ...], progress: float) -> Point:
+    rest = progress * sum(math.dist(a, b) for a, b in pairwise(route))
+    for a, b in pairwise(route):
+        if rest < (length := math.dist(a, b)):
+            return Point(*(round(p + (q - p) * rest / length) for p, q in zip(a, b, strict=True)))
+        rest -= length
+    return route[-1]

@@ -1,0 +1,127 @@
+"""The batches of two runs, one above the other, with those that differ marked."""
+
+from itertools import zip_longest
+from typing import NamedTuple
+
+from pipeline_core.picture import svg
+from pipeline_core.picture.story import Story
+from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.picture.tokens import Drawings
+from pipeline_core.recording.trace import Trace
+from pipeline_core.text import Text
+
+_MOST = 48  # Batches drawn of one output.
+_GAP, _RING, _LINE = 14, 4, 24
+
+
+class Side(NamedTuple):
+    name: str
+    trace: Trace
+    failure: str  # How it ended, unless that was well.
+
+
+class _Item(NamedTuple):
+    shape: str
+    size: Size
+    content: object
+
+
+def whole(drawings: Drawings, token: int) -> str:
+    """A token as the run leaves it, with all that is inside."""
+    shape = drawings.draw(token)
+    for index, member in enumerate(drawings.story.end.members(token)):
+        inset, seats = drawings.frame(token)
+        spot, look = seats.seat(index)
+        inner = drawings.draw(member, dot=True) if look else whole(drawings, member)
+        shape += svg.group(inset.plus(spot), inner, look)
+    return shape
+
+
+def _content(story: Story, token: int) -> object:
+    own = story.trace.tokens[token]
+    inside = [_content(story, member) for member in story.end.members(token)]
+    return own.label, [part.rows for part in own.parts], inside
+
+
+def _outputs(side: Side, text: Text) -> dict[str, list[_Item]]:
+    story = Story(side.trace)
+    drawings, outputs = Drawings(story, text), story.places("output")
+    found: dict[str, list[_Item]] = {}
+    for place in outputs:
+        name = str(side.trace.places[place].facts["name"]) if len(outputs) > 1 else ""
+        found.setdefault(name, []).extend(
+            _Item(whole(drawings, token), drawings.size(token), _content(story, token))
+            for token in story.end.members(place)
+            if side.trace.tokens[token].kind != "end"
+        )
+    return found
+
+
+def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Size, str]:
+    """The picture, its size, and its gist in a sentence."""
+    sides = [_outputs(side, text) for side in (pinned, current)]
+    shapes, y, total, different = [], _LINE, 0, 0
+    left = max(svg.text_width(side.name, "name") for side in (pinned, current)) + _GAP
+    for name in sides[0] | sides[1]:
+        pairs = list(zip_longest(*(side.get(name, []) for side in sides)))
+        total += len(pairs)
+        different += sum(map(_differs, pairs))
+        if name:
+            shapes.append(svg.text(Point(0, y + 12), name, "heading code"))
+            y += _LINE
+        for band in _bands(pairs[:_MOST], room - left - 2 * _RING):
+            pitch = max(item.size.h for pair in band for item in pair if item) + 6
+            for row, side in enumerate((pinned, current)):
+                shapes.append(
+                    svg.text(Point(0, y + pitch * row + pitch // 2 + 5), side.name, "name")
+                )
+            x = left + _RING
+            for pair in band:
+                shapes.append(svg.group(Point(x, y + 8), _column(pair, pitch)))
+                x += _width(pair) + _GAP
+            y += 2 * pitch + 20
+    notes = [text("compare.more", count=_MOST)] * any(
+        len(o) > _MOST for s in sides for o in s.values()
+    )
+    notes += [text("compare.cut")] * (pinned.trace.truncated or current.trace.truncated)
+    notes += [f"{side.name}: {side.failure}" for side in (pinned, current) if side.failure]
+    for note in notes:
+        shapes.append(svg.text(Point(0, y + 10), note, "caption"))
+        y += _LINE
+    gist = text("compare.differ" if different else "compare.same", count=different, total=total)
+    return svg.text(Point(0, 10), gist, "heading") + "".join(shapes), Size(room, y), gist
+
+
+_Pair = tuple[_Item | None, ...]
+
+
+def _differs(pair: _Pair) -> bool:
+    first, second = pair
+    return first is None or second is None or first.content != second.content
+
+
+def _width(pair: _Pair) -> int:
+    return max(item.size.w for item in pair if item)
+
+
+def _bands(pairs: list[_Pair], room: int) -> list[list[_Pair]]:
+    bands: list[list[_Pair]] = []
+    for pair in pairs:
+        if not bands or sum(_width(other) + _GAP for other in bands[-1]) + _width(pair) > room:
+            bands.append([])
+        bands[-1].append(pair)
+    return bands
+
+
+def _column(pair: _Pair, pitch: int) -> str:
+    shapes = [
+        svg.group(Point(0, pitch * row), item.shape, "done")
+        for row, item in enumerate(pair)
+        if item
+    ]
+    if _differs(pair):
+        size = Size(_width(pair) + 2 * _RING, 2 * pitch - 6 + 2 * _RING)
+        shapes.insert(0, svg.rect(ZERO.plus(Point(-_RING, -_RING)), size, "differs", 10))
+        shapes.append(svg.circle(Point(size.w - _RING - 1, -_RING + 1), 8, "badge"))
+        shapes.append(svg.text(Point(size.w - _RING - 1, -_RING), "≠", "sign", "middle"))
+    return "".join(shapes)

@@ -1,0 +1,69 @@
+"""The dialog that exports what the player shows."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from pipeline_core import workers
+from pipeline_core.lessons.view import View
+from pipeline_core.text import Text
+
+_SCALES = (1, 2, 3, 4)
+
+
+def dialog(view: View, last: int) -> None:
+    st.dialog(Text(view.lang)("export.title"), width="medium")(_contents)(view, last)
+
+
+def _contents(view: View, last: int) -> None:
+    from pipeline_core.export.files import FORMATS, STILLS, export
+
+    text = Text(view.lang)
+    with st.container(horizontal=True, gap="medium"):
+        kind = st.segmented_control(
+            text("export.format"),
+            list(FORMATS),
+            default="png",
+            required=True,
+            format_func=str.upper,
+        )
+        scale = 1
+        if kind in STILLS:
+            # Someone who has not begun to step wants the result.
+            view = replace(
+                view, step=st.number_input("step", 0, last, view.step or last, width=130)
+            )
+        if kind == "png":
+            scale = st.segmented_control(
+                text("export.scale"), _SCALES, default=1, required=True, format_func="{}×".format
+            )
+    st.caption(text(f"export.{kind}"))
+    slot = st.empty()
+    bar = slot.progress(0.0, text("export.working"))
+    try:
+        data = workers.CHORES.call(
+            export,
+            view,
+            kind,
+            scale,
+            progress=lambda share: bar.progress(share, text("export.working")),
+        )
+    except (ValueError, workers.Exhausted) as error:
+        slot.text(str(error) or text("export.exhausted"))
+        return
+    name = view.link.lesson.route + (f"-{view.step}" if kind in STILLS else "")
+    with slot.container():
+        label = text(
+            "export.download", name=f"{name}.{kind}".replace("_", "\\_"), size=-(-len(data) // 1000)
+        )
+        st.download_button(
+            label,
+            data,
+            f"{name}.{kind}",
+            FORMATS[kind],
+            type="primary",
+            on_click="ignore",
+            key="download",
+        )
+        if kind != "html":
+            st.image(data.decode() if kind == "svg" else data, width="stretch")

@@ -1,0 +1,118 @@
+"""Runs slow or untrusted work in other processes, so that the server stays responsive.
+
+`multiprocessing` would not do: its children import `__main__`, which under Streamlit is a page.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from queue import LifoQueue
+from typing import Any, TypeVar
+
+from pipeline_core.progress import Progress
+
+MAX_BYTES = 1536 * 2**20  # Address space of one worker.
+
+T = TypeVar("T")
+_Process = subprocess.Popen[bytes]
+
+
+class Exhausted(Exception):
+    """The work ran out of time or memory."""
+
+
+class Pool:
+    """At most `size` processes. They start when first needed, and are used again."""
+
+    def __init__(self, size: int, seconds: int, niceness: int) -> None:
+        self.seconds, self._niceness = seconds, niceness
+        self._idle: LifoQueue[_Process | None] = LifoQueue()
+        for _ in range(size):
+            self._idle.put(None)
+
+    def call(
+        self, function: Callable[..., T], *args: object, progress: Progress | None = None
+    ) -> T:
+        """The function's result or its ValueError. It gets `progress` too, if that is given."""
+        idle, keep = self._idle.get(), None
+        try:
+            process = idle if idle and idle.poll() is None else self._start()
+            timer = threading.Timer(self.seconds, process.kill)
+            timer.daemon = True
+            timer.start()
+            try:
+                kind, value = _ask(process, (function, args, progress is not None), progress)
+                keep = process
+            except (EOFError, OSError, pickle.UnpicklingError):
+                raise Exhausted from None
+            finally:  # Also when the visitor leaves, which `progress` raises.
+                timer.cancel()
+                if keep is None:
+                    process.kill()
+                    process.communicate()
+        finally:
+            self._idle.put(keep)
+        if kind == "raise":
+            raise value
+        return value  # type: ignore[no-any-return]
+
+    def _start(self) -> _Process:
+        home = str(Path(__file__).parents[1])
+        code = f"import sys; sys.path.insert(0, {home!r}); from {__name__} import serve; serve({self._niceness})"
+        # NumPy would reserve memory for a thread on every core.
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        pipe = subprocess.PIPE
+        return subprocess.Popen(
+            [sys.executable, "-Pc", code], stdin=pipe, stdout=pipe, env=environment
+        )
+
+
+def _ask(process: _Process, job: object, progress: Progress | None) -> tuple[str, Any]:
+    assert process.stdin and process.stdout
+    pickle.dump(job, process.stdin)
+    process.stdin.flush()
+    while True:
+        kind, value = pickle.load(process.stdout)
+        if kind != "progress":
+            return kind, value
+        if progress:
+            progress(value)
+
+
+def serve(niceness: int) -> None:
+    """A worker's life: answer jobs until the server goes away."""
+    if sys.platform != "win32":
+        import resource
+
+        os.nice(niceness)
+        with suppress(ValueError):  # macOS has no such limit.
+            resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
+    jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+
+    def send(kind: str, value: object) -> None:
+        answers.write(pickle.dumps((kind, value)))
+        answers.flush()
+
+    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
+        while True:
+            function, args, reports = pickle.load(jobs)
+            extra = {"progress": lambda share: send("progress", share)} if reports else {}
+            try:
+                send("return", function(*args, **extra))
+            except ValueError as error:
+                send("raise", ValueError(str(error)))
+            except MemoryError:
+                send("raise", Exhausted())
+            except Exception:
+                send("raise", RuntimeError(traceback.format_exc()))
+
+
+# Two pools, so that a long export or search never makes a pasted program wait.
+PROGRAMS = Pool(size=3, seconds=20, niceness=5)
+CHORES = Pool(size=2, seconds=180, niceness=15)
