@@ -64,7 +64,10 @@ class Pool:
 
     def _start(self) -> _Process:
         home = str(Path(__file__).parents[1])
-        code = f"import sys; sys.path.insert(0, {home!r}); from {__name__} import serve; serve({self._niceness})"
+        code = (
+            f"import sys; sys.path.insert(0, {home!r}); "
+            f"from {__name__} import serve; serve({self._niceness})"
+        )
         # NumPy would reserve memory for a thread on every core.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
         pipe = subprocess.PIPE

@@ -4,6 +4,7 @@ from random import Random
 from typing import Any
 
 from checks.pipelines.pieces import chance
+from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.settings import Choice, Flag, Number, Order, Setting
 
@@ -23,5 +24,5 @@ def _value(rng: Random, setting: Setting) -> Any:
 
 
 def program(rng: Random) -> str:
-    lesson = rng.choice(list(LESSONS.values()))
+    lesson: Lesson = rng.choice(list(LESSONS.values()))
     return lesson.link(**{s.name: _value(rng, s) for s in lesson.settings}).program

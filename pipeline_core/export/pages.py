@@ -71,7 +71,7 @@ def _entries(text: Text) -> Iterator[tuple[str, str, str, str, Link]]:
 
 def site(progress: Progress) -> dict[str, str]:
     """The files of a static site, by name. English is at the top, other languages in folders."""
-    files = {}
+    files: dict[str, str] = {}
     folders = {lang: "" if lang == LANGUAGES[0] else f"{lang}/" for lang in LANGUAGES}
     for lang, folder in folders.items():
         text, up = Text(lang), "../" * bool(folder)
