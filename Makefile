@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint conformance bench
+.PHONY: run test lint conformance bench gallery
 
 run: .venv/.app
 	$(BIN)/batchscope
@@ -21,6 +21,9 @@ conformance: .venv/.app .venv-tf/.ready
 
 bench: .venv/.tools .venv-tf/.ready
 	$(BIN)/python -m checks.bench --tensorflow .venv-tf/bin/python
+
+gallery: .venv/.app
+	$(BIN)/python -m checks.gallery $(if $(CI),--check)
 
 .venv/.app: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,1 +1,1 @@
-"""Checks that need more than the test suite has: real TensorFlow, or a quiet machine."""
+"""Tools for developers: conformance, benchmarks, fuzzing, and the makers of generated files."""

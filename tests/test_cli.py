@@ -77,3 +77,19 @@ def test_running_imports_none_of_the_heavy_libraries():
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "numpy" in imports
     assert not any(name in imports for name in ("streamlit", "altair", "pandas"))
+
+
+@pytest.mark.parametrize(
+    ("args", "complaint"),
+    [
+        (["shuffle", "--step=99"], "step must be from 0 to 37"),
+        (["shuffle?n=0"], "n must be"),
+        (["four_ways?lang=fr"], "lang must be"),
+        (["queue_runners", "--scale=8"], "smaller scale"),
+    ],
+)
+def test_a_failed_export_leaves_the_old_file_alone(tmp_path, args, complaint):
+    (file := tmp_path / "图 1.PNG").write_bytes(b"old")
+    done = batchscope("export", *args, "-o", str(file))
+    assert (done.exit_code, list(tmp_path.iterdir()), file.read_bytes()) == (2, [file], b"old")
+    assert complaint in done.stderr

@@ -3,9 +3,12 @@ from pathlib import Path
 
 import click
 
-from checks.bench import commands, pages
+from checks.bench import commands, load, pages
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (commands.run, pages.pages)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (commands.run, commands.export, pages.pages, load.load)
+}
 
 
 @click.command()

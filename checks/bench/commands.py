@@ -51,3 +51,12 @@ def run(tensorflow: str) -> Iterator[Figure]:
     yield Figure(
         "run, 16 elements: MB", ours.megabytes, f"TensorFlow {theirs.megabytes:.0f}", most=80
     )
+
+
+def export(tensorflow: str) -> Iterator[Figure]:
+    for link in ("batch_join", "queue_runners?lang=zh"):
+        ours = cost([*BATCHSCOPE, "export", link, "-o", "picture.png"])
+        theirs = in_tensorflow(tensorflow, parse_link(link).program)
+        detail = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s"
+        name = f"PNG, {link}: share of TensorFlow's time"
+        yield Figure(name, ours.seconds / theirs.seconds, detail, most=0.5)

@@ -35,26 +35,39 @@ def png(sheet: Sheet, address: str, scale: float) -> bytes:
 
 def gif(stills: Stills, last: int, address: str, scale: float, progress: Progress) -> bytes:
     """Frame by frame, since Pillow's own writer would hold them all in memory."""
-    palette = _palette([_draw(stills.sheet(step), scale) for step in (0, last // 2, last)])
     parts: list[bytes] = []
     before = None
     for step, fraction, duration in _frames(stills, last):
         progress(step / (last + 1))
         frame = _draw(stills.sheet(step, fraction), scale)
-        frame = frame.quantize(palette=palette, dither=Image.Dither.NONE)
-        frame.putpalette((*(palette.getpalette() or ()), *[0] * 768)[:768])
-        indices = Image.frombytes("L", frame.size, frame.tobytes())
-        box = (0, 0, *frame.size)
         if before is None:
-            parts += GifImagePlugin.getheader(frame, info={"loop": 0, "comment": address})[0]
-        else:
-            change = ImageChops.difference(indices, before)
-            frame.paste(_CLEAR, mask=change.point(lambda value: 0 if value else 255))
-            box = change.getbbox() or (0, 0, 1, 1)
-        options = {"duration": duration, "transparency": _CLEAR, "disposal": 1}
-        parts += GifImagePlugin.getdata(frame.crop(box), box[:2], **options)
-        before = indices
+            canvas, about = Image.new("P", frame.size), {"loop": 0, "comment": address}
+            parts += GifImagePlugin.getheader(canvas, info=about)[0]
+        patch, corner = _change(before, frame)
+        parts += GifImagePlugin.getdata(
+            patch,
+            corner,
+            duration=duration,
+            transparency=_CLEAR,
+            disposal=1,
+            include_color_table=True,
+        )
+        before = frame
     return b"".join(parts) + b";"
+
+
+def _change(before: Image.Image | None, frame: Image.Image) -> tuple[Image.Image, tuple[int, int]]:
+    """The part of the frame that is new, in a palette of its own."""
+    same = Image.new("1", frame.size)
+    if before is not None:
+        red, green, blue = ImageChops.difference(frame, before).split()
+        most = ImageChops.lighter(red, ImageChops.lighter(green, blue))
+        same = most.point(lambda value: not value, "1")
+    box = ImageChops.logical_xor(same, Image.new("1", frame.size, 1)).getbbox() or (0, 0, 1, 1)
+    patch = frame.crop(box).quantize(_CLEAR)
+    patch.putpalette([*(patch.getpalette() or ()), *[0] * 768][:768])
+    patch.paste(_CLEAR, mask=same.crop(box))
+    return patch, box[:2]
 
 
 def _frames(stills: Stills, last: int) -> Iterator[tuple[int, float, int]]:
@@ -62,11 +75,3 @@ def _frames(stills: Stills, last: int) -> Iterator[tuple[int, float, int]]:
         if step and last <= _MOST_SMOOTH and stills.travels(step):
             yield from ((step, fraction, _MOVE_MS) for fraction in _ON_THE_WAY)
         yield step, 1, _END_MS if step == last else _REST_MS * (1 if step else 3)
-
-
-def _palette(samples: list[Image.Image]) -> Image.Image:
-    width, height = samples[0].size
-    strip = Image.new("RGB", (width, height * len(samples)))
-    for index, sample in enumerate(samples):
-        strip.paste(sample, (0, index * height))
-    return strip.quantize(_CLEAR, Image.Quantize.MEDIANCUT)

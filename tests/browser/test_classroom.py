@@ -1,0 +1,136 @@
+"""Sharing, exporting, presenting and access."""
+
+import re
+
+import pytest
+import segno
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from checks import app
+from pipeline_core.export.files import export
+from pipeline_core.lessons.links import parse_view
+
+
+def player_of(page):
+    return page.locator(".player[data-steps]")
+
+
+def test_a_copied_link_shows_the_same_frame_on_a_cold_server(visit, server):
+    page = visit(
+        "batch_join?lang=zh",
+        permissions=["clipboard-read", "clipboard-write"],
+        reduced_motion="reduce",
+    )
+    page.locator(".st-key-another button").click()
+    expect(player_of(page)).to_have_attribute("data-link", re.compile("schedule_seed"))
+    page.locator(".track input").fill("6")
+    page.locator("[data-do=copy]").click()
+    expect(page.locator(".toast")).to_have_text("链接已复制")
+    link = page.evaluate("navigator.clipboard.readText()").removeprefix(f"{server}/")
+    assert link == "batch_join?schedule_seed=54218&lang=zh&step=6"
+    with app.serving() as cold:
+        other = visit(link, base=cold.url)
+        expect(player_of(other)).to_have_attribute("data-step", "6")
+        for part in (".theatre > .scroll", ".narration"):
+            assert other.locator(part).inner_text() == page.locator(part).inner_text()
+
+
+def test_the_qr_code_holds_the_link_of_this_step(visit, server):
+    page = visit("shuffle?n=8&step=4")
+    player_of(page).press("ArrowRight")
+    player_of(page).press("q")
+    link = f"{server}/shuffle?n=8&step=5"
+    expect(page.locator(".share input")).to_have_value(link)
+    wanted = segno.make_qr(link, error="l").svg_data_uri(light="white", omitsize=True)
+    expect(page.locator(".share img")).to_have_attribute("src", wanted)
+
+
+def test_the_page_exports_what_the_command_does_and_the_html_works_from_disk(visit, tmp_path):
+    page = visit("shuffle?n=4&step=3")
+    page.locator("[data-do=export]").click()
+    for kind in ("png", "html"):
+        page.get_by_role("dialog").get_by_text(kind.upper(), exact=True).click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name=re.compile(rf"Download .*\.{kind}")).click()
+        download.value.save_as(tmp_path / f"out.{kind}")
+        assert (tmp_path / f"out.{kind}").read_bytes() == export(
+            parse_view("shuffle?n=4&step=3"), kind
+        )
+    offline = visit("out.html", base=tmp_path.as_uri(), offline=True)
+    expect(player_of(offline)).to_have_attribute("data-step", "3")
+    player_of(offline).press("End")
+    expect(offline.locator(".printout")).to_contain_text("shape=(4,)")
+    expect(offline.locator("[data-do=export]")).to_be_hidden()
+    last = player_of(offline).get_attribute("data-step")
+    expect(offline).to_have_url(re.compile(f"step={last}"))
+    offline.reload()
+    expect(player_of(offline)).to_have_attribute("data-step", last)
+
+
+def test_present_mode_fills_the_screen_and_obeys_a_clicker(visit):
+    page = visit("batch_join")
+    expect(player_of(page)).to_be_visible()
+    page.keyboard.press("PageDown")  # With no click first.
+    expect(player_of(page)).to_have_attribute("data-step", "1")
+    page.locator("[data-do=present]").click()
+    page.wait_for_function("document.fullscreenElement")
+    for key in ("PageDown", "PageDown", "PageUp"):
+        page.keyboard.press(key)
+    expect(player_of(page)).to_have_attribute("data-step", "2")
+    assert page.locator(".narration").evaluate("n => parseFloat(getComputedStyle(n).fontSize)") > 28
+    page.keyboard.press("?")
+    expect(page.locator(".help")).to_contain_text("PageDown")
+    page.locator(".help .close").click()
+    page.keyboard.press("f")
+    expect(player_of(page)).not_to_have_class(re.compile("presenting"))
+
+
+def test_a_pinned_run_is_compared_with_the_next_and_lives_in_the_link(visit):
+    page = visit("shuffle?n=10")
+    page.locator("[data-do=pin]").click()
+    expect(page.locator(".comparison")).to_contain_text("Nothing differs")
+    page.locator(".st-key-shuffle_drop_remainder label").first.click()
+    expect(page.locator(".comparison .differs")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".comparison")).to_contain_text("drop_remainder: False → True")
+    page.locator("[data-do=pin]").click()
+    expect(page.locator(".comparison")).to_be_hidden()
+
+
+def test_an_embedded_lesson_has_no_navigation_or_prose(visit):
+    page = visit("shuffle?embed=true")
+    page.get_by_text("Buffer of 1").click()
+    expect(player_of(page)).to_have_attribute("data-link", "shuffle?buffer_size=1")
+    expect(page.locator(".st-key-nav, .st-key-prose, .st-key-problems")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("motion", "animated"), [("reduce", False), ("no-preference", True)])
+def test_reduced_motion_jumps(visit, motion, animated):
+    moving = "root => (root.player.jump(1), root.getAnimations({subtree: true}).length > 0)"
+    assert player_of(visit("shuffle", reduced_motion=motion)).evaluate(moving) == animated
+
+
+def test_the_tab_key_reaches_the_examples_and_every_button(visit):
+    page = visit("shuffle")
+    player_of(page).focus()
+    reached = []
+    for _ in range(16):
+        page.keyboard.press("Tab")
+        reached.append(player_of(page).evaluate("r => r.getRootNode().activeElement?.ariaLabel"))
+    buttons = page.locator(".transport button").evaluate_all("all => all.map(b => b.ariaLabel)")
+    assert {"1", *buttons} <= set(reached)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_in_our_markup(visit, scheme):
+    for link in ("batch_join?step=14&pin=batch_join%3Finputs%3D2", "batch?input=ragged&lang=zh"):
+        page = visit(link, color_scheme=scheme)
+        expect(player_of(page)).to_be_visible()
+        expect(page.locator(".ways figure")).to_have_count(4)
+        for dialog in (False, True):
+            if dialog:
+                player_of(page).press("?")
+            found = Axe().run(page, context=".stBidiComponent").response["violations"]
+            serious = [v for v in found if v["impact"] in ("serious", "critical")]
+            assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == []

@@ -1,0 +1,126 @@
+import io
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image, ImageChops
+
+from pipeline_core.export import fonts, pages
+from pipeline_core.export.files import export, export_four_ways, write
+from pipeline_core.export.sheet import wrap
+from pipeline_core.export.showing import compared
+from pipeline_core.lessons.links import parse_view
+from pipeline_core.lessons.view import View
+from pipeline_core.picture.scene import Phrase
+from pipeline_core.progress import silent
+from pipeline_core.text import LANGUAGES, catalogue
+from tests.support.links import PRESETS
+
+SMALL = "shuffle?n=2&buffer_size=2&lang=zh"
+
+
+def words(svg):
+    texts = ElementTree.fromstring(svg).iterfind(".//{*}text")
+    return "".join("".join(text.itertext()) for text in texts)
+
+
+def image(link, kind="png", **options):
+    return Image.open(io.BytesIO(export(parse_view(link), kind, **options)))
+
+
+@pytest.mark.parametrize("kind", ["svg", "png", "gif", "html"])
+def test_a_link_gives_the_same_bytes_in_another_process(kind, tmp_path):
+    file = tmp_path / f"out.{kind}"
+    command = [sys.executable, "-m", "pipeline_core", "export", SMALL, "-o", file]
+    subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": "7", "TZ": "UTC-8"})
+    assert file.read_bytes() == export(parse_view(SMALL), kind)
+
+
+def test_a_picture_has_its_sentence_settings_step_and_link():
+    svg = export(parse_view("shuffle?buffer_size=2&step=3"), "svg")
+    assert "is picked at random from the 2 elements" in words(svg)
+    assert "buffer_size=2  batch_size=4" in words(svg)
+    assert "step 3 of 37" in words(svg)
+    assert "tf.Tensor" not in words(svg)
+    assert ElementTree.fromstring(svg).find("{*}metadata").text == "shuffle?buffer_size=2&step=3"
+
+
+def test_the_link_in_a_picture_makes_the_picture_again():
+    first = export(parse_view("stage_order?lang=zh"), "png")
+    link = Image.open(io.BytesIO(first)).info["Source"]
+    assert link == "stage_order?lang=zh&step=39"
+    assert export(parse_view(link), "png") == first
+
+
+def test_scale_multiplies_the_pixels_and_tokens_keep_their_colours():
+    small, large = image("batch_join"), image("batch_join", scale=3)
+    assert large.size == (3 * small.width, 3 * small.height)
+    counts = {colour: count for count, colour in small.getcolors(10**6)}
+    assert counts[0xFF, 0xD3, 0x91] > 1000
+    assert counts.get((0, 0, 0), 0) == 0
+
+
+def test_an_animation_reports_progress_and_ends_on_the_last_picture():
+    shares = []
+    gif, last = image(SMALL, "gif", progress=shares.append), image(SMALL)
+    assert (gif.info["comment"].decode(), gif.info["loop"]) == (SMALL, 0)
+    assert shares == sorted(shares)
+    assert gif.n_frames == len(shares) > len(set(shares)) > 5
+    gif.seek(gif.n_frames - 1)
+    stage = (0, 0, last.width, 150)
+    change = ImageChops.difference(gif.convert("RGB").crop(stage), last.crop(stage))
+    assert max(high for _, high in change.getextrema()) < 48
+
+
+def test_a_rejected_program_exports_its_error_and_cause():
+    assert "Switch on dynamic_pad" in words(export(parse_view("batch?input=ragged"), "svg"))
+
+
+def test_the_four_ways_export():
+    assert words(export_four_ways("en", "svg")).count("enqueue_many=") == 4
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_the_fonts_have_every_character_that_we_say(lang):
+    covered = {c for face in fonts.FACES if not face.bold for c in fonts.advances(face)}
+    # The buttons for reordering stages are never exported.
+    assert set("".join(catalogue(lang).values())) - covered - set("\n⇄✗") == set()
+
+
+def test_chinese_is_drawn_with_glyphs_not_boxes():
+    title = image("shuffle?lang=zh").convert("L")
+    cells = [title.crop((104 + 20 * i, 18, 124 + 20 * i, 46)).tobytes() for i in range(4)]
+    assert len(set(cells)) == 4
+
+
+def test_lines_never_begin_with_closing_punctuation():
+    lines = wrap([Phrase("先填入，再抽出。")], "sentence", 17 * 3)
+    assert [line[0].text for line in lines] == ["先填", "入，再", "抽出。"]
+
+
+def test_comparing_marks_just_the_batches_that_differ():
+    view = parse_view("shuffle?n=10&buffer_size=1&pin=shuffle%3Fn%3D12%26buffer_size%3D1")
+    comparison = compared(view, 1000)
+    assert (comparison.svg.count('"differs"'), comparison.changes) == (1, "n: 12 → 10")
+    assert comparison.gist.startswith("1 of 3 differs")
+    assert comparison.gist in words(export(view, "svg"))
+
+
+def test_a_failed_write_leaves_the_old_files_and_no_new_ones(tmp_path):
+    (tmp_path / "a").write_bytes(b"old")
+    with pytest.raises(TypeError):
+        write(tmp_path, {"a": b"new", "b": None})
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a": b"old"}
+
+
+def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
+    site = pages.site(silent)
+    shown = {m for page in site.values() for m in re.findall(r'-link" content="(.*?)"', page)}
+    wanted = {str(View(link, lang)) for link in PRESETS for lang in LANGUAGES}
+    assert {link.replace("&amp;", "&") for link in shown} == wanted
+    for name, page in site.items():
+        for target in re.findall(r'href="(?!data:)(.*?)"', page):
+            assert os.path.normpath(os.path.join(os.path.dirname(name), target)) in site

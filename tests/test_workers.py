@@ -1,0 +1,36 @@
+import os
+import time
+
+import pytest
+
+from pipeline_core.export.files import export
+from pipeline_core.lessons.links import parse_view
+from pipeline_core.workers import Exhausted, Pool
+
+
+def test_work_happens_in_another_process_which_is_used_again():
+    pool = Pool(1, 60, 0)
+    assert pool.call(os.getpid) == pool.call(os.getpid) != os.getpid()
+    with pytest.raises(ValueError, match="invalid literal"):
+        pool.call(int, "x")
+
+
+@pytest.mark.parametrize(("seconds", "job"), [(1, (time.sleep, 600)), (60, (bytearray, 2**31))])
+def test_work_past_a_cap_ends_and_the_pool_lives_on(seconds, job):
+    pool = Pool(1, seconds, 0)
+    with pytest.raises(Exhausted):
+        pool.call(*job)
+    pool.seconds = 60
+    assert pool.call(abs, -3) == 3
+
+
+def test_a_visitor_who_leaves_stops_the_work():
+    pool = Pool(1, 60, 0)
+    first = pool.call(os.getpid)
+
+    def leave(share):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        pool.call(export, parse_view("shuffle"), "gif", 1, progress=leave)
+    assert pool.call(os.getpid) != first
