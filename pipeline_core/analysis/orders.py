@@ -1,0 +1,106 @@
+"""The exact order of a whole tf.data pipeline, computed with arrays instead of step by step."""
+
+import heapq
+import operator
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline_core.engine.philox import Seeds, Stream, seed_pair
+
+Order = NDArray[np.int64]
+
+MAX_EXAMPLES = 2**31 - 1
+_BITS = 15
+_CHUNK = 1 << _BITS  # Picks worked out at once: few enough to stay in the processor's cache.
+_LOW = 0xFFFFFFFF
+_EVERYTHING = -2  # What `cardinality()` gives for an unknown length.
+
+
+def shuffle_order(n: int, buffer_size: int, seed: int) -> Order:
+    """The first traversal of `tf.data.Dataset.range(n).shuffle(buffer_size, seed=seed)`."""
+    n, buffer_size, seed = map(operator.index, (n, buffer_size, seed))
+    if not 0 <= n <= MAX_EXAMPLES:
+        raise ValueError(f"n must be from 0 to {MAX_EXAMPLES}; got {n}")
+    if buffer_size < 1 and buffer_size != _EVERYTHING:
+        raise ValueError(f"buffer_size must be at least 1; got {buffer_size}")
+    size = n if buffer_size == _EVERYTHING else min(buffer_size, n)
+    dealer = Stream(seed_pair(None, seed))
+    seeds = dealer.word(), dealer.word()
+    waiting, order = np.arange(n, dtype=np.int32), np.empty(n, np.int64)
+    for start in range(0, n, _CHUNK):
+        count, left = min(_CHUNK, n - start), n - start
+        offsets = _words(seeds, start, count)
+        if left - count >= size:
+            offsets -= offsets // np.uint32(size) * np.uint32(size)  # Much quicker than %.
+        else:
+            offsets %= np.minimum(np.arange(left, left - count, -1, dtype=np.int32), size).view(
+                np.uint32
+            )
+        _swap(waiting[start:], offsets, order[start : start + count], size)
+    return order
+
+
+def _words(seeds: Seeds, start: int, count: int) -> NDArray[np.uint32]:
+    """`engine.philox` for many blocks at once. `start` is a multiple of 4."""
+    blocks = -(-count // 4)
+    # Rows: the counter's words (a, c), and (d, b) as the last round's whole products.
+    words, products = np.zeros((2, 2, blocks), np.uint64)
+    words[0], words[1] = np.arange(start // 4, start // 4 + blocks), seeds[1]
+    factors, keys = np.array([[0xD2511F53], [0xCD9E8D57]], np.uint64), [seeds[0], 0]
+    fresh = np.empty_like(words)
+    for _ in range(10):
+        np.multiply(words, factors, out=fresh)
+        for row in 0, 1:
+            word = np.right_shift(fresh[1 - row], 32, out=words[row])
+            word ^= products[1 - row]
+            word ^= keys[row]
+        words &= _LOW
+        products, fresh = fresh, products
+        keys = [(keys[0] + 0x9E3779B9) & _LOW, (keys[1] + 0xBB67AE85) & _LOW]
+    result = np.empty((blocks, 4), np.uint32)
+    for column, word in enumerate((words[0], products[1], words[1], products[0])):
+        result[:, column] = word
+    return result.ravel()[:count]
+
+
+def _swap(waiting: NDArray[np.int32], offsets: NDArray[np.uint32], out: Order, size: int) -> None:
+    """Step i emits `waiting[i + offsets[i]]`, and moves `waiting[i]` into that hole.
+
+    Steps with one target form a group. Its first step emits what was there all along, and each
+    other emits what the step before it moved in.
+    """
+    count = len(offsets)
+    steps = np.arange(count, dtype=np.uint32 if size + count < 1 << (32 - _BITS) else np.uint64)
+    keys = (steps + offsets) << _BITS | steps
+    keys.sort()
+    targets, movers = (keys >> _BITS).astype(np.intp), (keys & (_CHUNK - 1)).astype(np.intp)
+    # What a step moves was itself moved there by the last step aimed at it, and so on back.
+    # Where an index repeats in an assignment, NumPy keeps the last value.
+    origin, near = np.arange(count), np.searchsorted(targets, count)
+    origin[targets[:near]] = movers[:near]
+    while not np.array_equal(origin, further := origin.take(origin)):
+        origin = further
+    moved, emitted = waiting.take(origin.take(movers)), waiting.take(targets)
+    # A product, since branching on a mask this random is slow.
+    emitted[1:] += (moved[:-1] - emitted[1:]) * (targets[1:] == targets[:-1])
+    out[movers] = emitted
+    waiting[targets] = moved
+
+
+def interleave_order(sizes: Sequence[int], shards: Sequence[int], cycle_length: int) -> Order:
+    """Stored positions, as `interleave` reads the `shards` in this order, one example a turn."""
+    free, first_turn = list(range(cycle_length)), np.zeros(len(sizes), np.int64)
+    for shard in shards:
+        # A slot spends one more turn on finding that its shard has ended.
+        first_turn[shard] = heapq.heapreplace(free, free[0] + (sizes[shard] + 1) * cycle_length)
+    total, starts = sum(sizes), np.cumsum([0, *sizes[:-1]])
+    bits, positions = total.bit_length(), np.arange(total)
+    keys = np.repeat(first_turn - starts * cycle_length, sizes)
+    keys += positions * cycle_length
+    keys <<= bits
+    keys |= positions
+    keys.sort()
+    keys &= (1 << bits) - 1
+    return keys

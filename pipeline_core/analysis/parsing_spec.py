@@ -1,0 +1,45 @@
+"""A program that parses an inspected file."""
+
+from pipeline_core.analysis.inspection import Feature, Inspection
+
+
+def spec_of(feature: Feature, examined: int) -> str:
+    """Strict where every record allows it."""
+    dtype, (fewest, most) = f"tf.{feature.dtype}", feature.lengths or (0, 0)
+    shape, always = "[]" if most == 1 else f"[{most}]", feature.records == examined
+    if fewest != most or not most or not (always or feature.sequence):
+        return f"tf.io.VarLenFeature({dtype})"
+    if feature.sequence:
+        return f"tf.io.FixedLenSequenceFeature({shape}, {dtype}{', allow_missing=True' * (not always)})"
+    return f"tf.io.FixedLenFeature({shape}, {dtype})"
+
+
+def parsing_program(inspection: Inspection, name: str) -> str:
+    """A program that reads the file, to be copied."""
+
+    def table(variable: str, sequence: bool) -> list[str]:
+        rows = [
+            f"    {'# ' * (len(f.dtypes) > 1)}{f.name!r}: {spec_of(f, inspection.examined)},"
+            + (f"  # {' / '.join(f.dtypes)}" if len(f.dtypes) > 1 else "")
+            for f in inspection.features
+            if f.sequence == sequence
+        ]
+        return [f"{variable} = {{", *rows, "}"]
+
+    compression = f", compression_type={inspection.compression!r}" * bool(inspection.compression)
+    lines = [
+        "import tensorflow as tf",
+        "",
+        f"dataset = tf.data.TFRecordDataset({name!r}{compression})",
+    ]
+    if inspection.kind == "Example":
+        lines += table("features", False)
+        lines.append(
+            "dataset = dataset.map(lambda record: tf.io.parse_single_example(record, features))"
+        )
+    elif inspection.kind == "SequenceExample":
+        lines += [*table("context", False), *table("sequence", True), "dataset = dataset.map("]
+        lines.append(
+            "    lambda record: tf.io.parse_single_sequence_example(record, context, sequence))"
+        )
+    return "\n".join(lines) + "\n"
