@@ -39,6 +39,14 @@ class Failure(Exception):
 
 
 class OpError(Failure):
+    line = 0  # Where the program built the operation that failed, if that is known.
+
+
+class AbortedError(OpError):
+    pass
+
+
+class AlreadyExistsError(OpError):
     pass
 
 
@@ -47,6 +55,10 @@ class CancelledError(OpError):
 
 
 class DataLossError(OpError):
+    pass
+
+
+class DeadlineExceededError(OpError):
     pass
 
 
@@ -63,4 +75,12 @@ class NotFoundError(OpError):
 
 
 class OutOfRangeError(OpError):
+    pass
+
+
+class UnimplementedError(OpError):
+    pass
+
+
+class UnknownError(OpError):
     pass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -42,11 +42,16 @@ class Node(Built):
     """By itself, a placeholder: it has a value only when it is fed."""
 
     inputs: tuple[Output, ...]
+    after: tuple[Node, ...] = field(default=(), kw_only=True)  # Control dependencies.
+
+    @property
+    def sources(self) -> list[Node]:
+        return [*(output.node for output in self.inputs), *self.after]
 
     @cached_property
     def needs(self) -> tuple[Op, ...]:
         """Every stateful operation upstream."""
-        return operations(output.node for output in self.inputs)
+        return operations(self.sources)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +59,10 @@ class Pure(Node):
     """Arithmetic or parsing. No other thread can observe it, so it takes no tick."""
 
     function: Callable[..., Sequence[Array]]
+
+
+class Default(Pure):
+    """A placeholder that passes its input on when it is not fed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +81,22 @@ class Op(Node):
         return result
 
 
-def operations(nodes: Iterable[Node]) -> tuple[Op, ...]:
+def upstream(nodes: Iterable[Node], fed: Container[Node] = ()) -> list[Node]:
+    """The nodes and all that they are computed from, short of those that are `fed`."""
+    found: dict[Node, None] = {}
+    pending = list(nodes)
+    while pending:
+        if (node := pending.pop()) not in found and node not in fed:
+            found[node] = None
+            pending += node.sources
+    return list(found)
+
+
+def operations(nodes: Iterable[Node], fed: Collection[Node] = ()) -> tuple[Op, ...]:
     found: set[Op] = set()
-    for node in nodes:
-        found.update(node.needs)
+    cut_short = any(node.needs for node in fed)
+    for node in upstream(nodes, fed) if cut_short else nodes:
+        found.update(() if cut_short else node.needs)
         if isinstance(node, Op):
             found.add(node)
     return tuple(sorted(found, key=lambda op: op.site))
@@ -101,18 +122,31 @@ class Evaluation:
             for op in self.plan
             if op not in self.results
             and op not in self.waiting
-            and all(need in self.results for need in op.needs)
+            and all(need in self.results or need not in self.plan for need in op.needs)
         ]
 
     def values(self, outputs: Iterable[Output]) -> Element:
-        return tuple(self._result(node)[position] for node, position in outputs)
+        return tuple([self.result(node)[position] for node, position in outputs])
 
-    def _result(self, node: Node) -> Element:
-        if node not in self.results:
-            if not isinstance(node, Pure):
-                raise InvalidArgumentError(f"the placeholder of line {node.site.line} was not fed")
-            args = self.values(node.inputs)
-            marks = tuple(dict.fromkeys(mark for arg in args for mark in arg.marks))
-            arrays = node.function(*(arg.array for arg in args))
-            self.results[node] = tuple(Value(array, marks) for array in arrays)
-        return self.results[node]
+    def arguments(self, node: Node) -> Element:
+        for earlier in node.after:
+            self.result(earlier)
+        return self.values(node.inputs)
+
+    def result(self, node: Node) -> Element:
+        if (found := self.results.get(node)) is not None:
+            return found
+        if not isinstance(node, Pure):
+            raise InvalidArgumentError(f"the placeholder of line {node.site.line} was not fed")
+        args = self.arguments(node)
+        marks: tuple[int, ...] = ()
+        for arg in args:
+            if arg.marks:
+                marks = tuple(dict.fromkeys(marks + arg.marks))
+        try:
+            arrays = node.function(*[arg.array for arg in args])
+        except OpError as error:
+            error.line = error.line or node.site.line
+            raise
+        found = self.results[node] = tuple([Value(array, marks) for array in arrays])
+        return found

@@ -1,7 +1,12 @@
 """TensorFlow's random generator, Philox 4x32-10, and its rules for seeds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 Seeds = tuple[int, int]
 
@@ -17,8 +22,8 @@ def seed_pair(graph_seed: int | None, op_seed: int) -> Seeds:
     return (0, MAX_SEED) if pair == (0, 0) else pair
 
 
-@lru_cache(maxsize=256)
-def _block(seeds: Seeds, index: int) -> tuple[int, int, int, int]:
+def _blocks(seeds: Seeds, index: Any) -> tuple[Any, ...]:
+    """The four words of one block, or of a whole array of them."""
     k0, k1 = seeds[0] & _LOW, seeds[0] >> 32
     a, b, c, d = index & _LOW, index >> 32, seeds[1] & _LOW, seeds[1] >> 32
     for _ in range(10):
@@ -26,6 +31,23 @@ def _block(seeds: Seeds, index: int) -> tuple[int, int, int, int]:
         a, b, c, d = (q >> 32) ^ b ^ k0, q & _LOW, (p >> 32) ^ d ^ k1, p & _LOW
         k0, k1 = (k0 + 0x9E3779B9) & _LOW, (k1 + 0xBB67AE85) & _LOW
     return a, b, c, d
+
+
+_block = lru_cache(maxsize=256)(_blocks)
+
+
+def words(seeds: Seeds, first_block: int, count: int) -> NDArray[np.uint64]:
+    indices = np.arange(first_block, first_block + (count + 3) // 4, dtype=np.uint64)
+    return np.stack(_blocks(seeds, indices), axis=1).ravel()[:count]
+
+
+def shuffled(count: int, below: Callable[[int], int]) -> list[int]:
+    """The order that `tf.random.shuffle` gives."""
+    order = list(range(count))
+    for i in range(count - 1):
+        j = i + below(count - i)
+        order[i], order[j] = order[j], order[i]
+    return order
 
 
 @dataclass
@@ -38,7 +60,7 @@ class Stream:
     def word(self) -> int:
         index, entry = divmod(self.used, 4)
         self.used += 1
-        return _block(self.seeds, index)[entry]
+        return int(_block(self.seeds, index)[entry])
 
     def below(self, n: int) -> int:
         return self.word() % n

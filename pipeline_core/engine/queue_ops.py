@@ -12,10 +12,12 @@ from pipeline_core.engine.errors import (
     InvalidArgumentError,
     NotFoundError,
     OutOfRangeError,
+    Unsupported,
 )
 from pipeline_core.engine.graph import Op, Output
-from pipeline_core.engine.philox import Seeds, Stream
-from pipeline_core.engine.queues import Put, QueueSpec, Take
+from pipeline_core.engine.limits import check_size
+from pipeline_core.engine.philox import Seeds, Stream, shuffled
+from pipeline_core.engine.queues import ELEMENT_SIZE, Put, QueueSpec, Take
 from pipeline_core.engine.values import Element, Value, fits, slices
 
 if TYPE_CHECKING:
@@ -33,21 +35,21 @@ class Enqueue(QueueOp):
     many: bool
 
     def examples(self, args: Element) -> list[Element]:
+        check_size(ELEMENT_SIZE * len(args[0].array) if self.many and args[0].array.ndim else 0)
         return slices(args) if self.many else [args]
 
     def start(self, world: World, thread: Thread, args: Element) -> Element | None:
+        for value, shape in zip(args, self.queue.shapes or (), strict=False):
+            found = value.array.shape[self.many :]
+            if not fits(found, shape):
+                text = f"the queue expects shape {list(shape)}; got {list(found)}"
+                raise InvalidArgumentError(text, "wrong_shape")
         return self._post(world, thread, self.examples(args))
 
     def _post(self, world: World, thread: Thread, elements: list[Element]) -> Element | None:
         queue = world.queue(self.queue)
         if not elements:
             return ()
-        for value, shape in zip(elements[0], self.queue.shapes or (), strict=False):
-            if not fits(value.array.shape, shape):
-                raise InvalidArgumentError(
-                    f"the queue expects shape {list(shape)}; got {list(value.array.shape)}",
-                    "wrong_shape",
-                )
         queue.post(world, Put(thread.number, self, world.observer.made(thread, self, elements)))
         return None
 
@@ -66,9 +68,11 @@ class Produce(Enqueue):
         if self.num_epochs is not None and self not in world.session.epochs:
             kind = NotFoundError if self.resource_variables else FailedPreconditionError
             raise kind("the epoch counter, a local variable, is not initialised", "local_variables")
+        if args[0].array.dtype.hasobject and not args[0].array.size:
+            raise InvalidArgumentError("string_input_producer got no strings", "missing_file")
         epoch = world.session.epochs.get(self, 0)
         if epoch == self.num_epochs:
-            raise OutOfRangeError(f"reached the limit of {epoch} epochs")
+            raise OutOfRangeError(f"reached the limit of {epoch} epochs", "epochs")
         world.session.epochs[self] = epoch + 1
         elements = self.examples(args)
         order = list(range(len(elements)))
@@ -76,9 +80,7 @@ class Produce(Enqueue):
             # Each epoch reserves whole blocks of four words.
             words = 4 * ((len(order) + 2) // 4)
             below = Stream(self.seeds, epoch * words).below if self.seeds else world.pick
-            for i in range(len(order) - 1):
-                j = i + below(len(order) - i)
-                order[i], order[j] = order[j], order[i]
+            order = shuffled(len(order), below)
         world.observer.produced(self, order, epoch)
         return self._post(world, thread, [elements[index] for index in order])
 
@@ -94,14 +96,21 @@ class InitializeEpochs(Op):
 
 @dataclass(frozen=True, eq=False)
 class Dequeue(QueueOp):
-    n: int | None = None
+    """One element or, given their number as its input, a batch."""
+
     up_to: bool = False
 
     def start(self, world: World, thread: Thread, args: Element) -> None:
-        queue = world.queue(self.queue)
-        if self.n is not None and self.queue.shapes is None:
-            raise InvalidArgumentError("dequeue_many needs a queue with declared shapes")
-        queue.post(world, Take(thread.number, self, self.n, self.up_to))
+        queue, n = world.queue(self.queue), int(args[0].array) if args else None
+        if n is not None and self.queue.shapes is None:
+            raise InvalidArgumentError(
+                "a batch needs a queue with declared shapes", "unknown_shape"
+            )
+        if n == 0:
+            raise Unsupported("a batch of 0 elements")
+        if n is not None and n < 0:
+            raise InvalidArgumentError(f"cannot dequeue {n} elements")
+        queue.post(world, Take(thread.number, self, n, self.up_to))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,3 +130,9 @@ class Close(QueueOp):
 class Size(QueueOp):
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         return (Value(np.array(len(world.queue(self.queue).elements), np.int32)),)
+
+
+@dataclass(frozen=True, eq=False)
+class IsClosed(QueueOp):
+    def start(self, world: World, thread: Thread, args: Element) -> Element:
+        return (Value(np.array(world.queue(self.queue).closed)),)

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 
 from pipeline_core.engine.errors import CancelledError, OutOfRangeError
 from pipeline_core.engine.graph import Built, Op
+from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.philox import Seeds, Stream
 from pipeline_core.engine.values import Element, Shape, pad, stack
 
 if TYPE_CHECKING:
     from pipeline_core.engine.world import World
+
+ELEMENT_SIZE = 400  # Bytes that it takes to hold one element, roughly.
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +108,7 @@ class Queue:
                 return False
             entering, put.elements = put.elements[:room], put.elements[room:]
             self.elements += entering
+            check_size(ELEMENT_SIZE * len(self.elements))
             world.observer.stored(self, put, entering)
         if not put.elements:
             world.answer(self.puts.pop(0), ())

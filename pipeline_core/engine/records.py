@@ -1,13 +1,23 @@
 """The TFRecord file format: length, its checksum, payload, its checksum."""
 
 import struct
+import zlib
+from collections.abc import Iterator
 
 import google_crc32c
 
-from pipeline_core.engine.errors import DataLossError, NotFoundError
+from pipeline_core.engine.errors import (
+    DataLossError,
+    FailedPreconditionError,
+    NotFoundError,
+    Unsupported,
+)
 from pipeline_core.engine.files import Files
+from pipeline_core.engine.limits import MAX_MEMORY, check_size
 
 _HEADER = 12
+_WINDOWS = {"GZIP": 31, "ZLIB": 15}
+_BUFFER = 256 * 1024  # TensorFlow inflates this much at a time.
 
 
 def masked_crc(data: bytes) -> bytes:
@@ -37,7 +47,47 @@ def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
 
 
 def contents(files: Files, name: bytes) -> bytes:
+    if files.is_folder(name):
+        raise FailedPreconditionError(f"{name.decode(errors='replace')} is a folder")
     if name not in files:
         files.note_missing(name)
         raise NotFoundError(f"{name.decode(errors='replace')}: no such file", "missing_file")
     return files[name]
+
+
+def deflate(data: bytes, compression: str) -> bytes:
+    if compression not in _WINDOWS:
+        return data
+    packer = zlib.compressobj(wbits=_WINDOWS[compression], memLevel=9)
+    return packer.compress(data) + packer.flush()
+
+
+def inflate(data: bytes, compression: str) -> bytes:
+    """As much as a file's streams hold. Any other type than GZIP or ZLIB means none."""
+    if compression not in _WINDOWS:
+        return data
+    result = bytearray()
+    while data:
+        unpacker = zlib.decompressobj(_WINDOWS[compression])
+        try:
+            part = unpacker.decompress(data[:_BUFFER], _BUFFER)
+        except zlib.error:
+            if result:
+                raise Unsupported("a compressed file with damage after its first stream") from None
+            raise DataLossError(f"the file is not valid {compression}", "compression") from None
+        try:
+            rest = unpacker.unconsumed_tail + data[_BUFFER:]
+            part += unpacker.decompress(rest, MAX_MEMORY + 1 - len(result))
+        except zlib.error:
+            raise Unsupported("a large compressed file that is damaged") from None
+        check_size(len(result) + len(part))
+        result += part
+        data = unpacker.unused_data
+    return bytes(result)
+
+
+def records(files: Files, name: bytes, compression: str = "") -> Iterator[bytes]:
+    data, offset = inflate(contents(files, name), compression), 0
+    while found := read_record(data, offset):
+        payload, offset = found
+        yield payload

@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pipeline_core.engine.errors import OpError, OutOfRangeError
-from pipeline_core.engine.graph import Built, Evaluation, Op, operations
-from pipeline_core.engine.queue_ops import Enqueue
+from pipeline_core.engine.errors import CancelledError, OpError, OutOfRangeError
+from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
 from pipeline_core.engine.queues import Put, QueueSpec
 from pipeline_core.engine.values import Element, Value
 
 if TYPE_CHECKING:
     from pipeline_core.engine.world import World
 
+MAX_THREADS = 256  # Of one queue runner.
+
 
 @dataclass(frozen=True, eq=False)
 class Runner(Built):
     queue: QueueSpec
-    ops: tuple[Enqueue, ...]  # One thread each.
+    ops: tuple[Node, ...]  # One thread each.
 
 
 @dataclass
@@ -31,6 +32,12 @@ class Thread:
     number: int
     evaluation: Evaluation = field(default_factory=Evaluation)
     done: bool = False
+    held: bool = False  # Created, but not yet started.
+    orphan: bool = False  # Its session has closed.
+    impatient: bool = False  # Its request has a timeout.
+
+    def abandon(self) -> None:
+        self.orphan = True
 
     def ready(self, world: World) -> bool:
         return bool(self._startable(world))
@@ -41,8 +48,9 @@ class Thread:
         op = ops[world.chance.pick(len(ops))]
         self.evaluation.waiting.append(op)
         try:
-            result = op.start(world, self, self.evaluation.values(op.inputs))
+            result = op.start(world, self, self.evaluation.arguments(op))
         except OpError as error:
+            error.line = error.line or op.site.line
             self.fail(world, error)
         else:
             if result is not None:
@@ -69,6 +77,7 @@ class Worker(Thread):
     position: int
     coordinator: Built | None
     fresh: bool = True
+    crashed_at: int | None = field(default=None, compare=False)  # The tick of a fault of its own.
 
     def __post_init__(self) -> None:
         self._begin()
@@ -81,7 +90,18 @@ class Worker(Thread):
         return self.evaluation.error is not None or (self.fresh and self.coordinator in world.stops)
 
     def ready(self, world: World) -> bool:
-        return self._leaving(world) or super().ready(world)
+        return not self.held and (self._leaving(world) or super().ready(world))
+
+    def abandon(self) -> None:
+        super().abandon()
+        if not self.done and self.crashed_at is None:
+            error = CancelledError("the session was closed", "session_closed")
+            self.evaluation = Evaluation(error=error)
+
+    def fail(self, world: World, error: OpError) -> None:
+        super().fail(world, error)
+        if not isinstance(error, OutOfRangeError) and self.coordinator not in world.stops:
+            self.crashed_at = world.ticks
 
     def step(self, world: World) -> None:
         if self._leaving(world):
@@ -116,10 +136,12 @@ class Closer(Thread):
     coordinator: Built
 
     def ready(self, world: World) -> bool:
-        return self.coordinator in world.stops
+        return not self.held and self.coordinator in world.stops
 
     def step(self, world: World) -> None:
         self.done = True
+        if self.orphan:
+            return
         with suppress(OpError):  # A queue with bad arguments fails here too; TensorFlow ignores it.
             world.queue(self.runner.queue).cancel(world, self.number)
 
@@ -129,29 +151,46 @@ class CoordinatorOp(Op):
     coordinator: Built
 
 
+@dataclass(frozen=True, eq=False)
 class RequestStop(CoordinatorOp):
+    error: Exception | None = None
+
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         # Only the first request counts, with or without its error.
         if self.coordinator not in world.stops:
-            world.stops[self.coordinator] = None
+            world.stops[self.coordinator] = self.error
             world.observer.stopped()
         return ()
 
 
+@dataclass(frozen=True, eq=False)
 class ShouldStop(CoordinatorOp):
+    waits: bool = False
+
+    def enabled(self, world: World, thread: Thread) -> bool:
+        return not self.waits or self.coordinator in world.stops
+
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         return (Value(np.array(self.coordinator in world.stops)),)
 
 
 @dataclass(frozen=True, eq=False)
 class Join(CoordinatorOp):
+    """Waits for threads to end."""
+
     threads: tuple[int, ...]
 
     def enabled(self, world: World, thread: Thread) -> bool:
         return all(world.threads[number].done for number in self.threads)
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
-        if (error := world.stops.get(self.coordinator)) is not None:
-            world.observer.revealed(error)
-            raise error
         return ()
+
+
+@dataclass(frozen=True, eq=False)
+class IsAlive(Op):
+    thread: int
+
+    def start(self, world: World, thread: Thread, args: Element) -> Element:
+        asked = world.threads[self.thread]
+        return (Value(np.array(not (asked.done or asked.held))),)

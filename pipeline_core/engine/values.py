@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_core.engine.errors import DataLossError, InvalidArgumentError
+from pipeline_core.engine.errors import DataLossError, InvalidArgumentError, Unsupported
+from pipeline_core.engine.limits import check_array, check_size
 
 Array = NDArray[Any]  # Strings are object arrays of bytes, as in TensorFlow.
 Shape = tuple[int | None, ...]
@@ -59,6 +60,7 @@ def stack(elements: Sequence[Element]) -> Element:
                 f"cannot batch tensors of shapes {list(shapes[0])} and {list(shapes[1])}",
                 "uneven_batch",
             )
+        check_size(len(column) * column[0].array.nbytes)
         marks = tuple(mark for value in column for mark in value.marks)
         batch.append(Value(np.stack([value.array for value in column]), marks))
     return tuple(batch)
@@ -71,6 +73,8 @@ def pad(
     columns = []
     for index, column in enumerate(zip(*elements, strict=True)):
         dtype = column[0].array.dtype
+        if dtype.names:
+            raise Unsupported("padding a sparse or ragged tensor; make it dense first")
         filler = fillers[index] if fillers else string(b"") if dtype.hasobject else 0
         if any(value.array.ndim != len(shapes[index]) for value in column):
             raise InvalidArgumentError("an element's rank differs from that of the padded shape")
@@ -78,6 +82,7 @@ def pad(
         target = [a if b is None else b for a, b in zip(largest, shapes[index], strict=True)]
         if any(a > b for a, b in zip(largest, target, strict=True)):
             raise DataLossError(f"an element of shape {largest} does not fit in {target}")
+        check_array([len(column), *target], dtype.itemsize)
         padded = []
         for value in column:
             array = np.full(target, filler, dtype)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from pipeline_core.engine.chance import MAIN, Chance
 from pipeline_core.engine.errors import (
-    CancelledError,
     Hang,
     InvalidArgumentError,
     Limit,
@@ -36,6 +35,7 @@ class Session:
     queues: dict[QueueSpec, Queue] = field(default_factory=dict)
     readers: dict[Built, Reader] = field(default_factory=dict)
     epochs: dict[Op, int] = field(default_factory=dict)
+    variables: dict[Built, Value] = field(default_factory=dict)
     traversals: dict[Built, Traversal] = field(default_factory=dict)
 
     def withdraw(self, thread: int) -> None:
@@ -57,7 +57,8 @@ class World:
     observer: Observer = field(default_factory=Observer, compare=False)
     threads: list[Thread] = field(default_factory=lambda: [Thread(MAIN)])
     session: Session = field(default_factory=Session)
-    stops: dict[Built, OpError | None] = field(default_factory=dict)  # By coordinator.
+    parked: dict[Built | None, Session] = field(default_factory=dict)  # Others that are open.
+    stops: dict[Built, Exception | None] = field(default_factory=dict)  # By coordinator.
     memory: Memory = field(default_factory=dict)  # Of eager datasets.
     files: Files = field(default_factory=Files)
     ticks: int = field(default=0, compare=False)
@@ -66,7 +67,7 @@ class World:
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """Post the main thread's request, and run threads until it has been served."""
         main = self.threads[MAIN]
-        main.evaluation = Evaluation(operations(nodes), dict(feeds))
+        main.evaluation = Evaluation(operations(nodes, feeds), dict(feeds))
         while not main.evaluation.complete:
             self.tick()
         if main.evaluation.error is not None:
@@ -115,7 +116,9 @@ class World:
             self.session.queues[spec] = Queue(spec)
         return self.session.queues[spec]
 
-    def start(self, runners: Sequence[Runner], coordinator: Built | None) -> list[Thread]:
+    def start(
+        self, runners: Sequence[Runner], coordinator: Built | None, held: bool = False
+    ) -> list[Thread]:
         """For each runner: one thread per enqueue operation and, given a coordinator, a closer."""
         first = len(self.threads)
         for runner in runners:
@@ -129,7 +132,9 @@ class World:
             if coordinator is not None:
                 number = len(self.threads)
                 self.threads.append(Closer(number, runner=runner, coordinator=coordinator))
-        self.observer.started(self.threads[first:])
+        for thread in self.threads[first:]:
+            thread.held = held
+        self.observer.started(() if held else self.threads[first:])
         return self.threads[first:]
 
     def workers(self, runner: Runner) -> list[Worker]:
@@ -137,16 +142,13 @@ class World:
             thread
             for thread in self.threads
             if isinstance(thread, Worker) and thread.runner is runner and not thread.done
+            if not thread.orphan
         ]
 
     def close_session(self) -> None:
         """Threads that are still running fail, and `join` reports it."""
-        error = CancelledError("the session was closed", "session_closed")
         for thread in self.threads[1:]:
-            if isinstance(thread, Worker) and not thread.done and thread.coordinator:
-                self.stops.setdefault(thread.coordinator, error)
-        for thread in self.threads[1:]:
-            thread.done |= not isinstance(thread, Closer) or thread.coordinator in self.stops
+            thread.abandon()
         self.session = Session()
 
     def key(self) -> tuple[object, ...]:
@@ -165,7 +167,7 @@ def _flatten(state: object) -> Iterator[object]:
         yield state.site
     elif isinstance(state, Value):
         yield state.array.shape, tuple(state.array.ravel().tolist())
-    elif isinstance(state, OpError):
+    elif isinstance(state, Exception):
         yield type(state)
     elif is_dataclass(state):
         yield from _flatten([getattr(state, f.name) for f in fields(state) if f.compare])

@@ -343,7 +343,8 @@ class ThreadedRecorder(Tape):
         self.restock(file)
         self._act("opened_file", take.thread, take.op, queue, tokens=(name,))
 
-    def read(self, thread: Thread, op: Read, name: bytes, offset: int, record: Element) -> Element:
+    def read(self, thread: Thread, op: Read, name: bytes, number: int, record: Element) -> Element:
+        offset = int(record[0].array.item().rpartition(b":")[2])
         holder = self._holder(thread.number, op)
         for held in self.held.get(holder, [])[:]:
             if self.trace.tokens[held].kind == "name":

@@ -1,6 +1,7 @@
 """What every simulated TensorFlow object and function shares."""
 
 import operator
+from collections import namedtuple
 from collections.abc import Callable
 from functools import cache
 from typing import Any, ClassVar, TypeVar
@@ -55,6 +56,12 @@ def _failure_class(kind: type) -> type[Failure]:
 def failure(kind: type, text: str, cause: str = "") -> Failure:
     """A built-in error, such as ValueError, that TensorFlow raises too."""
     return _failure_class(kind)(text, cause)
+
+
+@cache
+def record(name: str, fields: str) -> Any:
+    """The class of a named tuple that TensorFlow returns."""
+    return type(name, (namedtuple(name, fields), Exposed), {"NAMES": tuple(fields.split())})
 
 
 def refuse(**arguments: object) -> None:

@@ -4,27 +4,31 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.threads import Runner
+from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.threads import MAX_THREADS, Runner
 from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.building import label
 from pipeline_core.tf.producers import check_capacity
 from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import TensorShape, one_slice
-from pipeline_core.tf.tensor import Tensor, convert
+from pipeline_core.tf.tensor import Tensor, controlled, convert
 
 
-def _components(tensors: Any) -> list[Tensor]:
-    if isinstance(tensors, dict):
+def _components(tensors: Any, keyed: bool) -> list[Tensor]:
+    if keyed:
         tensors = [tensors[key] for key in sorted(tensors, key=str)]
     if isinstance(tensors, Tensor):
-        raise Unsupported("a bare tensor as input, which TensorFlow rejects too; write [tensor]")
+        raise failure(
+            TypeError, "the input must be a list of tensors; write [tensor]", "bare_tensor"
+        )
     if not len(tensors):
         raise failure(ValueError, "expected at least one tensor")
     return [convert(tensor) for tensor in tensors]
 
 
 def _pipeline(
+    title: tuple[Any, str],
     make_queue: Callable[..., QueueBase],
     inputs: Sequence[Any],
     threads_each: Any,
@@ -38,30 +42,35 @@ def _pipeline(
     if not inputs:
         raise failure(ValueError, "expected at least one input")
     keys = sorted(inputs[0], key=str) if isinstance(inputs[0], dict) else None
+    if keys is not None and not all(isinstance(other, dict) for other in inputs):
+        raise failure(AttributeError, "if one input is a dictionary, all must be")
     if keys is not None and any(sorted(other, key=str) != keys for other in inputs):
         raise failure(ValueError, "all dictionaries need the same keys")
-    examples = [_components(tensors) for tensors in inputs]
-    dtypes = [tensor.dtype for tensor in examples[0]]
-    if any(len(example) != len(dtypes) for example in examples):
-        raise failure(TypeError, "all inputs need the same number of components")
-    if any([tensor.dtype for tensor in example] != dtypes for example in examples):
-        raise failure(TypeError, "all inputs need the same dtypes")
-    if shapes is None:
-        if any(tensor.static is None for example in examples for tensor in example):
-            raise failure(ValueError, "cannot infer a tensor's rank", "unknown_shape")
-        shapes = [
-            TensorShape(one_slice(t.static) if enqueue_many else t.static) for t in examples[0]
-        ]
-    queue = make_queue(dtypes=dtypes, shapes=shapes)
-    ops = [queue.enqueue_op(example, bool(enqueue_many)) for example in examples]
-    if integer("num_threads", threads_each) < 1:
-        raise failure(ValueError, f"num_threads must be at least 1; got {threads_each}")
-    runtime.runners.append(Runner(runtime.site(), queue.spec, tuple(ops * threads_each)))
-    check_capacity(queue.spec.capacity - (queue.spec.min_after_dequeue or 0))
-    batch = (queue.dequeue_up_to if allow_smaller_final_batch else queue.dequeue_many)(batch_size)
-    if keys is None:
-        return batch
-    return dict(zip(keys, batch if isinstance(batch, list) else [batch], strict=True))
+    with runtime.naming(*title) as unique:
+        examples = [_components(tensors, keys is not None) for tensors in inputs]
+        dtypes = [tensor.dtype for tensor in examples[0]]
+        if any(
+            [tensor.dtype for tensor in example[: len(dtypes)]] != dtypes for example in examples
+        ):
+            raise failure(TypeError, "all inputs need the same dtypes")
+        if shapes is None:
+            if any(tensor.static is None for example in examples for tensor in example):
+                raise failure(ValueError, "cannot infer a tensor's rank", "unknown_shape")
+            shapes = [
+                TensorShape(one_slice(t.static) if enqueue_many else t.static) for t in examples[0]
+            ]
+        queue = make_queue(dtypes=dtypes, shapes=shapes)
+        ops = [controlled(queue.enqueue_op(example, bool(enqueue_many))) for example in examples]
+        if integer("num_threads", threads_each) < 1:
+            raise failure(ValueError, f"num_threads must be at least 1; got {threads_each}")
+        if len(ops) * threads_each > MAX_THREADS:
+            raise Limit(f"a queue was given more than {MAX_THREADS} threads")
+        runtime.graph.runners.append(Runner(runtime.site(), queue.spec, tuple(ops * threads_each)))
+        check_capacity(queue.spec.capacity - (queue.spec.min_after_dequeue or 0))
+        batch = label(queue.components([batch_size], bool(allow_smaller_final_batch)), unique)
+    if keys is not None:
+        return dict(zip(keys, batch, strict=True))
+    return batch[0] if len(batch) == 1 else batch
 
 
 def _fifo(capacity: Any, dynamic_pad: Any, shared_name: Any) -> Callable[..., QueueBase]:
@@ -84,7 +93,14 @@ def batch(
 ) -> Any:
     queue = _fifo(capacity, dynamic_pad, shared_name)
     return _pipeline(
-        queue, [tensors], num_threads, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+        (name, "batch"),
+        queue,
+        [tensors],
+        num_threads,
+        batch_size,
+        enqueue_many,
+        shapes,
+        allow_smaller_final_batch,
     )
 
 
@@ -102,7 +118,14 @@ def batch_join(
 ) -> Any:
     queue = _fifo(capacity, dynamic_pad, shared_name)
     return _pipeline(
-        queue, tensors_list, 1, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+        (name, "batch_join"),
+        queue,
+        tensors_list,
+        1,
+        batch_size,
+        enqueue_many,
+        shapes,
+        allow_smaller_final_batch,
     )
 
 
@@ -127,7 +150,14 @@ def shuffle_batch(
         RandomShuffleQueue, capacity, min_after_dequeue, seed=seed, shared_name=shared_name
     )
     return _pipeline(
-        queue, [tensors], num_threads, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+        (name, "shuffle_batch"),
+        queue,
+        [tensors],
+        num_threads,
+        batch_size,
+        enqueue_many,
+        shapes,
+        allow_smaller_final_batch,
     )
 
 
@@ -148,5 +178,12 @@ def shuffle_batch_join(
         RandomShuffleQueue, capacity, min_after_dequeue, seed=seed, shared_name=shared_name
     )
     return _pipeline(
-        queue, tensors_list, 1, batch_size, enqueue_many, shapes, allow_smaller_final_batch
+        (name, "shuffle_batch_join"),
+        queue,
+        tensors_list,
+        1,
+        batch_size,
+        enqueue_many,
+        shapes,
+        allow_smaller_final_batch,
     )

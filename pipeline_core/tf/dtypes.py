@@ -5,16 +5,38 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array
 from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.runtime import executing_eagerly
 
 
 class DType(Exposed):
-    NAMES = ("name",)
+    NAMES = ("name", "is_bool", "is_floating", "is_integer", "as_numpy_dtype", "min", "max")
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, numpy: Any = None) -> None:
         self.name = name
-        self.numpy = np.dtype(object if name == "string" else name)
+        self.numpy: np.dtype[Any] = np.dtype(numpy or (object if name == "string" else name))
+        self.kind = self.numpy.kind
+        self.is_bool, self.is_floating = self.kind == "b", self.kind == "f"
+        self.is_integer = self.kind in "iu"
+
+    @property
+    def as_numpy_dtype(self) -> Any:
+        return self.numpy.type
+
+    @property
+    def min(self) -> Any:
+        return self._range().min
+
+    @property
+    def max(self) -> Any:
+        return self._range().max
+
+    def _range(self) -> Any:
+        if self.kind not in "iuf":
+            raise failure(TypeError, f"{self.name} has no range of values")
+        return np.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)
 
     def __repr__(self) -> str:
         return f"tf.{self.name}"
@@ -28,67 +50,142 @@ class DType(Exposed):
     __hash__ = Exposed.__hash__
 
 
-DTYPES = {
-    name: DType(name)
-    for name in ("bool", "uint8", "int32", "int64", "float32", "float64", "string")
+class RowsType(DType):
+    """Rows of unequal length, sparse or ragged. A row is one cell, so it batches like a scalar."""
+
+    def __init__(self, layout: str, values: DType) -> None:
+        # The first field's name tells these types apart. `width` is a sparse row's dense length.
+        super().__init__(values.name, [(f"{layout} {values.name}", object), ("width", np.int64)])
+        self.layout, self.values = layout, values
+
+
+_NAMES = "bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float16 float32 float64 string"
+DTYPES = {name: DType(name) for name in _NAMES.split()}
+BOOL, INT32, INT64, STRING = DTYPES["bool"], DTYPES["int32"], DTYPES["int64"], DTYPES["string"]
+FLOAT32, FLOAT64 = DTYPES["float32"], DTYPES["float64"]
+ROWS = {
+    (layout, values): RowsType(layout, values)
+    for layout in ("sparse", "ragged")
+    for values in (INT64, FLOAT32, STRING)
 }
-INT32, INT64, STRING = DTYPES["int32"], DTYPES["int64"], DTYPES["string"]
-for _name, _dtype in DTYPES.items():
-    export(_name)(_dtype)
+_ALIASES = {"half": DTYPES["float16"], "double": FLOAT64}
+_BY_NAME: dict[Any, DType] = DTYPES | _ALIASES | {"float": FLOAT32}
+_BY_TYPE: dict[Any, DType] = {float: FLOAT32, bool: BOOL, str: STRING, bytes: STRING}
+_BY_NUMPY = {dtype.numpy: dtype for dtype in (*DTYPES.values(), *ROWS.values())}
+for _name, _dtype in (DTYPES | _ALIASES).items():
+    export(f"{_name} dtypes.{_name}")(_dtype)
 
 
-def as_dtype(value: Any) -> DType:
-    if isinstance(value, DType):
-        return value
-    if isinstance(value, str):
-        name = "float32" if value == "float" else value
+@export("as_dtype dtypes.as_dtype")
+def as_dtype(type_value: Any) -> DType:
+    if isinstance(type_value, np.dtype):
+        found = STRING if type_value.kind in "SU" else _BY_NUMPY.get(type_value)
+    elif isinstance(type_value, DType):
+        return type_value
+    elif isinstance(type_value, str):
+        found = _BY_NAME.get(type_value)
+    elif isinstance(type_value, type) and issubclass(type_value, np.generic):
+        return as_dtype(np.dtype(type_value))
     else:
-        name = "string" if np.dtype(value).kind in "OSU" else np.dtype(value).name
-    if name not in DTYPES or value is int or value is float:
-        raise Unsupported(f"the dtype {value}")
-    return DTYPES[name]
+        found = _BY_TYPE.get(type_value) if isinstance(type_value, type) else None
+    if found is None:
+        raise Unsupported("this dtype; use one such as tf.int64, tf.float32 or tf.string")
+    return found
 
 
 def _encoded(array: Array) -> Array:
     texts = [text.encode() if isinstance(text, str) else text for text in array.ravel().tolist()]
     if not all(isinstance(text, bytes) for text in texts):
-        raise failure(ValueError, "a tensor cannot mix strings with other values")
+        if any(isinstance(text, list | tuple | np.ndarray) for text in texts):
+            raise _rejected("a tensor cannot hold rows of unequal length", "uneven_batch")
+        raise Unsupported("a NumPy array of objects other than strings")
     return np.array(texts, object).reshape(array.shape)
 
 
-def _leaves(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | range):
-        return [leaf for item in value for leaf in _leaves(item)]
-    return [value]
+def _rejected(text: str, cause: str = "") -> Exception:
+    return failure(ValueError if executing_eagerly() else TypeError, text, cause)
+
+
+def leaves(value: Any) -> list[Any]:
+    """What nested lists hold, in order."""
+    found = [value]
+    while any(isinstance(item, list | tuple | range) for item in found):
+        rows = [item if isinstance(item, list | tuple | range) else (item,) for item in found]
+        check_size(16 * sum(map(len, rows)))
+        found = [item for row in rows for item in row]
+    return found
 
 
 def to_array(value: Any, dtype: DType | None = None) -> Array:
-    """NumPy values keep their type; Python's become int32 or float32."""
+    """NumPy values keep their type, and convert to any other. Python's become int32 or float32."""
     if isinstance(value, np.ndarray | np.generic):
         array = np.array(value)
         array = _encoded(array) if as_dtype(array.dtype) is STRING else array
+        if dtype is not None and array.dtype.hasobject != (dtype is STRING):
+            raise Unsupported("converting a NumPy array between strings and numbers")
     else:
-        array = _from_python(value, dtype)
+        array, natural = _from_python(value, dtype)
+        dtype = dtype or natural
     if dtype is None or array.dtype == dtype.numpy:
         return array
-    if array.size and array.dtype.kind + dtype.numpy.kind not in ("ii", "iu", "if", "ff", "ui"):
-        raise failure(TypeError, f"cannot convert {as_dtype(array.dtype).name} to {dtype.name}")
-    return array.astype(dtype.numpy)
+    with np.errstate(all="ignore"):
+        return array.astype(dtype.numpy)
 
 
-def _from_python(value: Any, dtype: DType | None) -> Array:
-    leaves = _leaves(value)
-    kinds = {type(leaf) for leaf in leaves}
-    if not kinds <= {bool, int, float, str, bytes} or (bool in kinds and len(kinds) > 1):
-        names = ", ".join(sorted(kind.__name__ for kind in kinds))
+def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
+    """The values at full precision, and the type that they get if none is asked for."""
+    items = leaves(value)
+    check_size(sum(item.nbytes for item in items if isinstance(item, np.ndarray)))
+    types = {item.dtype.type if isinstance(item, np.ndarray) else type(item) for item in items}
+    if types & {dict, type(None)}:
+        raise failure(ValueError, "None is no tensor") if value is None else _rejected("no tensor")
+    if not all(issubclass(kind, int | float | str | bytes | np.generic) for kind in types):
+        names = ", ".join(sorted(kind.__name__ for kind in types))
         raise Unsupported(f"making a tensor out of {names}")
-    array = np.array(value, object)
-    if any(isinstance(leaf, list | tuple | range) for leaf in array.flat):
+    kinds = {np.dtype(kind).kind for kind in types}
+    if kinds & set("SUO") and kinds - set("SUO"):
+        raise _rejected("a tensor cannot mix strings with other values")
+    if "b" in kinds and len(kinds) > 1:
+        raise Unsupported("a tensor of both booleans and numbers")
+    natural = STRING if kinds & set("SUO") else BOOL if "b" in kinds else FLOAT32
+    natural = INT32 if kinds and kinds <= set("iu") else natural
+    allowed = {STRING: "O", BOOL: "biuf", INT32: "iuf", FLOAT32: "f"}[natural]
+    if dtype is not None and items and dtype.kind not in allowed:
+        raise failure(TypeError, f"cannot convert {natural.name} values to {dtype.name}")
+    try:
+        array = np.array(value, object if natural is STRING else None)
+    except ValueError:
+        array = None
+    cells = array.ravel().tolist() if array is not None and natural is STRING else ()
+    if array is None or not all(isinstance(cell, str | bytes) for cell in cells):
         raise failure(ValueError, "a tensor cannot hold rows of unequal length", "uneven_batch")
-    if kinds & {str, bytes}:
-        return _encoded(array)
-    if kinds == {bool}:
-        return array.astype(bool)
-    if kinds == {int}:
-        return array.astype(np.int32 if all(-(2**31) <= n < 2**31 for n in leaves) else np.int64)
-    return array.astype(np.float64 if dtype is DTYPES["float64"] else np.float32)
+    if not executing_eagerly() and list(array.shape) != _nesting(value):
+        raise failure(ValueError, "in a graph, a list cannot hold arrays or ranges; use np.array")
+    if natural is STRING:
+        return _encoded(array), STRING
+    if array.dtype.kind == "O" or (natural is INT32 and array.dtype.kind == "f"):
+        raise Unsupported("a whole number beyond 64 bits in a tensor")
+    return array, dtype or _narrowed(array, natural, types)
+
+
+def _nesting(value: Any) -> list[int]:
+    if not isinstance(value, list | tuple):
+        return []
+    return [len(value), *(_nesting(value[0]) if value else ())]
+
+
+def _narrowed(array: Array, natural: DType, types: set[type]) -> DType:
+    if array.dtype == np.uint64 or np.float16 in types:
+        raise Unsupported(f"a list of {array.dtype} values; use np.array")
+    if natural is INT32:
+        if not executing_eagerly() and array.dtype != np.int64:
+            return as_dtype(array.dtype)
+        return INT32 if np.array_equal(array.astype(np.int32), array) else INT64
+    if natural is FLOAT32 and executing_eagerly():
+        if np.float64 in types:
+            if len(types) > 1:
+                raise Unsupported("a list that mixes np.float64 with other numbers; use np.array")
+            return FLOAT64
+        if (np.abs(array[np.isfinite(array)]) > np.finfo(np.float32).max).any():
+            raise Unsupported("a number too large for float32; give the dtype")
+    return natural

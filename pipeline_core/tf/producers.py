@@ -1,4 +1,4 @@
-"""Input producers, and the reader that turns their file names into records."""
+"""Input producers: a queue, and a thread that enqueues one whole epoch at a time."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.graph import Built
-from pipeline_core.engine.queue_ops import InitializeEpochs, Produce
-from pipeline_core.engine.readers import Read
+from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
-from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
-from pipeline_core.tf.dtypes import STRING
-from pipeline_core.tf.queues import FIFOQueue, QueueBase
+from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.building import dense
+from pipeline_core.tf.dtypes import INT64, STRING
+from pipeline_core.tf.graphs import control_dependencies
+from pipeline_core.tf.indexing import gather
+from pipeline_core.tf.ops import identity, range_, shape
+from pipeline_core.tf.queues import FIFOQueue
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.shapes import one_slice
-from pipeline_core.tf.tensor import Operation, Tensor, apply, checked_row, convert, known, outputs
+from pipeline_core.tf.shapes import as_shape, count, merge, one_slice
+from pipeline_core.tf.tensor import Tensor, controlled
+from pipeline_core.tf.variables import LOCAL, make_variable
 
 
 def check_capacity(room: int) -> None:
@@ -25,37 +27,62 @@ def check_capacity(room: int) -> None:
         raise failure(ZeroDivisionError, "float division by zero", "capacity_too_small")
 
 
+def _check_epochs(num_epochs: Any) -> None:
+    if num_epochs is not None and integer("num_epochs", num_epochs) <= 0:
+        raise failure(ValueError, f"num_epochs must be at least 1; got {num_epochs}")
+
+
+@export(v1="train.input_producer")
+def input_producer(
+    input_tensor: Any,
+    element_shape: Any = None,
+    num_epochs: Any = None,
+    shuffle: Any = True,
+    seed: Any = None,
+    capacity: Any = 32,
+    shared_name: Any = None,
+    *,
+    name: Any = None,
+) -> FIFOQueue:
+    settings = num_epochs, shuffle, seed, capacity, shared_name
+    return _producer(input_tensor, as_shape(element_shape), *settings, name)
+
+
 def _producer(
-    rows: Array,
+    rows: Any,
+    row_shape: Any,
     num_epochs: Any,
     shuffle: Any,
     seed: Any,
     capacity: Any,
     shared_name: Any,
+    name: Any,
     shown: Sequence[Tensor] = (),
 ) -> FIFOQueue:
     runtime = current()
     runtime.require_graph(RuntimeError)
-    if num_epochs is not None and integer("num_epochs", num_epochs) <= 0:
-        raise failure(ValueError, f"num_epochs must be at least 1; got {num_epochs}")
-    if rows.ndim != 1:
-        raise failure(ValueError, "a producer needs a flat list")
-    tensor = convert(rows)
-    queue = FIFOQueue(capacity, tensor.dtype, [[]], shared_name=shared_name)
-    check_capacity(queue.spec.capacity)
-    op = Produce(
-        runtime.site(),
-        (tensor.output,),
-        queue.spec,
-        many=True,
-        num_epochs=num_epochs,
-        shuffle=bool(shuffle),
-        seeds=runtime.seeds(seed) if shuffle else None,
-        resource_variables=not runtime.v1,
-        shown=tuple(tensor.output for tensor in shown),
-    )
-    runtime.producers.append(op)
-    runtime.runners.append(Runner(runtime.site(), queue.spec, (op,)))
+    _check_epochs(num_epochs)
+    with runtime.naming(name, "input_producer"):
+        tensor = dense(rows)
+        row_shape = merge(one_slice(tensor.static), row_shape)
+        if count(row_shape) is None:
+            raise failure(ValueError, "a producer's rows need a known shape", "unknown_shape")
+        title = name or "input_producer"
+        queue = FIFOQueue(capacity, tensor.dtype, [list(row_shape)], None, shared_name, title)
+        check_capacity(queue.spec.capacity)
+        op = Produce(
+            runtime.site(),
+            (tensor.output,),
+            queue.spec,
+            many=True,
+            num_epochs=num_epochs,
+            shuffle=bool(shuffle),
+            seeds=runtime.seeds(seed) if shuffle else None,
+            resource_variables=not runtime.v1,
+            shown=tuple(tensor.output for tensor in shown),
+        )
+        runtime.graph.producers.append(op := controlled(op))
+        runtime.graph.runners.append(Runner(runtime.site(), queue.spec, (op,)))
     return queue
 
 
@@ -69,10 +96,12 @@ def string_input_producer(
     shared_name: Any = None,
     name: Any = None,
 ) -> FIFOQueue:
-    names = known("string_tensor", string_tensor, STRING)
-    if not names.size:
-        raise failure(ValueError, "string_input_producer needs at least one string")
-    return _producer(names, num_epochs, shuffle, seed, capacity, shared_name)
+    if isinstance(string_tensor, np.ndarray) and string_tensor.size > 1:
+        raise failure(ValueError, "string_input_producer takes a list or a tensor, not an array")
+    if not isinstance(string_tensor, Tensor) and not string_tensor:
+        raise failure(ValueError, "string_input_producer needs at least one string", "missing_file")
+    names = dense(string_tensor, dtype=STRING)
+    return _producer(names, (), num_epochs, shuffle, seed, capacity, shared_name, name)
 
 
 @export(v1="train.range_input_producer")
@@ -85,11 +114,9 @@ def range_input_producer(
     shared_name: Any = None,
     name: Any = None,
 ) -> FIFOQueue:
-    count = known("limit", limit)
-    if count.dtype.kind != "i" or count.ndim or count < 0:
-        raise Unsupported("a limit that is not a whole number of 0 or more")
-    numbers = np.arange(int(count), dtype=count.dtype)
-    return _producer(numbers, num_epochs, shuffle, seed, capacity, shared_name)
+    current().require_graph(RuntimeError)
+    with current().naming(name, "input_producer"):
+        return _producer(range_(limit), (), num_epochs, shuffle, seed, capacity, shared_name, None)
 
 
 @export(v1="train.slice_input_producer")
@@ -103,51 +130,28 @@ def slice_input_producer(
     name: Any = None,
 ) -> list[Tensor]:
     if not isinstance(tensor_list, list | tuple):
-        raise Unsupported("a tensor_list that is not a list")
-    tensors = [convert(known("tensor_list", value)) for value in tensor_list]
-    if not tensors:
-        raise failure(ValueError, "slice_input_producer needs at least one tensor")
-    specs = [(tensor.dtype, one_slice(tensor.static)) for tensor in tensors]
-    indices = np.arange(len(known("tensor_list", tensors[0])), dtype=np.int32)
-    index = _producer(indices, num_epochs, shuffle, seed, capacity, shared_name, tensors).dequeue()
-    return [
-        apply(lambda rows, at: checked_row(rows, int(at)), [tensor, convert(index)], spec)
-        for tensor, spec in zip(tensors, specs, strict=True)
-    ]
+        raise Unsupported("a tensor_list that is not a list; write [tensor]")
+    with current().naming(name, "input_producer"):
+        tensors = [dense(value) for value in tensor_list]
+        if not tensors:
+            raise failure(ValueError, "slice_input_producer needs at least one tensor")
+        for tensor in tensors:
+            one_slice(tensor.static)
+        settings = num_epochs, shuffle, seed, capacity, shared_name, None
+        index = _producer(range_(shape(tensors[0])[0]), (), *settings, tensors).dequeue()
+        return [gather(tensor, index) for tensor in tensors]
 
 
-@export(v1="local_variables_initializer")
-def local_variables_initializer() -> Operation:
-    return Operation(InitializeEpochs(current().site(), (), tuple(current().producers)))
-
-
-@export(v1="global_variables_initializer")
-def global_variables_initializer() -> Operation:
-    # The only variables here are epoch counters, and those are local.
-    return Operation(InitializeEpochs(current().site(), (), ()))
-
-
-@export(v1="TFRecordReader")
-class TFRecordReader(Exposed):
-    NAMES = ("read",)
-
-    def __init__(self, name: Any = None, options: Any = None) -> None:
-        refuse(options=options)
-        current().require_graph(RuntimeError)
-        self.reader = Built(current().site())
-
-    def read(self, queue: Any, name: Any = None) -> "KeyAndValue":
-        if not isinstance(queue, QueueBase) or queue.dtypes != [STRING]:
-            raise Unsupported("reading from other than a queue of file names")
-        op = Read(current().site(), (), queue.spec, self.reader)
-        return KeyAndValue(*outputs(op, [(STRING, ())] * 2))
-
-
-class KeyAndValue(Exposed):
-    NAMES = ("key", "value")
-
-    def __init__(self, key: Tensor, value: Tensor) -> None:
-        self.key, self.value = key, value
-
-    def __getitem__(self, index: int) -> Tensor:
-        return (self.key, self.value)[index]
+@export(v1="train.limit_epochs")
+def limit_epochs(tensor: Any, num_epochs: Any = None, name: Any = None) -> Any:
+    _check_epochs(num_epochs)
+    if num_epochs is None:
+        return tensor
+    if current().eager:
+        raise Unsupported("limit_epochs in eager mode")
+    with current().naming(name, "limit_epochs"):
+        epochs: Any = make_variable(0, INT64, "epochs", [LOCAL], resource=not current().v1)
+        with control_dependencies([epochs.count_up_to(num_epochs)]):
+            result: Tensor = identity(tensor)
+    result.label = None
+    return result

@@ -3,15 +3,17 @@
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.graph import Op
 from pipeline_core.engine.philox import Seeds
-from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, Size
+from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, IsClosed, Size
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.values import Shape
 from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
-from pipeline_core.tf.dtypes import INT32, as_dtype
-from pipeline_core.tf.runtime import current
+from pipeline_core.tf.building import dense, label, perform
+from pipeline_core.tf.dtypes import BOOL, INT32, as_dtype
+from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import TensorShape, as_shape, merge, one_slice
-from pipeline_core.tf.tensor import Operation, Tensor, convert, outputs
+from pipeline_core.tf.tensor import Operation, Spec, Tensor, convert
 
 
 def _shape_list(shapes: Any, padding: bool) -> tuple[Shape, ...] | None:
@@ -29,37 +31,63 @@ def _shape_list(shapes: Any, padding: bool) -> tuple[Shape, ...] | None:
 
 
 class QueueBase(Exposed):
-    NAMES = ("enqueue", "enqueue_many", "dequeue", "dequeue_many", "dequeue_up_to", "close", "size")
+    NAMES = (
+        *("enqueue", "enqueue_many", "dequeue", "dequeue_many", "dequeue_up_to"),
+        *("close", "is_closed", "size", "dtypes", "names"),
+    )
 
     def __init__(
         self,
         capacity: Any,
         dtypes: Any,
         shapes: Any,
-        padding: bool = False,
+        names: Any,
+        title: tuple[Any, str],
         min_after_dequeue: int | None = None,
         seeds: Seeds | None = None,
     ) -> None:
-        if current().eager or current().tracing:
-            raise Unsupported("a queue outside graph mode; call tf.disable_v2_behavior() first")
+        if current().tracing:
+            raise Unsupported("a queue inside a function given to map")
         listed = dtypes if isinstance(dtypes, list | tuple) else [dtypes]
         self.dtypes = [as_dtype(dtype) for dtype in listed]
+        padding = isinstance(self, PaddingFIFOQueue)
         declared = _shape_list(shapes, padding)
-        if declared is not None and len(declared) != len(self.dtypes):
-            raise failure(ValueError, "a queue needs one shape per dtype")
+        self.names = [names] if isinstance(names, str) else names and list(names)
+        if any(given is not None and len(given) != len(listed) for given in (declared, self.names)):
+            raise failure(ValueError, "a queue needs one shape and one name per dtype")
         self.shapes = declared or (None,) * len(self.dtypes)
         capacity = integer("capacity", capacity)
-        self.built = self.spec = QueueSpec(
-            current().site(), capacity, declared, padding, min_after_dequeue, seeds
-        )
+        self._eager = current().eager
+        with current().naming(*title) as unique:
+            self._title = (unique or "queue").rpartition("/")[2]
+            self.built = self.spec = QueueSpec(
+                current().site(), capacity, declared, padding, min_after_dequeue, seeds
+            )
+        if self._eager and min_after_dequeue is not None:
+            self.size()  # Bad arguments fail at once.
 
-    def enqueue(self, vals: Any, name: Any = None) -> Operation:
-        return Operation(self.enqueue_op(vals, many=False))
+    def _perform(self, op: Op, specs: list[Spec]) -> list[Tensor]:
+        if self._eager != executing_eagerly():
+            raise Unsupported("one queue in both eager and graph mode, or in a traced function")
+        return perform(op, specs)
 
-    def enqueue_many(self, vals: Any, name: Any = None) -> Operation:
-        return Operation(self.enqueue_op(vals, many=True))
+    def _effect(self, op: Op) -> Operation | None:
+        self._perform(op, [])
+        return None if self._eager else Operation(op)
+
+    def enqueue(self, vals: Any, name: Any = None) -> Operation | None:
+        with current().naming(name, f"{self._title}_enqueue"):
+            return self._effect(self.enqueue_op(vals, many=False))
+
+    def enqueue_many(self, vals: Any, name: Any = None) -> Operation | None:
+        with current().naming(name, f"{self._title}_EnqueueMany"):
+            return self._effect(self.enqueue_op(vals, many=True))
 
     def enqueue_op(self, vals: Any, many: bool) -> Enqueue:
+        if isinstance(vals, dict) or self.names:
+            if not isinstance(vals, dict) or sorted(vals) != sorted(self.names or ()):
+                raise failure(ValueError, "a queue takes a dictionary if, and as, it has names")
+            vals = [vals[key] for key in self.names]
         listed = vals if isinstance(vals, list | tuple) else [vals]
         if len(listed) < len(self.dtypes):
             raise Unsupported("enqueuing fewer components than the queue has")
@@ -71,34 +99,49 @@ class QueueBase(Exposed):
             raise failure(ValueError, "the components differ in length", "unequal_slices")
         return Enqueue(current().site(), tuple(t.output for t in tensors), self.spec, many)
 
-    def dequeue(self, name: Any = None) -> Tensor | list[Tensor]:
-        return self._dequeue(None, up_to=False)
+    def dequeue(self, name: Any = None) -> Any:
+        return self._dequeue(None, False, name, "Dequeue")
 
-    def dequeue_many(self, n: Any, name: Any = None) -> Tensor | list[Tensor]:
-        return self._dequeue(integer("the batch size", n), up_to=False)
+    def dequeue_many(self, n: Any, name: Any = None) -> Any:
+        return self._dequeue(n, False, name, "DequeueMany")
 
-    def dequeue_up_to(self, n: Any, name: Any = None) -> Tensor | list[Tensor]:
-        return self._dequeue(integer("the batch size", n), up_to=True)
+    def dequeue_up_to(self, n: Any, name: Any = None) -> Any:
+        return self._dequeue(n, True, name, "DequeueUpTo")
 
-    def _dequeue(self, n: int | None, up_to: bool) -> Tensor | list[Tensor]:
-        if n == 0 or (n is not None and n < 0 and up_to):
-            raise Unsupported(f"a batch of {n} elements")
-        if n is not None and n < 0:
-            raise failure(ValueError, f"the batch size must not be negative; got {n}")
-        lead = () if n is None else (None if up_to else n,)
+    def _dequeue(self, n: Any, up_to: bool, name: Any, action: str) -> Any:
+        with current().naming(name, f"{self._title}_{action}") as unique:
+            tensors = label(self.components(None if action == "Dequeue" else [n], up_to), unique)
+        if self.names:
+            return dict(zip(self.names, tensors, strict=True))
+        return tensors[0] if len(tensors) == 1 else tensors
+
+    def components(self, batch_size: list[Any] | None, up_to: bool) -> list[Tensor]:
+        """One tensor per component, of one element or of a batch."""
+        sizes = [dense(n, dtype=INT32) for n in batch_size or ()]
+        lead = tuple(None if up_to or n.constant is None else int(n.constant) for n in sizes)
+        if any(n.static for n in sizes) or (self._eager and lead and (lead[0] or 0) < 0):
+            raise Unsupported("a batch size that is not one whole number")
+        if lead and (lead[0] or 0) < 0:
+            raise failure(ValueError, f"the batch size must not be negative; got {lead[0]}")
         specs = [
             (dtype, None if shape is None else lead + shape)
             for dtype, shape in zip(self.dtypes, self.shapes, strict=True)
         ]
-        tensors = outputs(Dequeue(current().site(), (), self.spec, n, up_to), specs)
-        return tensors[0] if len(tensors) == 1 else tensors
+        op = Dequeue(current().site(), tuple(n.output for n in sizes), self.spec, up_to)
+        return self._perform(op, specs)
 
-    def close(self, cancel_pending_enqueues: Any = False, name: Any = None) -> Operation:
+    def close(self, cancel_pending_enqueues: Any = False, name: Any = None) -> Operation | None:
         cancel = flag("cancel_pending_enqueues", cancel_pending_enqueues)
-        return Operation(Close(current().site(), (), self.spec, cancel))
+        return self._effect(Close(current().site(), (), self.spec, cancel))
+
+    def is_closed(self, name: Any = None) -> Tensor:
+        return self._perform(IsClosed(current().site(), (), self.spec), [(BOOL, ())])[0]
 
     def size(self, name: Any = None) -> Tensor:
-        return outputs(Size(current().site(), (), self.spec), [(INT32, ())])[0]
+        with current().naming(name, f"{self._title}_Size") as unique:
+            size = self._perform(Size(current().site(), (), self.spec), [(INT32, ())])[0]
+        label(size, unique)
+        return size
 
 
 @export("queue.FIFOQueue", v1="FIFOQueue")
@@ -112,13 +155,25 @@ class FIFOQueue(QueueBase):
         shared_name: Any = None,
         name: Any = None,
     ) -> None:
-        refuse(names=names, shared_name=shared_name)
-        super().__init__(capacity, dtypes, shapes, padding=isinstance(self, PaddingFIFOQueue))
+        refuse(shared_name=shared_name)
+        super().__init__(capacity, dtypes, shapes, names, (name, "fifo_queue"))
 
 
 @export("queue.PaddingFIFOQueue", v1="PaddingFIFOQueue")
-class PaddingFIFOQueue(FIFOQueue):
-    pass
+class PaddingFIFOQueue(QueueBase):
+    def __init__(
+        self,
+        capacity: Any,
+        dtypes: Any,
+        shapes: Any = ...,
+        names: Any = None,
+        shared_name: Any = None,
+        name: Any = None,
+    ) -> None:
+        refuse(shared_name=shared_name)
+        if shapes is ...:
+            raise failure(TypeError, "a padding queue needs the argument shapes")
+        super().__init__(capacity, dtypes, shapes, names, (name, "padding_fifo_queue"))
 
 
 @export("queue.RandomShuffleQueue", v1="RandomShuffleQueue")
@@ -134,6 +189,7 @@ class RandomShuffleQueue(QueueBase):
         shared_name: Any = None,
         name: Any = None,
     ) -> None:
-        refuse(names=names, shared_name=shared_name)
+        refuse(shared_name=shared_name)
         floor = integer("min_after_dequeue", min_after_dequeue)
-        super().__init__(capacity, dtypes, shapes, False, floor, current().seeds(seed))
+        title = name, "random_shuffle_queue"
+        super().__init__(capacity, dtypes, shapes, names, title, floor, current().seeds(seed))

@@ -154,3 +154,8 @@ def parse_single_sequence_example(
 @export("io.parse_single_example", v1="parse_single_example")
 def parse_single_example(serialized: Any, features: Any) -> dict[str, Tensor]:
     return parse_single_sequence_example(serialized, features)[0]
+
+
+def compression_of(options: Any) -> str:
+    refuse(options=options)
+    return ""

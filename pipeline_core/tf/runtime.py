@@ -3,20 +3,62 @@
 from __future__ import annotations
 
 import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from pipeline_core.engine.graph import Node, Site
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.graph import Built, Evaluation, Node, Site, operations
 from pipeline_core.engine.iterators import Traversal
 from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
+from pipeline_core.engine.values import Element
+from pipeline_core.engine.world import Session as SessionState
 from pipeline_core.engine.world import World
 from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.races import unordered
 
 if TYPE_CHECKING:
     from pipeline_core.tf.session import Session
+
+
+_VALID_NAME = re.compile(r"[A-Za-z0-9.][\w.\\/>-]*", re.ASCII)
+
+
+@dataclass(eq=False)
+class GraphState:
+    """What one `tf.Graph` has collected."""
+
+    seed: int | None = None
+    unseeded_ops: int = 0
+    runners: list[Runner] = field(default_factory=list)
+    producers: list[Produce] = field(default_factory=list)
+    variables: dict[str, list[Any]] = field(default_factory=dict)  # By collection.
+    controls: tuple[Node, ...] = ()
+    scope: str = ""
+    names: Counter[str] = field(default_factory=Counter)
+    in_named: bool = False  # Inside a function whose nodes are named within its own scope.
+    stray_constants: bool = False  # Nodes called Const may have been made on the side.
+    pinned: bool = False  # Inside tf.device.
+    finalized: bool = False
+    initializers: list[Any] = field(default_factory=list)  # Made just before it was finalized.
+    handle: Any = None  # The `Graph` that programs hold.
+    sites: set[int] = field(default_factory=set)
+
+    def unique(self, name: str) -> str:
+        """`add`, then `add_1`. Letter case does not tell names apart."""
+        candidate = name = self.scope + name
+        number = self.names[name.lower()]
+        self.names[name.lower()] += 1
+        while number and self.names[(candidate := f"{name}_{number}").lower()]:
+            number += 1
+        self.names[candidate.lower()] += bool(number)
+        return candidate
 
 
 @dataclass
@@ -28,31 +70,78 @@ class Runtime:
     v1: bool = False  # After disable_v2_behavior().
     tracing: bool = False  # Inside a function given to map.
     eager_seed: tuple[int, random.Random] | None = None
-    graph_seed: int | None = None
-    unseeded_ops: int = 0
-    runners: list[Runner] = field(default_factory=list)
-    producers: list[Produce] = field(default_factory=list)
-    session: Session | None = None
+    drawn: Counter[object] = field(default_factory=Counter)  # Blocks used by eager random kernels.
+    graphs: list[GraphState] = field(default_factory=lambda: [GraphState()])  # The last is default.
+    sessions: list[Session] = field(default_factory=list)  # Likewise.
+    active: Built | None = None  # The session whose state the World holds. None is eager mode.
     # Evidence for `certainty`: what the main thread ran beside other threads, and eager loops.
     contended: list[Node] = field(default_factory=list)
+    unordered: bool = False  # One request had operations that race with each other.
     traversals: list[Traversal] = field(default_factory=list)
     runs_ahead: bool = False
 
-    def site(self) -> Site:
+    @property
+    def graph(self) -> GraphState:
+        return self.graphs[-1]
+
+    def site(self, in_graph: bool = True) -> Site:
         self.built += 1
+        if in_graph and not self.eager:
+            if self.graph.finalized:
+                raise failure(RuntimeError, "the graph is finalized", "finalized")
+            self.graph.sites.add(self.built)
+            self.graph.stray_constants |= not self.graph.in_named
         return Site(self.built, self.line)
+
+    @contextmanager
+    def naming(self, name: object, default: str) -> Iterator[str | None]:
+        """Open an operation's name scope. Gives its name, where TensorFlow's is certain."""
+        if self.eager or self.tracing:
+            yield None
+            return
+        if name is not None and not (isinstance(name, str) and _VALID_NAME.fullmatch(name)):
+            raise Unsupported("a name other than of letters, digits, _ and /")
+        graph = self.graph
+        unique, before = graph.unique(name or default), (graph.scope, graph.in_named)
+        graph.scope, graph.in_named = f"{unique}/", True
+        try:
+            yield None if graph.pinned else unique
+        finally:
+            graph.scope, graph.in_named = before
+
+    def session_for(self, session: Any) -> Any:
+        if session is None and not self.sessions:
+            raise failure(ValueError, "there is no default session; pass one", "no_session")
+        return self.sessions[-1] if session is None else session
+
+    def switch_to(self, session: Built | None) -> None:
+        world = self.world
+        if session is not self.active:
+            if any(not (thread.done or thread.orphan) for thread in world.threads[1:]):
+                raise Unsupported("a second session while the first has threads; close that one")
+            world.parked[self.active], self.active = world.session, session
+            world.session = world.parked.pop(session, None) or SessionState()
+
+    def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
+        """One request of the main thread."""
+        plan = operations(nodes, feeds)
+        self.unordered = self.unordered or unordered(plan)
+        if not all(thread.done for thread in self.world.threads[1:]):
+            self.contended += plan
+        self.world.observer.fetching(self.graph.runners, nodes)
+        return self.world.run(nodes, feeds)
 
     def seeds(self, seed: object) -> Seeds | None:
         """Combine an operation's seed with the global one. None means not reproducible."""
-        outer = (self.eager_seed and self.eager_seed[0]) if self.eager else self.graph_seed
+        outer = (self.eager_seed and self.eager_seed[0]) if self.eager else self.graph.seed
         if seed is not None:
             return seed_pair(outer, integer("seed", seed))
         if outer is None:
             return None
         if self.eager and self.eager_seed:
             return seed_pair(outer, self.eager_seed[1].randint(0, MAX_SEED))
-        self.unseeded_ops += 1
-        return seed_pair(outer, self.unseeded_ops - 1)
+        self.graph.unseeded_ops += 1
+        return seed_pair(outer, self.graph.unseeded_ops - 1)
 
     def require_graph(self, kind: type[Exception]) -> None:
         if self.eager:
@@ -73,15 +162,23 @@ def disable_v2_behavior() -> None:
     current().eager, current().v1 = False, True
 
 
+@export(v1="enable_eager_execution")
+def enable_eager_execution() -> None:
+    if not current().eager and current().graph.sites:
+        raise failure(ValueError, "eager execution must be enabled before a graph is built")
+    current().eager = True
+
+
 @export("executing_eagerly")
 def executing_eagerly() -> bool:
     return current().eager and not current().tracing
 
 
-@export(v2="random.set_seed", v1="set_random_seed")
+@export(v2="random.set_seed", v1="set_random_seed random.set_random_seed")
 def set_seed(seed: object) -> None:
     runtime, number = current(), integer("seed", seed)
     if runtime.eager:
         runtime.eager_seed = number, random.Random(number)
+        runtime.drawn.clear()
     else:
-        runtime.graph_seed = number
+        runtime.graph.seed = number

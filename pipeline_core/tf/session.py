@@ -1,79 +1,215 @@
 """`tf.Session`: where a graph meets the scheduler."""
 
-from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.graph import Evaluation, Node, operations
+from pipeline_core.engine.chance import MAIN
+from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported
+from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstream
 from pipeline_core.engine.values import Element, Value, fits
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, export, failure, refuse
-from pipeline_core.tf.dtypes import STRING, to_array
+from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
+from pipeline_core.tf.dtypes import STRING, leaves, to_array
+from pipeline_core.tf.graphs import Block, Graph, get_default_graph
 from pipeline_core.tf.runtime import current
+from pipeline_core.tf.sparse import Rows
 from pipeline_core.tf.tensor import EagerTensor, Operation, Tensor, to_numpy
 
+_SHORTEST_TIMEOUT = 100  # Milliseconds. A shorter one may also end a request that can be served.
 
-def run_on_main(nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
-    runtime = current()
-    if not all(thread.done for thread in runtime.world.threads[1:]):
-        runtime.contended += operations(nodes)
-    runtime.world.observer.fetching(runtime.runners, nodes)
-    return runtime.world.run(nodes, feeds)
+
+class Options(Exposed):
+    """A message of settings. Only timeouts change what a program on one CPU prints."""
+
+    def __init__(self, **settings: Any) -> None:
+        for name, value in settings.items():
+            if name not in self.SETTABLE:
+                raise Unsupported(f"the option {name}; it can be one of {', '.join(self.SETTABLE)}")
+            setattr(self, name, value)
+
+
+@export(v1="GPUOptions")
+class GPUOptions(Options):
+    NAMES = SETTABLE = ("allow_growth", "per_process_gpu_memory_fraction")
+    allow_growth, per_process_gpu_memory_fraction = False, 0.0
+
+
+@export(v1="ConfigProto")
+class ConfigProto(Options):
+    NAMES = SETTABLE = (
+        *("allow_soft_placement", "log_device_placement", "gpu_options"),
+        *("inter_op_parallelism_threads", "intra_op_parallelism_threads"),
+        "operation_timeout_in_ms",
+    )
+    allow_soft_placement = log_device_placement = False
+    inter_op_parallelism_threads = intra_op_parallelism_threads = operation_timeout_in_ms = 0
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**{"gpu_options": GPUOptions()} | settings)
+
+
+@export(v1="RunOptions")
+class RunOptions(Options):
+    NAMES = SETTABLE = ("timeout_in_ms",)
+    timeout_in_ms = 0
+
+
+def _times_out(milliseconds: Any) -> bool:
+    if 0 < integer("a timeout", milliseconds) < _SHORTEST_TIMEOUT:
+        raise Unsupported(f"a timeout below {_SHORTEST_TIMEOUT} ms")
+    return bool(milliseconds > 0)
 
 
 @export(v1="Session")
 class Session(Exposed):
-    NAMES = ("run", "close")
+    NAMES: tuple[str, ...] = ("run", "close", "graph", "as_default")  # type: ignore[misc]
 
     def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
-        refuse(target=target or None, graph=graph, config=config)
-        if current().session is not None:
-            raise Unsupported("two sessions open at once")
-        current().session = self
-        self.is_default = False
-        self._was_eager = current().eager
+        refuse(target=target or None)
+        config = ConfigProto() if config is None else config
+        if config.log_device_placement:
+            raise Unsupported("log_device_placement=True, which prints every node")
+        self.graph: Graph = get_default_graph() if graph is None else graph
+        self.identity = Built(current().site(in_graph=False))
+        self.closed = False
+        self._impatient = _times_out(config.operation_timeout_in_ms)
+        self._blocks: list[AbstractContextManager[Any]] = []
+
+    def as_default(self) -> Block:
+        sessions = current().sessions
+        return Block(lambda: sessions.append(self), lambda: sessions.remove(self), self)
 
     def __enter__(self) -> Self:
-        # The block makes the session's graph the default, which suspends eager execution.
-        self.is_default, current().eager = True, False
+        if self._blocks:
+            raise failure(RuntimeError, "a session cannot be entered twice")
+        # Making its graph the default suspends eager execution.
+        self._blocks = [self.graph.as_default(), self.as_default()]
+        for block in self._blocks:
+            block.__enter__()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.is_default, current().eager = False, self._was_eager
+        while self._blocks:
+            self._blocks.pop().__exit__(None, None, None)
         self.close()
 
     def close(self) -> None:
-        if current().session is self:
-            current().session = None
-            current().world.close_session()
+        runtime, self.closed = current(), True
+        runtime.world.parked.pop(self.identity, None)
+        if runtime.active is self.identity:
+            runtime.world.close_session()
 
-    def run(self, fetches: Any, feed_dict: Any = None) -> Any:
-        if current().session is not self:
-            raise failure(RuntimeError, "the session is closed")
-        leaves = nest.flatten(fetches, lists=True)
-        for leaf in leaves:
-            if isinstance(leaf, EagerTensor) or not isinstance(leaf, Tensor | Operation):
-                raise Unsupported(f"fetching a {type(leaf).__name__}")
-        nodes = [leaf.output.node if isinstance(leaf, Tensor) else leaf.node for leaf in leaves]
+    def activate(self) -> None:
+        if self.closed:
+            raise failure(RuntimeError, "the session is closed", "session_closed")
+        current().switch_to(self.identity)
+
+    def run(self, fetches: Any, feed_dict: Any = None, options: Any = None) -> Any:
+        self.activate()
+        wanted = nest.flatten(fetches, lists=True)
+        if not self.graph.state.sites:
+            raise failure(RuntimeError, "the session's graph is empty", "eager_mode")
+        outputs = [leaf.output for leaf in map(_fetchable, wanted) if isinstance(leaf, Tensor)]
+        effects = [leaf.node for leaf in wanted if isinstance(leaf, Operation)]
+        nodes = [*(output.node for output in outputs), *effects]
         feeds = dict(_feed(tensor, value) for tensor, value in (feed_dict or {}).items())
-        wanted = [leaf.output for leaf in leaves if isinstance(leaf, Tensor)]
-        values = run_on_main(nodes, feeds).values(wanted)
+        self._check_graph(nodes)
+        evaluation = self._evaluate(
+            nodes, feeds, bool(options) and _times_out(options.timeout_in_ms)
+        )
+        for node in effects:
+            evaluation.result(node)
+        values = evaluation.values(outputs)
         current().world.observer.fetched(values)
-        arrays = (to_numpy(value.array) for value in values)
-        results = [next(arrays) if isinstance(leaf, Tensor) else None for leaf in leaves]
+        arrays = (value.array for value in values)
+        results = [
+            None
+            if isinstance(leaf, Operation)
+            else leaf.fetched(next(arrays))
+            if isinstance(leaf, Rows)
+            else to_numpy(next(arrays))
+            for leaf in wanted
+        ]
         return nest.pack(fetches, results, lists=True)
 
+    def _check_graph(self, nodes: list[Node]) -> None:
+        own = self.graph.state.sites
+        for node in nodes:
+            if node.site.number not in own:
+                parts = upstream([node])
+                queues = [part.queue for part in parts if hasattr(part, "queue")]
+                if any(part.site.number in own for part in (*parts, *queues)):
+                    raise Unsupported("building on a graph outside its `with graph.as_default()`")
+                raise failure(ValueError, "what is fetched belongs to another graph")
 
-def _feed(tensor: Tensor, value: Any) -> tuple[Node, Element]:
-    node = tensor.output.node
-    if type(node) is not Node:
-        raise Unsupported("feeding a tensor that is not a placeholder")
-    if tensor.dtype is STRING:
-        array = to_array(value, STRING)
-    else:
+    def _evaluate(
+        self, nodes: list[Node], feeds: dict[Node, Element], impatient: bool
+    ) -> Evaluation:
+        world = current().world
+        main = world.threads[MAIN]
+        main.impatient = impatient or self._impatient
+        try:
+            return current().run(nodes, feeds)
+        except Hang:
+            if not main.impatient:
+                raise
+            if self._impatient and any(not t.done for t in world.threads[1:]):
+                raise Unsupported("a session's timeout with threads; use tf.RunOptions") from None
+            error = DeadlineExceededError("the request timed out", "timed_out")
+            main.fail(world, error)
+            for queue in world.session.queues.values():
+                queue.settle(world)
+            raise error from None
+        finally:
+            main.impatient = False
+
+
+@export(v1="InteractiveSession")
+class InteractiveSession(Session):
+    """The default session from the start, with no `with`."""
+
+    def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        self._blocks = [self.as_default()] + ([] if graph is None else [graph.as_default()])
+        for block in self._blocks:
+            block.__enter__()
+
+    def __enter__(self) -> Self:
+        raise failure(TypeError, "an InteractiveSession cannot be used in a with statement")
+
+    def close(self) -> None:
+        while self._blocks:
+            self._blocks.pop().__exit__(None, None, None)
+        super().close()
+
+
+@export(v1="get_default_session")
+def get_default_session() -> Session | None:
+    return current().sessions[-1] if current().sessions else None
+
+
+def _fetchable(leaf: Any) -> Any:
+    if leaf is None or isinstance(leaf, int | float | np.ndarray | np.generic):
+        raise failure(TypeError, "only tensors and operations can be fetched", "fetched_value")
+    if isinstance(leaf, EagerTensor) or not isinstance(leaf, Tensor | Operation):
+        raise Unsupported(f"fetching a {type(leaf).__name__}")
+    return leaf
+
+
+def _feed(tensor: Any, value: Any) -> tuple[Node, Element]:
+    if any(isinstance(leaf, Tensor) for leaf in leaves(value)):
+        if not isinstance(value, Tensor) or isinstance(value, EagerTensor):
+            raise Unsupported("feeding a list of tensors, or an eager tensor")
+        raise failure(TypeError, "a tensor cannot be fed; fetch its value first", "fed_tensor")
+    if type(tensor) is not Tensor or type(tensor.output.node) not in (Node, Default):
+        raise Unsupported("feeding other than a placeholder")
+    try:
         array = np.array(value, tensor.dtype.numpy)
+    except ValueError as error:
+        raise failure(ValueError, str(error), "uneven_batch") from None
+    array = to_array(array) if tensor.dtype is STRING else array
     if tensor.static is not None and not fits(array.shape, tensor.static):
         raise failure(ValueError, f"cannot feed shape {array.shape} to {tensor.static}")
-    return node, (Value(array),)
+    return tensor.output.node, (Value(array),)

@@ -2,53 +2,47 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import Failure, InvalidArgumentError, OpError, Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure
+from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, row
-from pipeline_core.tf.base import Exposed, failure, integer
-from pipeline_core.tf.dtypes import DType, as_dtype, to_array
+from pipeline_core.tf.base import Exposed, failure
+from pipeline_core.tf.dtypes import DType, RowsType, as_dtype, leaves, to_array
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.shapes import TensorShape
+from pipeline_core.tf.shapes import Dimension, TensorShape, as_shape, count, merge
 
 Spec = tuple[DType, Shape | None]
+N = TypeVar("N", bound=Node)
+
+# What the files that build on this one supply: operators, packing, and the classes of rows.
+SUPPLIED: dict[str, Callable[..., Any]] = {}
 
 
-def _arithmetic(function: Callable[..., Array], reflected: bool = False) -> Callable[..., Tensor]:
-    def method(self: Tensor, other: Any) -> Tensor:
-        operand = other if isinstance(other, Tensor) else convert(other, self.dtype)
-        if operand.dtype is not self.dtype:
-            if executing_eagerly():
-                raise InvalidArgumentError("both operands need the same dtype")
-            raise failure(TypeError, "both operands need the same dtype")
-        if self.dtype.numpy.kind not in "if" or () not in (self.static, operand.static):
-            raise Unsupported("arithmetic other than that of numbers with a scalar")
-        shape = self.static if operand.static == () else operand.static
-        dtype = as_dtype(function(*np.ones((2, 1), self.dtype.numpy)).dtype)
-        operands = [operand, self] if reflected else [self, operand]
-        return apply(function, operands, (dtype, shape))
-
-    return method
+def _operator(name: str) -> Any:
+    return lambda *operands: SUPPLIED[name](*operands)
 
 
-def _dividing(function: np.ufunc) -> Callable[[Array, Array], Array]:
-    def divide(a: Array, b: Array) -> Array:
-        if a.dtype.kind != "i":
-            raise Unsupported("// and % on floats")
-        if not b.all():
-            raise InvalidArgumentError("integer division by zero")
-        return np.asarray(function(a, b))
-
-    return divide
+class OperatorNotAllowedInGraphError(Failure, TypeError):
+    pass
 
 
 class Tensor(Exposed):
-    NAMES: ClassVar[tuple[str, ...]] = ("dtype", "shape", "get_shape")
+    NAMES: ClassVar[tuple[str, ...]] = (
+        *("dtype", "shape", "get_shape", "set_shape", "ndim", "name", "eval", "numpy"),
+    )
     __array_priority__ = 100  # So that `array + tensor` is a tensor.
+
+    label: str | None = None  # TensorFlow's name for it, such as "add_1:0", where that is certain.
+    sizes: Shape | None = None  # Of a vector that describes a shape: the entries that are known.
+    terms: tuple[Any, ...] = ()  # Of a sum or product of floats, which TensorFlow may regroup.
 
     def __init__(self, output: Output, spec: Spec, constant: Array | None = None) -> None:
         self._output = output
@@ -67,41 +61,70 @@ class Tensor(Exposed):
     def shape(self) -> TensorShape:
         return TensorShape(self.static)
 
+    @property
+    def ndim(self) -> int | None:
+        return self.shape.rank
+
+    @property
+    def name(self) -> str:
+        if self.label is None:
+            raise Unsupported("the name that TensorFlow gives this tensor; print its .shape")
+        return self.label
+
+    @property
+    def numpy(self) -> Callable[[], Any]:
+        raise failure(AttributeError, "a symbolic tensor has no value yet, and so no numpy()")
+
     def get_shape(self) -> TensorShape:
         return self.shape
 
-    __add__, __radd__ = _arithmetic(np.add), _arithmetic(np.add, True)
-    __sub__, __rsub__ = _arithmetic(np.subtract), _arithmetic(np.subtract, True)
-    __mul__, __rmul__ = _arithmetic(np.multiply), _arithmetic(np.multiply, True)
-    __floordiv__ = _arithmetic(_dividing(np.floor_divide))
-    __mod__ = _arithmetic(_dividing(np.mod))
-    __hash__ = Exposed.__hash__
+    def set_shape(self, shape: Any) -> None:
+        self.static = merge(self.static, as_shape(shape))
 
-    def __eq__(self, other: object) -> bool:
-        raise Unsupported("comparing tensors")
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        return current().session_for(session).run(self, feed_dict)
+
+    __add__, __radd__, __sub__, __rsub__ = map(_operator, ("add", "radd", "sub", "rsub"))
+    __mul__, __rmul__, __mod__, __rmod__ = map(_operator, ("mul", "rmul", "mod", "rmod"))
+    __truediv__, __rtruediv__ = map(_operator, ("truediv", "rtruediv"))
+    __floordiv__, __rfloordiv__ = map(_operator, ("floordiv", "rfloordiv"))
+    __pow__, __rpow__, __and__, __rand__ = map(_operator, ("pow", "rpow", "and", "rand"))
+    __or__, __ror__, __xor__, __rxor__ = map(_operator, ("or", "ror", "xor", "rxor"))
+    __lt__, __le__, __gt__, __ge__ = map(_operator, ("lt", "le", "gt", "ge"))
+    __eq__, __ne__, __getitem__ = map(_operator, ("eq", "ne", "getitem"))
+    __neg__, __abs__, __invert__ = map(_operator, ("neg", "abs", "invert"))
+
+    def __hash__(self) -> int:
+        if current().eager:
+            raise failure(TypeError, "a tensor cannot be a key in eager mode")
+        return self._output.node.site.number
 
     def __bool__(self) -> bool:
-        raise Unsupported("a condition on a symbolic tensor")
+        if current().tracing:
+            raise Unsupported("this condition on a symbolic tensor; use tf.cond or tf.where")
+        raise OperatorNotAllowedInGraphError("a symbolic tensor is neither true nor false yet")
+
+    def __len__(self) -> int:
+        if current().tracing:
+            raise Unsupported("this use of a symbolic tensor's length; use tf.shape(x)[0]")
+        raise failure(TypeError, "a symbolic tensor has no len(); use its shape")
 
     def __iter__(self) -> Iterator[Tensor]:
-        raise Unsupported("iterating over a symbolic tensor")
+        if current().tracing:
+            raise Unsupported("iterating over a symbolic tensor; index it, or use tf.unstack")
+        raise OperatorNotAllowedInGraphError("a symbolic tensor cannot be iterated over")
 
-    def __getitem__(self, key: Any) -> Tensor:
-        if not self.static:
-            raise Unsupported("indexing a tensor that has no known axis")
-        size, rest = self.static[0], self.static[1:]
-        if isinstance(key, slice):
-            length = None if size is None else len(range(size)[key])
-            return apply(lambda array: array[key], [self], (self.dtype, (length, *rest)))
-        index = integer("an index", key)
-        if size is not None and not -size <= index < size and not executing_eagerly():
-            raise failure(ValueError, f"index {index} is out of bounds")
-        return apply(lambda array: checked_row(array, index), [self], (self.dtype, rest))
+    def __str__(self) -> str:
+        shape = "" if self.static is None else f", shape={self.shape}"
+        return f'Tensor("{self.name}"{shape}, dtype={self.dtype.name})'
+
+    def __repr__(self) -> str:
+        return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
 
 
 class EagerTensor(Tensor):
-    NAMES = (*Tensor.NAMES, "numpy")
-    __hash__ = None  # type: ignore[assignment]
+    def __new__(cls, array: Array) -> Any:
+        return SUPPLIED["rows"](as_dtype(array.dtype), array) if array.dtype.names else _new(cls)
 
     def __init__(self, array: Array) -> None:
         self.array = self.constant = array
@@ -111,23 +134,37 @@ class EagerTensor(Tensor):
     def output(self) -> Output:
         return _constant(self.array).output
 
-    def numpy(self) -> Any:
+    @property
+    def numpy(self) -> Callable[[], Any]:
+        return self._value
+
+    def _value(self) -> Any:
         return to_numpy(self.array)
+
+    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+        raise failure(NotImplementedError, "eval() needs a graph; use numpy()", "eager_mode")
+
+    def __hash__(self) -> int:
+        raise failure(TypeError, "an eager tensor cannot be a key")
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
         return np.array(self.array, dtype)
 
     def __bool__(self) -> bool:
+        if self.array.size != 1:
+            raise failure(ValueError, "a tensor is true or false only if it holds one value")
         return bool(self.array)
 
     def __index__(self) -> int:
-        return integer("an index", self.numpy())
+        if self.array.ndim or not self.dtype.is_integer:
+            raise failure(TypeError, "only a scalar integer tensor can be an index")
+        return operator.index(self.array)
 
     def __int__(self) -> int:
-        return int(self.numpy())
+        return int(self._value())
 
     def __float__(self) -> float:
-        return float(self.numpy())
+        return float(self._value())
 
     def __len__(self) -> int:
         if not self.array.ndim:
@@ -135,13 +172,13 @@ class EagerTensor(Tensor):
         return len(self.array)
 
     def __iter__(self) -> Iterator[Tensor]:
-        return iter([EagerTensor(row(self.array, index)) for index in range(len(self))])
+        return (EagerTensor(row(self.array, index)) for index in range(len(self)))
 
     def __format__(self, spec: str) -> str:
-        return format(self.numpy(), spec)
+        return format(self._value(), spec)
 
     def __str__(self) -> str:
-        value = _on_own_line(str(self.numpy()))
+        value = _on_own_line(str(self._value()))
         return f"tf.Tensor({value}, shape={self.static}, dtype={self.dtype.name})"
 
     def __repr__(self) -> str:
@@ -149,11 +186,19 @@ class EagerTensor(Tensor):
         return f"<tf.Tensor: shape={self.static}, dtype={self.dtype.name}, numpy={value}>"
 
 
+_new = object.__new__
+
+
 class Operation(Exposed):
     """A node that is run for its effect."""
 
+    NAMES = ("run",)
+
     def __init__(self, node: Node) -> None:
-        self.node = node
+        self.node = controlled(node)
+
+    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+        current().session_for(session).run(self, feed_dict)
 
 
 def _on_own_line(text: str) -> str:
@@ -167,15 +212,31 @@ def checked_row(array: Array, index: int) -> Array:
 
 
 def to_numpy(array: Array) -> Any:
+    if array.dtype.names:
+        raise Unsupported("a sparse or ragged tensor as a NumPy value; make it dense first")
     return array.copy() if array.ndim else array[()]
 
 
+def controlled(node: N) -> N:
+    """The node, made to wait for what `tf.control_dependencies` names."""
+    controls = current().graph.controls
+    return replace(node, after=node.after + controls) if controls else node
+
+
 def _constant(array: Array) -> Tensor:
-    node = Pure(current().site(), (), lambda: [array])
-    return Tensor(Output(node), (as_dtype(array.dtype), array.shape), array)
+    tensor = outputs(Pure(current().site(), (), lambda: [array]), [EagerTensor(array).spec])[0]
+    tensor.constant = array
+    return tensor
 
 
 def convert(value: Any, dtype: DType | None = None) -> Tensor:
+    if isinstance(value, TensorShape | Dimension):
+        sizes = value.value if isinstance(value, Dimension) else value.as_list()
+        if None in leaves(sizes):
+            raise failure(ValueError, "a shape that is partly unknown is no tensor; use tf.shape")
+        value = np.zeros(0, np.int32) if sizes == [] else sizes
+    if isinstance(value, list | tuple) and any(isinstance(x, Exposed) for x in leaves(value)):
+        value = SUPPLIED["pack"](value, dtype)
     if not isinstance(value, Tensor):
         array = to_array(value, dtype)
         return EagerTensor(array) if executing_eagerly() else _constant(array)
@@ -193,7 +254,13 @@ def known(name: str, value: Any, dtype: DType | None = None) -> Array:
 
 
 def outputs(node: Node, specs: Sequence[Spec]) -> list[Tensor]:
-    return [Tensor(Output(node, position), spec) for position, spec in enumerate(specs)]
+    node = controlled(node)
+    return [
+        SUPPLIED["rows"](spec[0], Output(node, position), spec[1])
+        if isinstance(spec[0], RowsType)
+        else Tensor(Output(node, position), spec)
+        for position, spec in enumerate(specs)
+    ]
 
 
 def apply_many(
@@ -202,12 +269,27 @@ def apply_many(
     """Compute now in eager mode; otherwise add a node to the graph."""
     if executing_eagerly():
         return [EagerTensor(array) for array in function(*(known("input", t) for t in inputs))]
-    return outputs(Pure(current().site(), tuple(t.output for t in inputs), function), specs)
+    node = Pure(current().site(), tuple(tensor.output for tensor in inputs), function)
+    return outputs(node, specs)
 
 
 def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) -> Tensor:
-    def compute(*arrays: Array) -> list[Array]:
-        with np.errstate(all="ignore"):  # TensorFlow overflows in silence.
-            return [np.asarray(function(*arrays), spec[0].numpy)]
+    """One result. It is worked out at once if the inputs are constant, as shapes depend on it."""
+    kind = spec[0].numpy
 
+    @np.errstate(all="ignore")  # TensorFlow overflows in silence.
+    def compute(*arrays: Array) -> list[Array]:
+        try:
+            return [np.asarray(function(*arrays), kind)]
+        except (ValueError, IndexError) as error:
+            raise InvalidArgumentError(getattr(error, "text", None) or str(error)) from None
+
+    if count(spec[1]):
+        check_array(filter(None, spec[1] or ()), kind.itemsize)
+    if not executing_eagerly() and all(tensor.constant is not None for tensor in inputs):
+        with suppress(OpError):  # It comes again when the graph is run.
+            result = compute(*(tensor.constant for tensor in inputs))
+            tensor = apply_many(lambda *_: result, inputs, [spec])[0]
+            tensor.constant = result[0]
+            return tensor
     return apply_many(compute, inputs, [spec])[0]
