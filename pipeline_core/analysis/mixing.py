@@ -1,7 +1,7 @@
 """How well a sharded, shuffled pipeline mixes classes, and what buffer would be enough."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,7 +25,8 @@ class Data:
     n: int
     classes: int
     by_class: bool = True
-    own: bytes = b""  # Real labels, as int32 counted from 0, in stored order.
+    own: bytes = field(default=b"", repr=False)  # Real labels, as int32 counted from 0.
+    feature: str = ""  # Which they are.
 
     def labels(self) -> Labels:
         if self.own:
@@ -58,6 +59,9 @@ class Pipeline:
     def order(self) -> Order:
         """Stored positions, in the order in which the program gets them."""
         return self.read()[shuffle_order(sum(self.shard_sizes), self.buffer_size, self.seed)]
+
+    def for_sweep(self) -> "Pipeline":
+        return replace(self, shuffle_shards=False, buffer_size=1)
 
     def plain(self) -> "Pipeline":
         return replace(self, shuffle_shards=False, cycle_length=1)

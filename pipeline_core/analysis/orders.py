@@ -3,6 +3,7 @@
 import heapq
 import operator
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,8 @@ def _swap(waiting: NDArray[np.int32], offsets: NDArray[np.uint32], out: Order, s
     other emits what the step before it moved in.
     """
     count = len(offsets)
-    steps = np.arange(count, dtype=np.uint32 if size + count < 1 << (32 - _BITS) else np.uint64)
+    narrow = size + count < 1 << (32 - _BITS)  # Such keys sort twice as fast.
+    steps: NDArray[Any] = np.arange(count, dtype=np.uint32 if narrow else np.uint64)
     keys = (steps + offsets) << _BITS | steps
     keys.sort()
     targets, movers = (keys >> _BITS).astype(np.intp), (keys & (_CHUNK - 1)).astype(np.intp)

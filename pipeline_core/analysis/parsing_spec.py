@@ -10,7 +10,8 @@ def spec_of(feature: Feature, examined: int) -> str:
     if fewest != most or not most or not (always or feature.sequence):
         return f"tf.io.VarLenFeature({dtype})"
     if feature.sequence:
-        return f"tf.io.FixedLenSequenceFeature({shape}, {dtype}{', allow_missing=True' * (not always)})"
+        lenient = "" if always else ", allow_missing=True"
+        return f"tf.io.FixedLenSequenceFeature({shape}, {dtype}{lenient})"
     return f"tf.io.FixedLenFeature({shape}, {dtype})"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pipeline_core.cli import common, exports
+from pipeline_core.cli import common, exports, records
 from pipeline_core.engine.chance import SCHEDULERS
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Link
@@ -35,19 +35,22 @@ def main() -> None:
 
 main.add_command(exports.export)
 main.add_command(exports.site)
+main.add_command(records.inspect)
 
 
 @main.command()
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-def serve(port: int | None, host: str, no_browser: bool) -> None:
+@click.option("--max-upload", type=click.IntRange(1), help="Megabytes per visitor. [default: 200]")
+def serve(port: int | None, host: str, no_browser: bool, max_upload: int | None) -> None:
     """Start the app."""
     from streamlit.web import cli
 
     options = [f"--server.address={host}", "--server.fileWatcherType=none"]
     options += [f"--server.port={port}"] if port else []
     options += ["--server.headless=true"] if no_browser else []
+    options += [f"--server.maxUploadSize={max_upload}"] if max_upload else []
     cli.main(["run", str(ROOT / "app.py"), *options])
 
 

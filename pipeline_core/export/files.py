@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pipeline_core.export import four_ways
 from pipeline_core.export.sheet import Sheet
-from pipeline_core.export.showing import showing
 from pipeline_core.export.stills import Stills
 from pipeline_core.lessons.view import View
 from pipeline_core.progress import Progress, silent
@@ -20,7 +19,9 @@ FORMATS = STILLS | {"gif": "image/gif", "html": "text/html"}
 def export(view: View, kind: str, scale: float = 1, progress: Progress = silent) -> bytes:
     """A picture shows the view's step, or else the last. A page opens there, or else at the
     start. An animation is of the whole run. Raises ValueError if that cannot be done."""
-    last = showing(view.link, view.lang).last
+    trace = view.link.run().trace
+    assert trace is not None
+    last = len(trace.steps) - 1
     if view.step is not None and view.step > last:
         raise ValueError(Text(view.lang)("problem.step", given=view.step, last=last))
     if kind == "html":

@@ -28,6 +28,7 @@ def payload(view: View) -> dict[str, Any]:
     link, lang = view.link, view.lang
     shown, comparison = showing(link, lang), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
+    places = run.trace.places.values() if run.trace else ()
     return {
         "link": str(link),
         "address": str(view),
@@ -42,6 +43,8 @@ def payload(view: View) -> dict[str, Any]:
         "code": _coloured(link.program),
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
         "racy": run.racy,
+        "threads": any(place.kind == "thread" for place in places),
+        "shuffles": any(p.kind == "buffer" or "min_after_dequeue" in p.facts for p in places),
         "error": shown.error and shown.error._asdict(),
         "comparison": comparison and comparison._asdict(),
         "words": _words(lang) | {"verdict": shown.verdict},

@@ -1,7 +1,6 @@
 """What the player and the pictures show of a View, beyond its Scene."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 from pipeline_core.lessons.lesson import Link
@@ -40,7 +39,6 @@ class Showing:
         return len(self.scene.moments) - 1
 
 
-@lru_cache(maxsize=8)
 def showing(link: Link, lang: str) -> Showing:
     run, text = link.run(), Text(lang)
     assert run.trace is not None

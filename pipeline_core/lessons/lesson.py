@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from pipeline_core.lessons.settings import Setting, Values
 from pipeline_core.program.run import Run, run
+
+if TYPE_CHECKING:
+    from pipeline_core.lessons.uploads import Uploads
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,13 @@ class Lesson:
     program: Callable[[Values], str]
     unused: Callable[[Values], Collection[str]]  # Settings that the program then ignores.
     presets: Mapping[str, Values]  # The first is the defaults.
-    comparisons: tuple[Comparison, ...] = field(default=())
+    comparisons: tuple[Comparison, ...] = ()
+    inputs: Callable[[Values], Values] = lambda values: {}
 
     def link(self, **values: Any) -> Link:
-        return Link(self, tuple(values.get(s.name, s.default) for s in self.settings))
+        return Link(
+            self, tuple(values.get(s.name, s.default) for s in self.settings), values.get("uploads")
+        )
 
     def preset(self, name: str) -> Link:
         return self.link(**self.presets[name])
@@ -53,10 +59,25 @@ def _lesson(route: str) -> Lesson:
 class Link:
     lesson: Lesson
     chosen: tuple[Any, ...]
+    uploads: Uploads | None = None
 
     @property
     def values(self) -> Values:
-        return {s.name: value for s, value in zip(self.lesson.settings, self.chosen, strict=True)}
+        pairs = zip(self.lesson.settings, self.chosen, strict=True)
+        return {s.name: value for s, value in pairs} | {"uploads": self.uploads}
+
+    @property
+    def foreign(self) -> bool:
+        """Does it run a visitor's code or files, which a server keeps at arm's length?"""
+        return "code" in self.values or self.uploads is not None
+
+    @property
+    def inputs(self) -> Values:
+        """What `run` needs beside the program and the chance."""
+        own = self.lesson.inputs(self.values)
+        return (
+            own | {"files": own.get("files", {}) | self.uploads.contents} if self.uploads else own
+        )
 
     @property
     def query(self) -> dict[str, str]:
@@ -69,13 +90,14 @@ class Link:
 
     @property
     def chance(self) -> Values:
-        return {name: self.values[name] for name in ("schedule_seed", "scheduler", "schedule")}
+        names = "schedule_seed", "scheduler", "schedule"
+        return {name: value for name, value in self.values.items() if name in names}
 
     @property
     def settings(self) -> dict[str, str]:
         """Those that decide this run, as a caption gives them."""
         hidden = {*self.lesson.unused(self.values)}
-        hidden |= {"schedule_seed", "scheduler"} if self.values["schedule"] else {"schedule"}
+        hidden |= {"schedule_seed", "scheduler"} if self.chance.get("schedule") else {"schedule"}
         pairs = zip(self.lesson.settings, self.chosen, strict=True)
         return {s.name: s.show(value) for s, value in pairs if s.name not in hidden}
 
@@ -86,7 +108,13 @@ class Link:
         """A schedule fits one program only, so a change drops it."""
         return self.lesson.link(**{**self.values, "schedule": None, **values})
 
-    @lru_cache(maxsize=64)  # noqa: B019
     def run(self) -> Run:
         """The recorded run. Raises ValueError if the link's schedule does not fit."""
-        return run(self.program, **self.chance, record=True)
+        return self._recorded
+
+    @cached_property
+    def _recorded(self) -> Run:
+        return run(self.program, **self.chance, **self.inputs, record=True)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Link, (self.lesson, self.chosen, self.uploads)

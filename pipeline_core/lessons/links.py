@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from pipeline_core.lessons import batch, batch_join, queue_runners, shuffle, stage_order, tfrecord
+from pipeline_core.lessons import (
+    batch,
+    batch_join,
+    mixing,
+    queue_runners,
+    shuffle,
+    stage_order,
+    tfrecord,
+)
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import LANG, STEP, Setting, Values
 from pipeline_core.lessons.view import View
@@ -14,6 +22,7 @@ LESSONS = {
     module.LESSON.route: module.LESSON
     for module in (batch, batch_join, shuffle, stage_order, queue_runners, tfrecord)
 }
+ROUTES = LESSONS | {module.LESSON.route: module.LESSON for module in (mixing,)}
 _STREAMLITS_OWN = ("embed", "embed_options")
 
 
@@ -75,7 +84,7 @@ def route_of(address: str) -> str:
 
 
 def lesson_of(address: str) -> Lesson | None:
-    return LESSONS.get(route_of(address))
+    return ROUTES.get(route_of(address))
 
 
 def view_of(lesson: Lesson, pairs: Iterable[tuple[str, str]]) -> tuple[View, list[Problem]]:
@@ -98,7 +107,7 @@ def parse_view(address: str) -> View:
     """A link, whole or from its route on. Raises ValueError naming whatever is wrong."""
     lesson, text = lesson_of(address), Text("en")
     if lesson is None:
-        raise ValueError(text("problem.route", given=address[:80], routes=", ".join(LESSONS)))
+        raise ValueError(text("problem.route", given=address[:80], routes=", ".join(ROUTES)))
     view, problems = view_of(lesson, query_of(address))
     if problems:
         raise ValueError(" ".join(problem.describe(text) for problem in problems))

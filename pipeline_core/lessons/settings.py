@@ -101,6 +101,16 @@ class Schedule(Setting):
         return str(value)
 
 
+class Words(Setting):
+    """Free text, such as the name of a feature."""
+
+    def parse(self, text: str) -> str:
+        return text
+
+    def write(self, value: Any) -> str:
+        return str(value)
+
+
 def seed(default: int | None) -> Number:
     return Number("seed", default, 0, MAX_SEED, optional=True)
 
@@ -113,6 +123,9 @@ def chance(schedule_seed: int = 0) -> tuple[Setting, ...]:
         Schedule("schedule", None),
     )
 
+
+# Set while a visitor's own files are in use, so that the link can say what it lacks.
+UPLOAD = Flag("upload", False)
 
 # These belong to the view, and never change the run.
 LANG = Choice("lang", "en", LANGUAGES)

@@ -56,7 +56,7 @@ def link_to(link: Link, label: str) -> None:
     st.page_link(page, label=label, query_params=link.query | language_query())
 
 
-def warn(messages: list[str]) -> None:
+def warn(messages: list[str], key: str = "link") -> None:
     """They quote the link, so they are shown as text, never as Markdown."""
     if messages:
-        st.container(key="problems").text("\n".join(dict.fromkeys(messages)))
+        st.container(key=f"problems_{key}").text("\n".join(dict.fromkeys(messages)))

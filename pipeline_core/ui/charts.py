@@ -1,12 +1,10 @@
-"""Altair charts of real runs. Each function gives cached Vega-Lite specifications."""
+"""Altair charts of real runs. Each function gives Vega-Lite specifications."""
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import altair as alt
-import pandas as pd
 
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Comparison, Link
@@ -16,13 +14,10 @@ from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import Delivery, deliveries, timeline
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.text import Text
-
-Spec = dict[str, Any]
+from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec
 
 # The stage's own palette, so that a colour means the same here.
 _PALETTE = re.findall(r"--c\d: (#\w+)", asset("stage.css"))
-_INK, _GREY, _BLUE, _AMBER, _RED = "#1b2230", "#8a94a6", "#3b7ddd", "#e0a030", "#d64545"
-_LABELS: dict[str, Any] = {"labelFontSize": 13, "titleFontSize": 13, "labelLimit": 260}
 _WIDTH = 1040  # What a comparison's rows may take before they wrap.
 
 
@@ -34,15 +29,6 @@ def _story(link: Link) -> Story:
 
 def _fill(row: Delivery) -> str:
     return "#dfe3ea" if row.colour is None else _PALETTE[row.colour]
-
-
-def _chart(rows: list[dict[str, Any]]) -> alt.Chart:
-    return alt.Chart(pd.DataFrame(rows))
-
-
-def _spec(chart: Any) -> Spec:
-    spec: Spec = chart.configure_axis(**_LABELS).configure_legend(**_LABELS).to_dict()
-    return spec
 
 
 def _variants(link: Link, comparison: Comparison, text: Text) -> Iterator[tuple[str, Link]]:
@@ -60,7 +46,6 @@ def _variants(link: Link, comparison: Comparison, text: Text) -> Iterator[tuple[
             yield title, variant.changed(schedule_seed=seed, **rare)
 
 
-@lru_cache(maxsize=32)
 def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
     """The resulting batches for several values of one setting, one row each, in pixels."""
     cells: list[dict[str, Any]] = []
@@ -87,8 +72,8 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
         y += height + 12
     pixels: dict[str, Any] = {"scale": None, "axis": None}
     boxes = (
-        _chart(cells)
-        .mark_rect(cornerRadius=5, stroke=_INK, strokeWidth=1)
+        chart(cells)
+        .mark_rect(cornerRadius=5, stroke=INK, strokeWidth=1)
         .encode(
             alt.X("x:Q", **pixels),
             alt.X2("x2"),
@@ -99,23 +84,22 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
         )
     )
     labels = (
-        _chart(cells)
-        .mark_text(color=_INK, font="monospace", fontSize=13, lineBreak="\n", lineHeight=16)
+        chart(cells)
+        .mark_text(color=INK, font="monospace", fontSize=13, lineBreak="\n", lineHeight=16)
         .encode(alt.X("cx:Q", **pixels), alt.Y("cy:Q", **pixels), text="label:N")
     )
     headings = (
-        _chart(titles).mark_text(fontSize=14, color="currentColor").encode(alt.Y("y:Q", **pixels))
+        chart(titles).mark_text(fontSize=14, color="currentColor").encode(alt.Y("y:Q", **pixels))
     )
     names = headings.mark_text(fontSize=14, color="currentColor", align="right").encode(
         x=alt.value(-12), text="title:N"
     )
-    notes = headings.mark_text(fontSize=14, color=_RED, align="left").encode(
+    notes = headings.mark_text(fontSize=14, color=RED, align="left").encode(
         x=alt.value(0), text="note:N"
     )
-    return [_spec((boxes + labels + names + notes).properties(height=y + 8))]
+    return [spec((boxes + labels + names + notes).properties(height=y + 8))]
 
 
-@lru_cache(maxsize=32)
 def positions(link: Link, lang: str) -> list[Spec]:
     """Input position against output position, for the first traversal of each output."""
     text, story = Text(lang), _story(link)
@@ -136,18 +120,16 @@ def positions(link: Link, lang: str) -> list[Spec]:
         y = alt.Y("input:Q", title=text("charts.positions.input"), axis=whole).scale(
             domain=[0.5, total + 0.5], nice=False, zero=False
         )
-        layers = [_diagonal(0, len(rows), total, _GREY).encode(x, y)]
+        layers = [_diagonal(0, len(rows), total, GREY).encode(x, y)]
         if (size := _only_buffer(link)) is not None:
-            layers.append(_diagonal(size - 1, len(rows), total, _AMBER).encode(x, y))
-        dots = _chart(points).mark_point(size=130, stroke=_INK, strokeWidth=1, opacity=1)
+            layers.append(_diagonal(size - 1, len(rows), total, AMBER).encode(x, y))
+        dots = chart(points).mark_point(size=130, stroke=INK, strokeWidth=1, opacity=1)
         layers.append(
             dots.encode(x, y, alt.Fill("fill:N", scale=None), tooltip=["input:Q", "output:Q"])
         )
         title = name if len(names) > 1 else ""
         specs.append(
-            _spec(
-                alt.layer(*layers).properties(height=340 if len(names) == 1 else 240, title=title)
-            )
+            spec(alt.layer(*layers).properties(height=340 if len(names) == 1 else 240, title=title))
         )
     return specs
 
@@ -165,22 +147,21 @@ def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
     points = [
         {"output": i, "input": min(i + ahead, inputs)} for i in range(1, min(outputs, inputs) + 1)
     ]
-    line: alt.Chart = _chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
+    line: alt.Chart = chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
     return line
 
 
-@lru_cache(maxsize=32)
 def activity(link: Link, lang: str) -> list[Spec]:
     """What each thread does at each step, above how full each queue is."""
     text, story = Text(lang), _story(link)
     labels = Labels(story, Drawings(story, text), text)
     groups = {
-        "acts": _BLUE,
+        "acts": BLUE,
         "ready": "#b9d2f5",
-        "waits_room": _AMBER,
+        "waits_room": AMBER,
         "waits_data": "#9a86d1",
-        "ended": _GREY,
-        "failed": _RED,
+        "ended": GREY,
+        "failed": RED,
     }
     alias = {
         "holds": "ready",
@@ -214,7 +195,7 @@ def activity(link: Link, lang: str) -> list[Spec]:
         domain=[text(f"charts.activity.{name}") for name in groups], range=list(groups.values())
     )
     threads = (
-        _chart(states)
+        chart(states)
         .mark_bar(cornerRadius=2)
         .encode(
             x,
@@ -224,16 +205,16 @@ def activity(link: Link, lang: str) -> list[Spec]:
         )
     )
     fill = (
-        _chart(levels)
+        chart(levels)
         .mark_line(interpolate="step-after", strokeWidth=2)
         .encode(
             x,
             alt.Y("size:Q", title=text("charts.activity.size")).axis(
                 tickMinStep=1, format="d", minExtent=70
             ),
-            alt.Color("queue:N", sort=None, legend=legend).scale(range=[_GREY, _BLUE, _AMBER]),
+            alt.Color("queue:N", sort=None, legend=legend).scale(range=[GREY, BLUE, AMBER]),
             alt.StrokeDash("queue:N", sort=None, legend=legend),
         )
     )
-    lanes = [_spec(threads.properties(height=alt.Step(28)))] if states else []
-    return [*lanes, _spec(fill.properties(height=260))]
+    lanes = [spec(threads.properties(height=alt.Step(28)))] if states else []
+    return [*lanes, spec(fill.properties(height=260))]

@@ -13,7 +13,15 @@ from pipeline_core.ui import address
 _LONGEST_SLIDER = 100
 
 
-def presets(link: Link, text: Text) -> None:
+def heading(link: Link, text: Text) -> None:
+    with st.container(
+        key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
+        st.title(text(f"{link.lesson.route}.title"), anchor=False, width="content")
+        _presets(link, text)
+
+
+def _presets(link: Link, text: Text) -> None:
     lesson = link.lesson
     key = f"{lesson.route}_preset"
     st.session_state[key] = next((n for n in lesson.presets if lesson.preset(n) == link), None)
@@ -49,7 +57,7 @@ def show(link: Link, text: Text) -> None:
             _chance(link, [setting for setting in settings if setting.name in link.chance], text)
 
 
-def _bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
+def bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
     """The arguments that tie a widget to one setting."""
     route = link.lesson.route
     key = f"{route}_{setting.name}"
@@ -69,37 +77,47 @@ def _bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
     }
 
 
+def field(link: Link, setting: Setting, text: Text) -> None:
+    """One setting with its label above it, for a form of large numbers."""
+    if isinstance(setting, Number):
+        st.number_input(
+            min_value=setting.low, max_value=setting.high, width=112, **bound(link, setting, text)
+        )
+    else:
+        _switch(link, setting, text, labelled=True)
+
+
 def _slider(link: Link, setting: Number, text: Text) -> None:
-    bound = _bound(link, setting, text)
+    tied = bound(link, setting, text)
     if setting.optional:
         # A slider's value cannot be None, so the stop below the lowest number stands for it.
-        none, key, changed = setting.low - 1, bound["key"], bound["on_change"]
+        none, key, changed = setting.low - 1, tied["key"], tied["on_change"]
         st.session_state[key] = st.session_state[key] or none
 
         def translated() -> None:
             st.session_state[key] = None if st.session_state[key] == none else st.session_state[key]
             changed()
 
-        bound["on_change"] = translated
+        tied["on_change"] = translated
         st.select_slider(
             options=range(none, setting.high + 1),
             format_func=lambda n: text(f"none.{setting.name}") if n == none else str(n),
-            **bound,
+            **tied,
         )
     else:
-        st.slider(min_value=setting.low, max_value=setting.high, **bound)
+        st.slider(min_value=setting.low, max_value=setting.high, **tied)
 
 
 def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
     if isinstance(setting, Flag):
-        st.toggle(**_bound(link, setting, text))
+        st.toggle(**bound(link, setting, text))
     elif isinstance(setting, Choice):
         st.segmented_control(
             options=setting.options,
             format_func=lambda option: text(f"option.{option}"),
             required=True,
             label_visibility="visible" if labelled else "collapsed",
-            **_bound(link, setting, text),
+            **bound(link, setting, text),
         )
     elif isinstance(setting, Number):
         st.number_input(
@@ -108,7 +126,7 @@ def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) ->
             value=None if setting.optional else "min",
             placeholder="None",
             width="stretch" if labelled else 165,
-            **_bound(link, setting, text),
+            **bound(link, setting, text),
         )
 
 

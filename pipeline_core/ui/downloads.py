@@ -7,6 +7,7 @@ import streamlit as st
 from pipeline_core import workers
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
+from pipeline_core.ui import jobs
 
 _SCALES = (1, 2, 3, 4)
 
@@ -38,21 +39,14 @@ def _contents(view: View, last: int) -> None:
                 text("export.scale"), _SCALES, default=1, required=True, format_func="{}×".format
             )
     st.caption(text(f"export.{kind}"))
-    slot = st.empty()
-    bar = slot.progress(0.0, text("export.working"))
     try:
-        data = workers.CHORES.call(
-            export,
-            view,
-            kind,
-            scale,
-            progress=lambda share: bar.progress(share, text("export.working")),
-        )
+        with jobs.progress_bar(text("export.working")) as progress:
+            data = workers.CHORES.call(export, view, kind, scale, progress=progress)
     except (ValueError, workers.Exhausted) as error:
-        slot.text(str(error) or text("export.exhausted"))
+        st.text(str(error) or text("export.exhausted"))
         return
     name = view.link.lesson.route + (f"-{view.step}" if kind in STILLS else "")
-    with slot.container():
+    with st.container():
         label = text(
             "export.download", name=f"{name}.{kind}".replace("_", "\\_"), size=-(-len(data) // 1000)
         )

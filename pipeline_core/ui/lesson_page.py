@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, player
+from pipeline_core.ui import address, controls, jobs, player
 
 
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
@@ -29,16 +29,13 @@ def _live(lesson: Lesson, text: Text) -> None:
     link = view.link
     above = st.container(gap="xsmall")
     player.show(view, data)
-    with above.container(
-        key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
-    ):
-        st.title(text(f"{lesson.route}.title"), anchor=False, width="content")
-        controls.presets(link, text)
+    with above:
+        controls.heading(link, text)
     with above.container(key="controls", gap="xxsmall"):
         controls.show(link, text)
         address.warn(problems)
-    if not st.context.is_embedded:
-        _charts(link, text)
+    if not st.context.is_embedded and not link.foreign:
+        _charts(link, data, text)
 
 
 def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str]]:
@@ -63,19 +60,13 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
     return view, data, problems + [text("problem.ignored")] * bool(problems)
 
 
-def _charts(link: Link, text: Text) -> None:
-    trace = link.run().trace
-    assert trace is not None
-    kinds = {place.kind for place in trace.places.values()}
-    shuffles = "buffer" in kinds or any(
-        "min_after_dequeue" in p.facts for p in trace.places.values()
-    )
+def _charts(link: Link, data: dict[str, Any], text: Text) -> None:
     # Each chart's function in `charts`, its arguments, and its key in the text catalogue.
     charts: list[tuple[str, tuple[Any, ...], str]] = [
         ("comparison", (comparison,), comparison.setting) for comparison in link.lesson.comparisons
     ]
-    charts += [("positions", (), "positions")] if shuffles else []
-    charts += [("activity", (), "activity")] if "thread" in kinds else []
+    charts += [("positions", (), "positions")] if data["shuffles"] else []
+    charts += [("activity", (), "activity")] if data["threads"] else []
     for function, arguments, name in charts:
         key = f"chart_{link.lesson.route}_{name}"
         panel = st.expander(text(f"charts.{name}.title"), key=key, on_change="rerun")
@@ -84,5 +75,6 @@ def _charts(link: Link, text: Text) -> None:
             from pipeline_core.ui import charts as altair_charts
 
             panel.markdown(text(f"charts.{name}.note"))
-            for spec in getattr(altair_charts, function)(link, text.lang, *arguments):
+            build = getattr(altair_charts, function)
+            for spec in jobs.call(None, build, link, text.lang, *arguments):
                 panel.vega_lite_chart(spec, width="stretch")

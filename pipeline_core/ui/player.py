@@ -1,24 +1,23 @@
 """Mounts the player. It runs in the browser, and calls back only for what needs Python."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import streamlit as st
 
+from pipeline_core import workers
 from pipeline_core.export.payload import payload, player_script, player_styles
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
-from pipeline_core.ui import address, downloads
+from pipeline_core.ui import address, downloads, jobs
 
 _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
-
-_cached = lru_cache(maxsize=64)(payload)
 
 
 def load(view: View) -> dict[str, Any]:
     """Raises ValueError if a schedule does not fit."""
-    return _cached(replace(view, step=None)) | {"step": view.step}
+    pool, private = workers.PROGRAMS if view.link.foreign else None, view.link.uploads is not None
+    return jobs.call(pool, payload, replace(view, step=None), private=private) | {"step": view.step}
 
 
 def show(view: View, data: dict[str, Any], demo: bool = False) -> None:

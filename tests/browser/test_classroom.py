@@ -102,7 +102,7 @@ def test_an_embedded_lesson_has_no_navigation_or_prose(visit):
     page = visit("shuffle?embed=true")
     page.get_by_text("Buffer of 1").click()
     expect(player_of(page)).to_have_attribute("data-link", "shuffle?buffer_size=1")
-    expect(page.locator(".st-key-nav, .st-key-prose, .st-key-problems")).to_have_count(0)
+    expect(page.locator(".st-key-nav, .st-key-prose, .st-key-problems_link")).to_have_count(0)
 
 
 @pytest.mark.parametrize(("motion", "animated"), [("reduce", False), ("no-preference", True)])

@@ -1,0 +1,88 @@
+"""A dataset of real size, and the sharded pipeline that reads it."""
+
+from pipeline_core.analysis.mixing import MAX_CLASSES, MAX_EXAMPLES, Pipeline, even_shards
+from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.settings import UPLOAD, Choice, Flag, Number, Values, Words
+
+MAX_SHARDS = 10_000
+
+
+def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
+    names = "shuffle_shards", "cycle_length", "buffer_size", "batch_size", "seed"
+    sizes = shard_sizes or even_shards(values["n"], values["shards"])
+    return Pipeline(sizes, *(values[name] for name in names))
+
+
+def program(values: Values) -> str:
+    if uploads := values["uploads"]:
+        count = len(uploads.files)
+        compressions = [file.inspection.compression for file in uploads.files]
+        opening = f"""\
+files = tf.constant({list(uploads.contents)})
+compressions = tf.constant({compressions})
+
+def shard(k):
+    return tf.data.TFRecordDataset(files[k], compressions[k])"""
+    else:
+        count = values["shards"]
+        opening = f"""\
+N, SHARDS = {values["n"]}, {count}
+
+def shard(k):  # Stands for TFRecordDataset(files[k]): each example is its position.
+    return tf.data.Dataset.range(k * N // SHARDS, (k + 1) * N // SHARDS)"""
+    stages = [
+        *[f"shuffle({count}, seed={values['seed']})"] * values["shuffle_shards"],
+        f"interleave(shard, cycle_length={values['cycle_length']})",
+        f"shuffle({values['buffer_size']}, seed={values['seed']})",
+        f"batch({values['batch_size']})",
+    ]
+    lines = "\n".join(f"dataset = dataset.{stage}" for stage in stages)
+    return f"""\
+import tensorflow as tf
+
+{opening}
+
+dataset = tf.data.Dataset.range({count})
+{lines}
+
+print(next(iter(dataset))[:12].numpy())
+"""
+
+
+def unused(values: Values) -> list[str]:
+    described = ["n", "classes", "stored", "shards", "bytes_per_example"]
+    return ["upload", *(described if values["uploads"] else ["label"])]
+
+
+LESSON = Lesson(
+    "mixing",
+    (
+        Number("n", 60_000, 2, MAX_EXAMPLES),
+        Number("classes", 10, 1, MAX_CLASSES),
+        Number("shards", 60, 1, MAX_SHARDS),
+        Number("bytes_per_example", 785, 1, 10**9),
+        Choice("stored", "by_class", ("by_class", "at_random")),
+        Flag("shuffle_shards", False),
+        Number("cycle_length", 1, 1, MAX_SHARDS),
+        Number("buffer_size", 10_000, 1, 10**9),
+        Number("batch_size", 32, 2, 65_536),
+        Number("seed", 1, 0, MAX_SEED),
+        Number("distance", 10, 1, 90),
+        Words("label", ""),
+        UPLOAD,
+    ),
+    program,
+    unused,
+    {
+        "mnist": {},
+        "cifar10": {"n": 50_000, "shards": 50, "bytes_per_example": 3073, "batch_size": 128},
+        "imagenet": {
+            "n": 1_281_167,
+            "classes": 1000,
+            "shards": 1024,
+            "bytes_per_example": 110_000,
+            "batch_size": 256,
+        },
+    },
+)

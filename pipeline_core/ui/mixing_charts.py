@@ -1,0 +1,114 @@
+"""Altair charts of a full-size run, from figures that are already reduced to a few thousand."""
+
+import json
+from typing import Any
+
+import altair as alt
+
+from pipeline_core.analysis.mixing import GRID, Curve, Mix, Overview
+from pipeline_core.text import Text
+from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec
+
+_HEIGHT = 300
+
+
+def memory(size: float) -> str:
+    for unit in ("B", "kB", "MB", "GB", "TB"):
+        if size < 999.5 or unit == "TB":
+            break
+        size /= 1000
+    return f"{size:.3g} {unit}" if size < 1000 else f"{size:,.0f} {unit}"
+
+
+def positions(found: Overview, n: int, text: Text) -> Spec:
+    width = n / min(GRID, n)
+    rows = [
+        {"x": round(out * width), "x2": round((out + 1) * width), "examples": count}
+        | {"y": round(source * width), "y2": round((source + 1) * width)}
+        for out, source, count in found.cells
+    ]
+    scale, axis = (
+        alt.Scale(domain=[0, n], nice=False),
+        alt.Axis(format="~s", tickCount=5, grid=False),
+    )
+    darkness = alt.Scale(
+        type="sqrt", domain=[0, max(row["examples"] for row in rows)], range=[0, 1]
+    )
+    cells = chart(rows).mark_rect(color=BLUE, aria=False)
+    return spec(
+        cells.encode(
+            alt.X("x:Q", title=text("charts.positions.output"), scale=scale, axis=axis),
+            alt.X2("x2"),
+            alt.Y("y:Q", title=text("mixing.stored_position"), scale=scale, axis=axis),
+            alt.Y2("y2"),
+            alt.Opacity("examples:Q", scale=darkness, legend=None),
+            tooltip=[alt.Tooltip("examples:Q", title=text("mixing.examples"))],
+        ).properties(height=_HEIGHT)
+    )
+
+
+def classes(mixes: list[Mix], groups: list[str], text: Text) -> Spec:
+    rows = [mix._asdict() | {"classes": groups[mix.group]} for mix in mixes]
+    batches = sorted({mix.batch for mix in mixes})
+    # One ramp, because neighbouring classes are stored side by side.
+    colours = alt.Scale(domain=groups, scheme="viridis")
+    legend = alt.Legend(
+        orient="bottom", columns=5, title=None, symbolSize=90, labelLimit=90, columnPadding=6
+    )
+    return spec(
+        chart(rows)
+        .mark_bar(aria=False)
+        .encode(
+            alt.X("batch:O", title=text("mixing.batch")).axis(values=batches[::10], labelAngle=0),
+            alt.Y("share:Q", title=text("mixing.share"))
+            .axis(format="%", tickCount=4)
+            .scale(domain=[0, 1], nice=False),
+            alt.Color("classes:O", scale=colours, legend=legend),
+            alt.Order("group:Q"),
+            tooltip=["batch:O", "classes:O", alt.Tooltip("share:Q", format=".0%")],
+        )
+        .properties(height=_HEIGHT + 50)
+    )
+
+
+def sweep(
+    curves: dict[str, Curve], target: float, now: tuple[int, float], each: int, text: Text
+) -> Spec:
+    names = {key: text(f"mixing.curve.{key}") for key in curves}
+    rows = [
+        {"buffer_size": size, "score": score, "curve": names[key], "memory": memory(size * each)}
+        for key, curve in curves.items()
+        for size, score in curve.scores.items()
+    ]
+    n = max(curves["plain"].scores)
+    ticks = {10**k: [f"{10**k:,}", memory(10**k * each)] for k in range(len(str(n)))}
+    axis = alt.Axis(values=list(ticks), labelExpr=f"{json.dumps(ticks)}[datum.value]")
+    x = alt.X("buffer_size:Q", title=text("mixing.buffer_axis"), axis=axis).scale(
+        type="log", domain=[1, n], nice=False
+    )
+    y = alt.Y("score:Q", title=text("mixing.score_axis")).axis(format="%").scale(domain=[0, 1])
+    legend: dict[str, Any] = {
+        "legend": alt.Legend(orient="top", title=None, labelLimit=500),
+        "sort": list(names.values()),
+    }
+    lines = chart(rows).mark_line(point=True, strokeWidth=2.5)
+    lines = lines.encode(
+        x,
+        y,
+        alt.Color("curve:N", **legend).scale(range=[AMBER, BLUE]),
+        alt.Shape("curve:N", **legend),
+        tooltip=[
+            alt.Tooltip("buffer_size:Q", format=","),
+            "memory:N",
+            alt.Tooltip("score:Q", format=".1%"),
+        ],
+    )
+    goal = (
+        chart([{"score": target}]).mark_rule(color=GREY, strokeDash=[5, 4], strokeWidth=2).encode(y)
+    )
+    here = chart([{"buffer_size": min(now[0], n), "score": now[1]}]).encode(x, y)
+    ring = here.mark_point(size=260, color="currentColor", strokeWidth=2, opacity=1)
+    label = here.mark_text(
+        text=text("mixing.yours"), dy=22 if now[1] > 0.5 else -20, color="currentColor", fontSize=14
+    )
+    return spec((goal + lines + ring + label).properties(height=380))
