@@ -3,11 +3,18 @@ from pathlib import Path
 
 import click
 
-from checks.bench import commands, load, pages
+from checks.bench import commands, load, pages, scale
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
-    for benchmark in (commands.run, commands.export, pages.pages, load.load)
+    for benchmark in (
+        commands.run,
+        commands.export,
+        pages.pages,
+        load.load,
+        scale.orders,
+        scale.inspect,
+    )
 }
 
 

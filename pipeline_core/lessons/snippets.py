@@ -102,7 +102,7 @@ def parse(record):
 """
 
 
-def record_queue(name: str, values: Values) -> str:
+def record_queue(name: str, values: Values, compression: str = "") -> str:
     """File names, one reader thread, and a queue of serialized records."""
     epochs, capacity = values["num_epochs"], values["capacity"]
     producer = call(
@@ -113,6 +113,7 @@ def record_queue(name: str, values: Values) -> str:
         capacity=values["files"],
     )
     queue = call(f"{name} = tf.FIFOQueue", capacity=capacity, dtypes="[tf.string]")
+    options = f'options=tf.io.TFRecordOptions("{compression}")' if compression else ""
     if values["shuffle"]:
         queue = call(
             f"{name} = tf.RandomShuffleQueue",
@@ -123,7 +124,7 @@ def record_queue(name: str, values: Values) -> str:
         )
     return f"""\
 {producer}
-_, record = tf.TFRecordReader().read(names)
+_, record = tf.TFRecordReader({options}).read(names)
 {queue}
 runner = tf.train.QueueRunner({name}, [{name}.enqueue([record])])
 tf.train.add_queue_runner(runner)"""

@@ -2,11 +2,33 @@
 
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Lesson
-from pipeline_core.lessons.settings import Flag, Number, Values, chance, seed
+from pipeline_core.lessons.settings import UPLOAD, Flag, Number, Values, chance, seed
+from pipeline_core.lessons.uploads import Uploads
+
+
+def _own_records(uploads: Uploads) -> tuple[str, str]:
+    """Lines that name a visitor's files and define `parse`, and how the files are compressed."""
+    compression = uploads.files[0].inspection.compression
+    names = [file.name for file in uploads.files if file.inspection.compression == compression]
+    note = "  # One reader takes one kind of compression." * (len(names) < len(uploads.files))
+    numbers = [(name, dtype) for name, dtype in uploads.scalars().items() if dtype != "string"]
+    body = "    return tf.strings.length(record)"
+    if numbers:
+        name, dtype = numbers[0]
+        body = f"""\
+    features = {{{name!r}: tf.io.FixedLenFeature([], tf.{dtype})}}
+    return tf.io.parse_single_example(record, features)[{name!r}]"""
+    return f"shards = {names}{note}\n\ndef parse(record):\n{body}\n", compression
 
 
 def program(values: Values) -> str:
-    stages = ["dataset = tf.data.TFRecordDataset(list(shards))"]
+    records, compression = snippets.captions(values["n"], values["files"]), ""
+    show = 'image_id, words = sess.run(example)\n        return f"{image_id} {words}"'
+    if values["uploads"]:
+        records, compression = _own_records(values["uploads"])
+        show = "return str(sess.run(example))"
+    option = f', "{compression}"' if compression else ""
+    stages = [f"dataset = tf.data.TFRecordDataset(list(shards){option})"]
     if values["shuffle"]:
         stages.append(f"dataset = dataset.shuffle({values['buffer_size']}, seed={values['seed']})")
     if values["repeat"]:
@@ -16,17 +38,16 @@ def program(values: Values) -> str:
     body = 'print(f"dataset: {fetch(from_dataset):17}queue: {fetch(from_queue)}")'
     loop = snippets.fetch(values["fetches"], body)
     return f"""{snippets.V1}
-{snippets.captions(values["n"], values["files"])}
+{records}
 {dataset}
 from_dataset = tf.data.make_one_shot_iterator(dataset).get_next()
 
-{snippets.record_queue("queue", values)}
+{snippets.record_queue("queue", values, compression)}
 from_queue = parse(queue.dequeue())
 
 def fetch(example):
     try:
-        image_id, words = sess.run(example)
-        return f"{{image_id}} {{words}}"
+        {show}
     except tf.errors.OutOfRangeError:
         return "OutOfRangeError"
 
@@ -35,7 +56,11 @@ def fetch(example):
 
 
 def unused(values: Values) -> list[str]:
-    return [] if values["shuffle"] else ["buffer_size", "min_after_dequeue", "seed"]
+    return [
+        "upload",
+        *(["files", "n"] if values["uploads"] else []),
+        *([] if values["shuffle"] else ["buffer_size", "min_after_dequeue", "seed"]),
+    ]
 
 
 _SHUFFLED = {"shuffle": True, "n": 6, "fetches": 6, "num_epochs": 1}
@@ -52,6 +77,7 @@ LESSON = Lesson(
         Number("fetches", 4, 1, 12),
         Flag("shuffle", False),
         Flag("repeat", False),
+        UPLOAD,
         seed(7),
         *chance(schedule_seed=250),
     ),

@@ -81,7 +81,7 @@ def field(link: Link, setting: Setting, text: Text) -> None:
     """One setting with its label above it, for a form of large numbers."""
     if isinstance(setting, Number):
         st.number_input(
-            min_value=setting.low, max_value=setting.high, width=112, **bound(link, setting, text)
+            min_value=setting.low, max_value=setting.high, width=98, **bound(link, setting, text)
         )
     else:
         _switch(link, setting, text, labelled=True)

@@ -9,7 +9,7 @@ import streamlit as st
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, jobs, player
+from pipeline_core.ui import address, controls, jobs, player, uploads
 
 
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
@@ -36,15 +36,19 @@ def _live(lesson: Lesson, text: Text) -> None:
         address.warn(problems)
     if not st.context.is_embedded and not link.foreign:
         _charts(link, data, text)
+    if "upload" in link.values and not st.context.is_embedded:
+        uploads.panel(link, text)
 
 
 def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str]]:
     """As much of the URL as can be shown, the player's data, and what is wrong with the rest."""
     view, found = address.view(lesson)
+    view = replace(view, link=uploads.attached(view.link))
     problems = [problem.describe(text) for problem in found]
     if view.pin:
+        view = replace(view, pin=uploads.attached(view.pin))
         try:
-            player.load(View(view.pin, view.lang))
+            player.load(View(view.pin or view.link, view.lang))
         except ValueError as mismatch:
             view = replace(view, pin=None)
             problems.append(f"pin: {mismatch}")
@@ -57,7 +61,8 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
     last = len(data["moments"]) - 1
     if view.step and view.step > last:
         problems.append(text("problem.step", given=view.step, last=last))
-    return view, data, problems + [text("problem.ignored")] * bool(problems)
+    problems += [text("problem.ignored")] * bool(problems)
+    return view, data, problems + uploads.complaints(view.link, text)
 
 
 def _charts(link: Link, data: dict[str, Any], text: Text) -> None:

@@ -17,7 +17,7 @@ def memory(size: float) -> str:
         if size < 999.5 or unit == "TB":
             break
         size /= 1000
-    return f"{size:.3g} {unit}" if size < 1000 else f"{size:,.0f} {unit}"
+    return (f"{size:.3g}" if size < 999.5 else f"{size:,.0f}") + f"\N{NO-BREAK SPACE}{unit}"
 
 
 def positions(found: Overview, n: int, text: Text) -> Spec:

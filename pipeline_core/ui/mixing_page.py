@@ -108,7 +108,7 @@ def _survey(subject: _Subject, text: Text) -> float:
                 "mixing.score",
                 score=found.score,
                 memory=memory,
-                first=" ".join(map(str, found.first)),
+                first=" ".join(map(str, found.first[:6])),
             )
         )
         st.caption(text("mixing.definition"))
@@ -140,9 +140,8 @@ def _advise(link: Link, subject: _Subject, score: float, text: Text) -> None:
     data, pipe, each = subject.data, subject.pipeline, subject.bytes_per_example
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        bound = controls.bound(link, _SETTINGS["distance"], text) | {
-            "label": text("mixing.distance")
-        }
+        bound = controls.bound(link, _SETTINGS["distance"], text)
+        bound["label"] = text("mixing.distance")
         st.slider(min_value=1, max_value=90, format="%d%%", **bound)
     target = 1 - link.values["distance"] / 100
     with left, jobs.progress_bar(text("mixing.sweeping")) as progress:

@@ -16,7 +16,9 @@ _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
 
 def load(view: View) -> dict[str, Any]:
     """Raises ValueError if a schedule does not fit."""
-    pool, private = workers.PROGRAMS if view.link.foreign else None, view.link.uploads is not None
+    links = [link for link in (view.link, view.pin) if link]
+    pool = workers.PROGRAMS if any(link.foreign for link in links) else None
+    private = any(link.uploads for link in links)
     return jobs.call(pool, payload, replace(view, step=None), private=private) | {"step": view.step}
 
 
