@@ -1,218 +1,350 @@
-"""Evaluates expressions, one branch per form. Program text never reaches `eval`."""
+"""Turns each expression into a closure, once. Program text never reaches `eval`."""
 
 import ast
-import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from pipeline_core.engine.errors import Failure, Limit, Unsupported
-from pipeline_core.program.library import attribute
-from pipeline_core.program.scope import FROM_PROGRAM, Function, Scope
-from pipeline_core.tf.base import Exposed
-from pipeline_core.tf.runtime import Runtime
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.program.attributes import assign_attribute, attribute
+from pipeline_core.program.autograph import staged, truth
+from pipeline_core.program.calls import Native, call
+from pipeline_core.program.classes import Super
+from pipeline_core.program.faults import Stopped, own, real
+from pipeline_core.program.formatting import CONVERSIONS, formatted, joined, show
+from pipeline_core.program.functions import Function, Generator
+from pipeline_core.program.iteration import collect, is_iterable, iterate, surveyed, unpack
+from pipeline_core.program.library import ORDERED_BY_CHANCE
+from pipeline_core.program.operators import BINARY, UNARY, get_item, set_item, unary
+from pipeline_core.program.scope import Frame, Getter, Scope, Setter
+from pipeline_core.program.variables import Variables
+from pipeline_core.tf import control
+from pipeline_core.tf.tensor import Tensor
 
-MAX_STEPS = 1_000_000
-
-OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: operator.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-    ast.Not: operator.not_,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Is: operator.is_,
-    ast.IsNot: operator.is_not,
-    ast.In: lambda item, container: item in container,
-    ast.NotIn: lambda item, container: item not in container,
-}
-_CONVERSIONS: dict[int, Callable[[Any], Any]] = {ord("s"): str, ord("r"): repr, ord("a"): ascii}
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Call, but never pass off a gap in the simulation as an error that TensorFlow would raise."""
-    try:
-        return function(*args, **kwargs)
-    except (Failure, StopIteration):
-        raise
-    except Exception as error:
-        ours = str(getattr(function, "__module__", "")).startswith("pipeline_core.tf")
-        if FROM_PROGRAM in getattr(error, "__notes__", ()):
-            raise
-        if ours or any(isinstance(value, Exposed) for value in (function, *args)):
-            raise Unsupported(f"this use of TensorFlow ({error})") from error
-        raise
+def refused(what: str) -> Callable[..., Any]:
+    """Code that is never reached needs no support."""
+
+    def refuse(*_: object) -> Any:
+        raise Unsupported(what)
+
+    return refuse
 
 
-def refusal(node: ast.AST) -> Unsupported:
-    return Unsupported(f"Python's {type(node).__name__} syntax")
+class Expressions(Variables):
+    nodes = 0  # Counts those compiled, so that a long statement costs more than a short one.
 
-
-class Expressions:
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
-        self.depth = 0
-        self.line = 0  # In the module's own frame; `runtime.line` follows into functions.
-        self._steps = 0
-
-    def at(self, line: int) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise Limit(f"the program took more than {MAX_STEPS:,} steps")
-        self.runtime.line = line
-        if not self.depth:
-            self.line = line
-
-    def run_function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Any:
+    def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Getter:
         raise NotImplementedError
 
-    def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Function:
-        return Function(node, self._spread(node.args.defaults, scope), scope, self.run_function)
-
-    def operate(self, op: ast.AST, *operands: Any) -> Any:
-        if type(op) not in OPERATORS:
-            raise refusal(op)
-        return call(OPERATORS[type(op)], *operands)
-
-    def value(self, node: ast.expr | None, scope: Scope) -> Any:
+    def value(self, node: ast.expr | None, scope: Scope) -> Getter:
+        self.nodes += 1
         match node:
             case None:
-                return None
-            case ast.Constant():
-                return node.value
+                return lambda frame: None
+            case ast.Constant(constant):
+                return lambda frame: constant
             case ast.Name():
-                return scope.get(node.id)
-            case ast.Attribute():
-                owner = self.value(node.value, scope)
-                self.at(node.end_lineno or node.lineno)
-                return attribute(owner, node.attr)
+                return self.load(node, scope)
+            case ast.Attribute(owner, name):
+                return self._apply(attribute, node.end_lineno, owner, ast.Constant(name), scope)
+            case ast.Subscript(owner, key):
+                return self._apply(get_item, node.lineno, owner, key, scope)
+            case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+                return self._apply(BINARY[type(op)], node.lineno, left, right, scope)
+            case ast.Compare():
+                return self._chain(node, scope)
+            case ast.UnaryOp(op, operand):
+                return self._unary(op, self.value(operand, scope))
+            case ast.BoolOp(op, operands):
+                return _logic(isinstance(op, ast.Or), [self.value(n, scope) for n in operands])
+            case ast.IfExp():
+                return _either(*(self.value(n, scope) for n in (node.test, node.body, node.orelse)))
             case ast.Call():
                 return self._call(node, scope)
-            case ast.Subscript():
-                owner, key = self.value(node.value, scope), self.value(node.slice, scope)
-                return call(operator.getitem, owner, key)
             case ast.Slice():
-                return slice(*(self.value(n, scope) for n in (node.lower, node.upper, node.step)))
-            case ast.BinOp():
-                return self.operate(node.op, *self._spread([node.left, node.right], scope))
-            case ast.UnaryOp():
-                return self.operate(node.op, self.value(node.operand, scope))
-            case ast.BoolOp():
-                for operand in node.values[:-1]:
-                    result = self.value(operand, scope)
-                    if bool(result) == isinstance(node.op, ast.Or):
-                        return result
-                return self.value(node.values[-1], scope)
-            case ast.Compare():
-                return self._compare(node, scope)
-            case ast.IfExp():
-                return self.value(node.body if self.value(node.test, scope) else node.orelse, scope)
-            case ast.List():
-                return self._spread(node.elts, scope)
-            case ast.Tuple():
-                return tuple(self._spread(node.elts, scope))
-            case ast.Dict() if None not in node.keys:
-                pairs = zip(node.keys, node.values, strict=True)
-                return {self.value(key, scope): self.value(item, scope) for key, item in pairs}
-            case ast.ListComp():
-                return [self.value(node.elt, inner) for inner in self._loops(node, scope)]
-            case ast.GeneratorExp():
-                return (self.value(node.elt, inner) for inner in self._loops(node, scope))
-            case ast.DictComp():
-                loops = self._loops(node, scope)
-                return {self.value(node.key, s): self.value(node.value, s) for s in loops}
-            case ast.JoinedStr():
-                return "".join(self._spread(node.values, scope))
+                parts = [self.value(n, scope) for n in (node.lower, node.upper, node.step)]
+                return lambda frame: slice(*[part(frame) for part in parts])
+            case ast.List() | ast.Tuple() | ast.Set():
+                return self._display(node, scope)
+            case ast.Dict(keys, values):
+                return self._dict(keys, values, scope)
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                return self._comprehension(node, scope)
+            case ast.JoinedStr(values):
+                pieces = self.spread(values, scope)
+                return lambda frame: joined(pieces(frame))
             case ast.FormattedValue():
-                result = self.value(node.value, scope)
-                if node.conversion in _CONVERSIONS:
-                    result = _CONVERSIONS[node.conversion](result)
-                return call(format, result, self.value(node.format_spec, scope) or "")
+                return self._field(node, scope)
             case ast.Lambda():
                 return self.function(node, scope)
-        raise refusal(node)
+            case ast.NamedExpr():
+                return self._named(node, scope)
+            case ast.Yield() | ast.YieldFrom():
+                return refused("`yield` inside an expression; give it a statement of its own")
+        return refused(f"Python's {type(node).__name__} syntax")
 
-    def assign(self, target: ast.expr, value: Any, scope: Scope) -> None:
-        match target:
-            case ast.Name():
-                scope.values[target.id] = value
-                if isinstance(value, Exposed) and value.built is not None:
-                    self.runtime.world.observer.named(value.built, target.id)
-            case ast.Subscript():
-                owner, key = self.value(target.value, scope), self.value(target.slice, scope)
-                call(operator.setitem, owner, key, value)
-            case ast.Tuple() | ast.List():
-                if any(isinstance(part, ast.Starred) for part in target.elts):
-                    raise Unsupported("unpacking with *")
-                wanted = len(target.elts)
-                # One more than fits is enough to fail on, even if the supply is endless.
-                items = [item for _, item in zip(range(wanted + 1), value, strict=False)]
-                if len(items) > wanted:
-                    raise ValueError(f"too many values to unpack (expected {wanted})")
-                if len(items) < wanted:
-                    counts = f"expected {wanted}, got {len(items)}"
-                    raise ValueError(f"not enough values to unpack ({counts})")
-                for part, item in zip(target.elts, items, strict=True):
-                    self.assign(part, item, scope)
-            case _:
-                raise Unsupported("assigning to an attribute")
+    def target(self, node: ast.expr, scope: Scope) -> Setter:
+        self.nodes += 1
+        if isinstance(node, ast.Name):
+            return self.store(node.id, scope)
+        if isinstance(node, ast.Starred):
+            return self.target(node.value, scope)
+        if isinstance(node, ast.Attribute):
+            owner, name = self.value(node.value, scope), node.attr
+            return lambda frame, value: assign_attribute(owner(frame), name, value)
+        if isinstance(node, ast.Subscript):
+            owner, key = self.value(node.value, scope), self.value(node.slice, scope)
+            return lambda frame, value: set_item(owner(frame), key(frame), value)
+        assert isinstance(node, ast.Tuple | ast.List)
+        parts = [self.target(part, scope) for part in node.elts]
+        star = next((i for i, n in enumerate(node.elts) if isinstance(n, ast.Starred)), None)
 
-    def _spread(self, nodes: Iterable[ast.expr], scope: Scope) -> list[Any]:
-        values: list[Any] = []
-        for node in nodes:
-            if isinstance(node, ast.Starred):
-                values += call(list, self.value(node.value, scope))
-            else:
-                values.append(self.value(node, scope))
-        return values
+        def assign(frame: Frame, value: Any) -> None:
+            for part, item in zip(parts, unpack(value, len(parts), star), strict=True):
+                part(frame, item)
 
-    def _call(self, node: ast.Call, scope: Scope) -> Any:
-        function = self.value(node.func, scope)
-        args = self._spread(node.args, scope)
-        kwargs = {}
-        for keyword in node.keywords:
-            if keyword.arg is None:
-                raise Unsupported("passing arguments with **")
-            kwargs[keyword.arg] = self.value(keyword.value, scope)
+        return assign
+
+    def spread(self, nodes: Sequence[ast.expr], scope: Scope) -> Callable[[Frame], list[Any]]:
+        stars = [isinstance(node, ast.Starred) for node in nodes]
+        parts = [self.value(n.value if isinstance(n, ast.Starred) else n, scope) for n in nodes]
+
+        def spread(frame: Frame) -> list[Any]:
+            items = []
+            for star, part in zip(stars, parts, strict=True):
+                items += _starred(part(frame)) if star else [part(frame)]
+            return items
+
+        return spread if any(stars) else lambda frame: [part(frame) for part in parts]
+
+    def _apply(
+        self, operate: Any, line: int | None, first: ast.expr, second: ast.expr, scope: Scope
+    ) -> Getter:
+        left, right = self.value(first, scope), self.value(second, scope)
+        runtime, number = self.machine.runtime, line or 0
+
+        def apply(frame: Frame) -> Any:
+            a, b = left(frame), right(frame)
+            frame.line = runtime.line = number
+            return operate(a, b)
+
+        return apply
+
+    def _unary(self, op: ast.unaryop, operand: Getter) -> Getter:
+        if not isinstance(op, ast.Not):
+            return lambda frame: unary(UNARY[type(op)], operand(frame))
+
+        def negate(frame: Frame) -> Any:
+            value = operand(frame)
+            return control.negate(value) if staged(value, frame) else not truth(value, frame)
+
+        return negate
+
+    def _chain(self, node: ast.Compare, scope: Scope) -> Getter:
+        operands = [self.value(n, scope) for n in (node.left, *node.comparators)]
+
+        def compare(frame: Frame, left: Any, place: int) -> Any:
+            right = operands[place + 1](frame)
+            result = BINARY[type(node.ops[place])](left, right)
+            if place + 1 == len(node.ops):
+                return result
+            if staged(result, frame):
+                return control.choose(
+                    result, lambda: compare(frame, right, place + 1), lambda: result
+                )
+            return compare(frame, right, place + 1) if truth(result, frame) else result
+
+        return lambda frame: compare(frame, operands[0](frame), 0)
+
+    def _call(self, node: ast.Call, scope: Scope, order_ignored: bool = False) -> Getter:
+        callee, args = self.value(node.func, scope), self._arguments(node, scope)
+        keywords = [(keyword.arg, self.value(keyword.value, scope)) for keyword in node.keywords]
         # In a chain over several lines, each method call belongs to the line of its name.
-        self.at(node.func.end_lineno or node.lineno)
-        return call(function, *args, **kwargs)
+        line = (isinstance(node.func, ast.Attribute) and node.func.end_lineno) or node.lineno
+        machine, runtime = self.machine, self.machine.runtime
+        if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
+            return self._super(scope)
 
-    def _compare(self, node: ast.Compare, scope: Scope) -> Any:
-        left = self.value(node.left, scope)
-        for op, comparator in zip(node.ops, node.comparators, strict=True):
-            right = self.value(comparator, scope)
-            result = self.operate(op, left, right)
-            if comparator is not node.comparators[-1] and not result:
-                break
-            left = right
-        return result
+        def invoke(frame: Frame) -> Any:
+            function, given = callee(frame), args(frame)
+            named = _keywords(keywords, frame) if keywords else {}
+            frame.line = runtime.line = line
+            try:
+                if type(function) in (Function, Native) and not order_ignored:
+                    return function(*given, **named)
+                machine.order_ignored = order_ignored and _by_chance(function, given)
+                return call(function, *given, **named)
+            except StopIteration as error:
+                raise Stopped(error) from None
+            finally:
+                machine.order_ignored = False
 
-    def _loops(
-        self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp, scope: Scope
-    ) -> Iterator[Scope]:
-        inner = Scope(scope)
+        return invoke
 
-        def walk(level: int, items: Iterable[Any]) -> Iterator[Scope]:
-            clause = node.generators[level]
-            for item in items:
-                self.at(node.lineno)
-                self.assign(clause.target, item, inner)
-                if not all(self.value(test, inner) for test in clause.ifs):
-                    continue
-                if level + 1 == len(node.generators):
-                    yield inner
+    def _arguments(self, node: ast.Call, scope: Scope) -> Callable[[Frame], list[Any]]:
+        """`sorted(os.listdir(path))` is certain, although the listing alone is not."""
+        usual = self.spread
+        match node:
+            case ast.Call(ast.Name("sorted" | "len" as name), [ast.Call() as inner], []):
+                if scope.find(name) is None and name not in self.assigned:
+                    argument = self._call(inner, scope, order_ignored=True)
+                    return lambda frame: [argument(frame)]
+        return usual(node.args, scope)
+
+    assigned: frozenset[str] = frozenset()  # Every name that the program binds.
+
+    def _super(self, scope: Scope) -> Getter:
+        if scope.parent is None or scope.parent.kind != "class" or not scope.first:
+            return refused("super() outside a method")
+        return lambda frame: Super(frame.up(1).values["__class__"], frame.values[scope.first])
+
+    def _display(self, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Getter:
+        items, admit = self.spread(node.elts, scope), self.machine.admit
+        if isinstance(node, ast.Set):
+            folded = len(node.elts) > 2 and all(map(_is_literal, node.elts))
+            # The compiler builds a constant set twice over, which can change its order.
+            make = (lambda given: set(frozenset([*frozenset(given)]))) if folded else set
+            return lambda frame: admit(real(make, surveyed(items(frame))))
+        if len(node.elts) > 8 or any(isinstance(n, ast.Starred) for n in node.elts):
+            kind = list if isinstance(node, ast.List) else tuple
+            return lambda frame: admit(kind(items(frame)))
+        return items if isinstance(node, ast.List) else lambda frame: tuple(items(frame))
+
+    def _dict(self, keys: list[ast.expr | None], values: list[ast.expr], scope: Scope) -> Getter:
+        pairs = [
+            (key and self.value(key, scope), self.value(value, scope))
+            for key, value in zip(keys, values, strict=True)
+        ]
+
+        def build(frame: Frame) -> Any:
+            made: dict[Any, Any] = {}
+            for key, value in pairs:
+                if key:
+                    real(made.__setitem__, surveyed(key(frame)), value(frame))
                 else:
-                    yield from walk(level + 1, self.value(node.generators[level + 1].iter, inner))
+                    made.update(_mapping(value(frame)))
+            return self.machine.admit(made)
 
-        # Python opens the outermost iterable at once, and opening a dataset has effects.
-        return walk(0, call(iter, self.value(node.generators[0].iter, scope)))
+        return build
+
+    def _comprehension(self, node: Comprehension, scope: Scope) -> Getter:
+        clauses, machine = node.generators, self.machine
+        if any(clause.is_async for clause in clauses):
+            return refused("async for")
+        outermost, before = self.value(clauses[0].iter, scope), self.nodes
+        name = f"<{type(node).__name__.lower().replace('generatorexp', 'genexpr')}>"
+        inner = scope.child("comprehension", name, [clause.target for clause in clauses], [])
+        sources = [self.value(clause.iter, inner) for clause in clauses[1:]]
+        targets = [self.target(clause.target, inner) for clause in clauses]
+        tests = [[self.value(test, inner) for test in clause.ifs] for clause in clauses]
+        pair = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+        element, price = self.value(pair, inner), (self.nodes - before) // 4
+
+        def loop(frame: Frame, level: int, items: Iterable[Any]) -> Iterator[Any]:
+            for item in items:
+                machine.spend(price)
+                targets[level](frame, item)
+                for test in tests[level]:
+                    if not real(bool, test(frame)):
+                        break
+                else:
+                    if level == len(sources):
+                        yield element(frame)
+                    else:
+                        yield from loop(frame, level + 1, iterate(sources[level](frame)))
+
+        def build(frame: Frame) -> Any:
+            source = outermost(frame)
+            frame.line = machine.runtime.line = node.lineno
+            # Python opens the outermost iterable at once, and opening a dataset has effects.
+            items: Any = loop(Frame({}, frame, frame.converted), 0, iterate(source))
+            if isinstance(node, ast.GeneratorExp):
+                return Generator(items)
+            if isinstance(node, ast.ListComp):
+                return machine.admit(list(items))
+            if isinstance(node, ast.SetComp):
+                return machine.admit(real(set, map(surveyed, items)))
+            return machine.admit(real(dict, ((surveyed(key), value) for key, value in items)))
+
+        return build
+
+    def _field(self, node: ast.FormattedValue, scope: Scope) -> Getter:
+        value = self.value(node.value, scope)
+        spec = self.value(node.format_spec or ast.Constant(""), scope)
+        if node.conversion < 0:
+            return lambda frame: formatted(value(frame), spec(frame))
+        convert = CONVERSIONS[chr(node.conversion)]
+        return lambda frame: formatted(show(value(frame), convert), spec(frame))
+
+    def _named(self, node: ast.NamedExpr, scope: Scope) -> Getter:
+        value, store = self.value(node.value, scope), self.target(node.target, scope)
+
+        def assign(frame: Frame) -> Any:
+            store(frame, result := value(frame))
+            return result
+
+        return assign
+
+
+def _logic(is_or: bool, operands: list[Getter]) -> Getter:
+    def evaluate(frame: Frame, start: int = 0) -> Any:
+        for place in range(start, len(operands) - 1):
+            value = operands[place](frame)
+            if staged(value, frame):
+                return branch(value, frame, place + 1)
+            if truth(value, frame) is is_or:
+                return value
+        return operands[-1](frame)
+
+    def branch(value: Tensor, frame: Frame, rest: int) -> Any:
+        sides = [lambda: value, lambda: evaluate(frame, rest)]
+        return control.choose(value, *(sides if is_or else reversed(sides)))
+
+    return evaluate
+
+
+def _either(test: Getter, yes: Getter, no: Getter) -> Getter:
+    def evaluate(frame: Frame) -> Any:
+        value = test(frame)
+        if staged(value, frame):
+            return control.choose(value, lambda: yes(frame), lambda: no(frame))
+        return yes(frame) if truth(value, frame) else no(frame)
+
+    return evaluate
+
+
+def _by_chance(function: Any, given: list[Any]) -> bool:
+    plain = all(isinstance(arg, str | set | frozenset) for arg in given)
+    return plain and any(function is other for other in ORDERED_BY_CHANCE)
+
+
+def _is_literal(node: ast.AST) -> bool:
+    forms = ast.Constant | ast.UnaryOp | ast.BinOp | ast.Tuple
+    return all(isinstance(n, forms) for n in ast.walk(node) if isinstance(n, ast.expr))
+
+
+def _starred(value: Any) -> list[Any]:
+    if not is_iterable(value):
+        raise Unsupported(f"* before a {type(value).__name__}")
+    return collect(value)
+
+
+def _mapping(value: Any) -> dict[Any, Any]:
+    if not isinstance(value, dict):
+        raise Unsupported(f"** before a {type(value).__name__}")
+    surveyed(list(value))
+    return value
+
+
+def _keywords(keywords: list[tuple[str | None, Getter]], frame: Frame) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for name, value in keywords:
+        more = {name: value(frame)} if name else _mapping(value(frame))
+        if named.keys() & more.keys():
+            raise Unsupported("giving one keyword argument twice")
+        if not name and not all(isinstance(key, str) for key in more):
+            raise own(TypeError("keywords must be strings"))
+        named |= more
+    return named

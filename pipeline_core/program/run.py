@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-import ast
-import io
-from collections.abc import Callable
+import sys
+from collections.abc import Mapping
+from contextvars import Context
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from pipeline_core.engine.chance import SCHEDULERS, Chance, Replay
 from pipeline_core.engine.errors import Failure, Halt, Limit, ScheduleMismatch, Unsupported
+from pipeline_core.engine.limits import MAX_DEPTH
 from pipeline_core.engine.world import World
-from pipeline_core.program.scope import Scope
-from pipeline_core.program.statements import Interpreter
+from pipeline_core.program.faults import caught
+from pipeline_core.program.formatting import describe
+from pipeline_core.program.fragments import Assumption, Completer, StandIn, check_values
+from pipeline_core.program.machine import MACHINE, Machine
 from pipeline_core.tf.certainty import depends_on
 from pipeline_core.tf.runtime import CURRENT, Runtime
 
 if TYPE_CHECKING:
     from pipeline_core.recording.trace import Trace
 
-MAX_SOURCE = 100_000
-MAX_OUTPUT = 1_000_000
+_PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call of the program.
+_MESSAGE = 2_000  # Characters.
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,10 @@ class Run:
     cause: str = ""  # The mistake behind an error, as a key of the text catalogue.
     depends_on: tuple[str, ...] = ()  # Why TensorFlow may print something else.
     trace: Trace | None = None
+    assumptions: tuple[Assumption, ...] = ()
+    stand_ins: tuple[StandIn, ...] = ()
+    missing_files: tuple[str, ...] = ()  # As the program spelled them.
+    discarded: tuple[int, ...] = ()  # The lines that made a dataset and threw it away.
 
     @property
     def racy(self) -> bool:
@@ -48,58 +57,64 @@ def run(
     scheduler: str = "bursty",
     schedule: str | None = None,
     record: bool = False,
+    files: Mapping[str, bytes] = {},
+    values: Mapping[str, str] = {},
+    assume: bool = False,
 ) -> Run:
     """Simulate a TensorFlow program. A `schedule` from an earlier run replays that run.
 
-    Raises ValueError if the scheduler is unknown or the schedule does not fit the program.
+    `files` are there for the program to read. `values` are Python expressions, for names that it
+    leaves undefined. With `assume`, even a complete program is treated as a fragment: undefined
+    names get stand-ins, and its last dataset is read if nothing else is.
+
+    Raises ValueError if the scheduler is unknown, the schedule does not fit the program, a value
+    is no expression, or the files cannot be stored.
     """
     if scheduler not in SCHEDULERS:
         raise ValueError(f"scheduler must be one of {', '.join(SCHEDULERS)}; got {scheduler}")
     chance: Chance = SCHEDULERS[scheduler](schedule_seed) if schedule is None else Replay(schedule)
     try:
-        return run_in(World(chance), source, record)
+        return run_in(World(chance), source, record, files=files, values=values, assume=assume)
     except ScheduleMismatch as mismatch:
         raise ValueError(f"the schedule does not fit this program: {mismatch}") from None
 
 
-def run_in(world: World, source: str, record: bool = False) -> Run:
-    runtime, output = Runtime(world), io.StringIO()
-    interpreter = Interpreter(runtime)
-    recorder = None
+def run_in(
+    world: World,
+    source: str,
+    record: bool = False,
+    *,
+    files: Mapping[str, bytes] = {},
+    values: Mapping[str, str] = {},
+    assume: bool = False,
+) -> Run:
+    check_values(values)
+    for name, data in files.items():
+        try:
+            world.files[name] = data
+        except (OSError, Limit) as error:
+            raise ValueError(f"cannot store the file {name}: {error}") from None
+    program = Completer(Machine(Runtime(world)), values, assume)
+    # In an empty context, so that no setting of NumPy's comes in or gets out.
+    return Context().run(_run, program, source, record)
+
+
+def _run(program: Completer, source: str, record: bool) -> Run:
+    machine, runtime = program.machine, program.machine.runtime
+    world, recorder = runtime.world, None
     if record:
         from pipeline_core.recording.recorder import Recorder
 
-        world.observer = recorder = Recorder(world, lambda: runtime.line, output)
-    scope = Scope()
-    scope.values.update(__name__="__main__", print=_printer(output, runtime))
-    outcome, message, cause = "ok", "", ""
-    token = CURRENT.set(runtime)
-    try:
-        interpreter.block(_parse(source).body, scope)
-    except ScheduleMismatch:
-        raise
-    except SyntaxError as error:
-        outcome, message, interpreter.line = type(error).__name__, error.msg, error.lineno or 1
-    except (RecursionError, MemoryError):
-        outcome, message = (
-            Limit.outcome,
-            "the program is nested too deeply or needs too much memory",
-        )
-    except Unsupported as halt:
-        outcome, message = halt.outcome, f"not simulated: {halt}"
-    except Halt as halt:
-        outcome, message = halt.outcome, str(halt)
-    except Failure as error:
-        outcome, message, cause = type(error).__name__, error.text, error.cause
-    except Exception as error:
-        plain = [str(arg) for arg in error.args if isinstance(arg, str | int | float | bytes)]
-        outcome, message = type(error).__name__, ", ".join(plain)
-    finally:
-        CURRENT.reset(token)
+        world.observer = recorder = Recorder(world, lambda: runtime.line, machine.output)
+    CURRENT.set(runtime)
+    MACHINE.set(machine)
+    np.seterr(all="ignore")  # Its warnings would go to standard error.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+    outcome, message, cause = _ending(program, source)
     world.chance.finish()
-    line = None if outcome == "ok" else max(interpreter.line, 1)
+    line = None if outcome == "ok" else max(program.module.line, 1)
     return Run(
-        output.getvalue(),
+        machine.output.getvalue(),
         outcome,
         line,
         message,
@@ -107,27 +122,28 @@ def run_in(world: World, source: str, record: bool = False) -> Run:
         cause,
         depends_on(runtime),
         recorder.finish(outcome, line) if recorder else None,
+        tuple(program.assumptions),
+        tuple(program.stand_ins),
+        tuple(name.decode(errors="replace") for name in world.files.missing),
+        tuple(sorted(program.discarded)),
     )
 
 
-def _parse(source: str) -> ast.Module:
-    if len(source) > MAX_SOURCE:
-        raise Limit(f"the program is longer than {MAX_SOURCE:,} characters")
-    tree = ast.parse(source)
-    # Only the compiler sees some errors, such as `break` outside a loop. Its code is never run.
-    compile(tree, "<program>", "exec")
-    return tree
-
-
-def _printer(output: io.StringIO, runtime: Runtime) -> Callable[..., None]:
-    def write(
-        *values: Any, sep: Any = " ", end: Any = "\n", file: Any = None, flush: Any = False
-    ) -> None:
-        if file is not None:
-            raise Unsupported("printing to a file")
-        print(*values, sep=sep, end=end, file=output)
-        runtime.world.observer.printed()
-        if output.tell() > MAX_OUTPUT:
-            raise Limit(f"the program printed more than {MAX_OUTPUT:,} characters")
-
-    return write
+def _ending(program: Completer, source: str) -> tuple[str, str, str]:
+    """The outcome, its message and its cause."""
+    try:
+        try:
+            program.complete(source)
+        except SyntaxError as error:
+            program.module.line = error.lineno or 1
+            return type(error).__name__, error.msg, ""
+        except Exception as raised:
+            failure = caught(raised)
+            cause = failure.cause if isinstance(failure, Failure) else ""
+            return type(failure).__name__, describe(failure)[:_MESSAGE], cause
+    except ScheduleMismatch:
+        raise
+    except Halt as halt:
+        prefix = "not simulated: " if isinstance(halt, Unsupported) else ""
+        return halt.outcome, f"{prefix}{halt}"[:_MESSAGE], ""
+    return "ok", "", ""

@@ -1,86 +1,97 @@
-"""Variables and functions of an interpreted program."""
+"""Where variables live: a Scope is known from the text, and a Frame is one run of it."""
 
 from __future__ import annotations
 
 import ast
-import builtins
-from collections.abc import Callable, Iterator
-from inspect import Parameter, Signature
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.program.library import BUILTINS
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-class Scope:
-    def __init__(self, parent: Scope | None = None, own: frozenset[str] = frozenset()) -> None:
+class Frame:
+    __slots__ = ("converted", "handling", "line", "parent", "undecided", "values")
+
+    def __init__(self, values: dict[str, Any], parent: Frame | None, converted: bool) -> None:
+        self.values = values
         self.parent = parent
-        self.own = own  # Names that are local here even before they are assigned.
-        self.values: dict[str, Any] = {}
+        self.converted = converted  # By AutoGraph.
+        self.line = 0
+        self.handling: tuple[Exception, int] | None = None  # For a bare `raise`, with its line.
+        # Variables that a branch on a tensor left without a value, with what reading them raises.
+        self.undecided: dict[str, BaseException] | None = None
 
-    def get(self, name: str) -> Any:
-        if name in self.values:
-            return self.values[name]
-        if name in self.own:
-            raise UnboundLocalError(f"local variable '{name}' has no value yet")
-        if self.parent is not None:
-            return self.parent.get(name)
-        if name in BUILTINS:
-            return BUILTINS[name]
-        if hasattr(builtins, name):
-            raise Unsupported(f"the built-in {name}")
-        raise NameError(f"name '{name}' is not defined")
+    def up(self, levels: int) -> Frame:
+        frame = self
+        for _ in range(levels):
+            assert frame.parent is not None
+            frame = frame.parent
+        return frame
 
 
-class Function:
-    """A `def` or a `lambda`. It is callable, so `sorted` and `Dataset.map` take it as it is."""
-
-    def __init__(
-        self,
-        node: ast.FunctionDef | ast.Lambda,
-        defaults: list[Any],
-        closure: Scope,
-        run: Callable[[ast.FunctionDef | ast.Lambda, Scope], Any],
-    ) -> None:
-        args = node.args
-        if args.posonlyargs or args.kwonlyargs or args.vararg or args.kwarg:
-            raise Unsupported("parameters with *, ** or /")
-        padded = [Parameter.empty] * (len(args.args) - len(defaults)) + defaults
-        self._signature = Signature(
-            [
-                Parameter(arg.arg, Parameter.POSITIONAL_OR_KEYWORD, default=default)
-                for arg, default in zip(args.args, padded, strict=True)
-            ]
-        )
-        self._node, self._closure, self._run = node, closure, run
-        self._own = frozenset(_assigned(node))
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        try:
-            bound = self._signature.bind(*args, **kwargs)
-            bound.apply_defaults()
-            scope = Scope(self._closure, self._own)
-            scope.values.update(bound.arguments)
-            return self._run(self._node, scope)
-        except Exception as error:
-            error.add_note(FROM_PROGRAM)
-            raise
-
-    def __repr__(self) -> str:
-        raise Unsupported("printing a function")
+Getter = Callable[[Frame], Any]
+Setter = Callable[[Frame, Any], None]
 
 
-# Tells the program's own errors from those of simulated TensorFlow functions that called it.
-FROM_PROGRAM = "raised by the program"
+@dataclass(frozen=True)
+class Scope:
+    kind: str  # "module", "class", "function", "generator" or "comprehension".
+    parent: Scope | None = None
+    name: str = ""  # Qualified.
+    own: frozenset[str] = frozenset()
+    globals: frozenset[str] = frozenset()
+    first: str = field(default="")  # A method's first parameter, for `super()`.
 
-_INNER_SCOPES = ast.Lambda | ast.ListComp | ast.DictComp | ast.GeneratorExp
+    def child(self, kind: str, name: str, body: Iterable[ast.AST], given: list[str]) -> Scope:
+        nodes = list(walk(body))
+        declared = {
+            form: {name for node in nodes if isinstance(node, form) for name in node.names}
+            for form in (ast.Global, ast.Nonlocal)
+        }
+        own = {*given, *bound(nodes)} - declared[ast.Global] - declared[ast.Nonlocal]
+        shared, first = frozenset(declared[ast.Global]), "".join(given[:1])
+        return Scope(kind, self, self.qualify(name), frozenset(own), shared, first)
+
+    def qualify(self, name: str) -> str:
+        joint = ".<locals>." if self.kind in ("function", "generator") else "."
+        return f"{self.name}{joint}{name}" if self.name else name
+
+    def find(self, name: str, levels: int = 0) -> int | None:
+        """How many frames up the name lives. None means among the globals."""
+        if self.parent is None:
+            return None
+        if self.kind != "class" or not levels:  # Functions do not see their class's variables.
+            if name in self.globals:
+                return None
+            if name in self.own:
+                return levels
+        return self.parent.find(name, levels + 1)
 
 
-def _assigned(node: ast.AST) -> Iterator[str]:
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.FunctionDef):
-            yield child.name
-        elif isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            yield child.id
-        elif not isinstance(child, _INNER_SCOPES):
-            yield from _assigned(child)
+def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes that belong to one scope. Of a comprehension, only `:=` does."""
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, COMPREHENSIONS):
+            pending += [n.target for n in ast.walk(node) if isinstance(n, ast.NamedExpr)]
+        elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef):
+            pending += ast.iter_child_nodes(node)
+
+
+def bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            yield node.id
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler) and node.name:
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+
+
+def parameters(args: ast.arguments) -> list[str]:
+    """In the order in which a code object lists them."""
+    given = [*args.posonlyargs, *args.args, *args.kwonlyargs, args.vararg, args.kwarg]
+    return [arg.arg for arg in given if arg]

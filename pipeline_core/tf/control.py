@@ -32,9 +32,13 @@ def cond(pred: Any, true_fn: Any, false_fn: Any, name: Any = None) -> Any:
 
 def choose(test: Tensor, if_true: Callable[[], Any], if_false: Callable[[], Any]) -> Any:
     """The result of one function or the other, by the value that `test` has when it is run."""
-    _require_boolean(test)
     before = current().built
-    results = if_true(), if_false()
+    return merge(test, before, (if_true(), if_false()))
+
+
+def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
+    """Likewise, for branches that were traced since `Runtime.built` was `before`."""
+    _require_boolean(test)
     skeletons = [nest.pack(r, [0] * len(nest.flatten(r, True)), True) for r in results]
     leaves = [nest.flatten(result, True) for result in results]
     if skeletons[0] != skeletons[1] or any(leaf is None for side in leaves for leaf in side):

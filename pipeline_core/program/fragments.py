@@ -1,0 +1,178 @@
+"""Completes a fragment: its imports, its undefined names, and a loop that reads its dataset.
+
+A complete program gets none of this unless the caller asks, since TensorFlow would not.
+"""
+
+import ast
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from pipeline_core.engine.errors import Limit, OutOfRangeError
+from pipeline_core.program import paste
+from pipeline_core.program.attributes import attribute
+from pipeline_core.program.calls import call
+from pipeline_core.program.dialect import first_tf1_name
+from pipeline_core.program.formatting import show
+from pipeline_core.program.functions import finish
+from pipeline_core.program.interpreter import MODULE, Interpreter
+from pipeline_core.program.iteration import iterate
+from pipeline_core.program.machine import Machine
+from pipeline_core.program.scope import Frame, Scope, bound
+from pipeline_core.program.stand_ins import DATASET, DATASET_METHODS, IMPORTS, Uses
+from pipeline_core.program.variables import undefined
+from pipeline_core.tf.base import EXPORTS
+from pipeline_core.tf.dataset import Dataset
+from pipeline_core.tf.names import TENSORFLOW_1
+
+MAX_READ = 40  # Elements of a dataset that is read for the learner.
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """The keys, with their facts:
+
+    "tf1": name, line. "import": name, statement. "prompts": none.
+    "read" (to its end) and "read_some": name (empty if it has none), line, count.
+    """
+
+    key: str
+    facts: dict[str, str | int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StandIn:
+    name: str
+    text: str  # The expression in use: the caller's, or else the default.
+    default: str
+    whole: bool  # The default is a whole number.
+
+
+class Completer(Interpreter):
+    def __init__(self, machine: Machine, values: Mapping[str, str], assume: bool) -> None:
+        super().__init__(machine)
+        self.assumptions: list[Assumption] = []
+        self.stand_ins: list[StandIn] = []
+        self.discarded: dict[int, Dataset] = {}  # By line.
+        self._values, self._assume = values, assume
+        self._echoes: list[ast.stmt] = []
+        self._last: tuple[Dataset, int] | None = None
+
+    def complete(self, source: str) -> None:
+        pasted = paste.parse(source)
+        tree, self._uses = pasted.tree, Uses(pasted.tree)
+        nodes = list(ast.walk(tree))
+        words = {getattr(n, "id", None) or getattr(n, "attr", None) for n in nodes}
+        imports = [n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)]
+        imported = any("tensorflow" in ast.unparse(node) for node in imports)
+        silent = not words & {"print", "stdout"}
+        builds = bool(words & {"tf", "Dataset", "TFRecordDataset", "TextLineDataset"})
+        modules = {*bound(alias for node in imports for alias in node.names)}
+        about_tensorflow = imported or builds or any(_chains(n, modules) for n in nodes)
+        self._fragment = self._assume or (about_tensorflow and (silent or not imported))
+        self._continues = not builds  # It may go on from a dataset that was built elsewhere.
+        if pasted.prompts:
+            self._echoes = [node for node in nodes if isinstance(node, ast.Expr)]
+            self.assumptions.append(Assumption("prompts"))
+        elif silent and self._fragment and not imported:
+            self._echoes = tree.body[-1:]  # As in a notebook.
+        if found := first_tf1_name(tree):
+            self.tensorflow = TENSORFLOW_1
+            EXPORTS["compat.v1.disable_v2_behavior"]()
+            self.assumptions.append(Assumption("tf1", {"name": found[0], "line": found[1]}))
+        self.run(tree)
+        if (silent or self._assume) and self._last and not self.machine.runtime.world.ticks:
+            self._read(*self._last)
+
+    def supply(self, name: str) -> Any:
+        if name in IMPORTS and name not in self._values:
+            if not self._fragment:
+                undefined(name)
+            self.assumptions.append(
+                Assumption("import", {"name": name, "statement": IMPORTS[name]})
+            )
+            value = self._evaluate(IMPORTS[name], name)
+        else:
+            default = self._uses.guess(name) or ""
+            self._fragment |= default == DATASET and self._continues
+            text = self._values.get(name, default if self._fragment else "")
+            if not text or any(name == earlier.name for earlier in self.stand_ins):
+                undefined(name)
+            self.stand_ins.append(StandIn(name, text, default, default.isdigit()))
+            value = self._evaluate(f"{name} = ({text}\n)", name)
+        self.store(name, MODULE)(self.module, value)
+        return value
+
+    def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
+        if isinstance(value, Dataset):
+            self._note(value)
+            if isinstance(node.value, ast.Call):
+                self.discarded.setdefault(node.lineno, value)
+        elif value is not None and scope is MODULE and node in self._echoes:
+            self.machine.write(show(value, repr) + "\n")
+
+    def named(self, value: Any, name: str) -> None:
+        super().named(value, name)
+        if isinstance(value, Dataset):
+            self._note(value)
+
+    def _note(self, dataset: Dataset) -> None:
+        if not self.machine.runtime.tracing:
+            self._last = dataset, self.module.line
+
+    def _evaluate(self, statement: str, name: str) -> Any:
+        """Run a statement of ours as if it stood on the current line, and give `name`'s value."""
+        tree, runtime = ast.parse(statement), self.machine.runtime
+        line, tracing = runtime.line, runtime.tracing
+        for node in ast.walk(tree):
+            node.lineno = node.end_lineno = line  # type: ignore[attr-defined]
+        given = {"tf": self.tensorflow, "np": self.load_module("numpy")}
+        scope = MODULE.child("function", "", [], [*given, name])
+        frame, runtime.tracing = Frame(given, self.module, False), False
+        try:
+            finish(self.block(tree.body, scope)(frame))
+        finally:
+            runtime.tracing = tracing
+        return frame.values[name]
+
+    def _read(self, dataset: Dataset, line: int) -> None:
+        self.module.line = self.machine.runtime.line = line
+        self.discarded = {n: other for n, other in self.discarded.items() if other is not dataset}
+        name = next((k for k, v in self.module.values.items() if v is dataset), "")
+        facts: dict[str, str | int] = {"name": name, "line": line, "count": 0}
+        self.assumptions.append(Assumption("read_some", facts))
+        elements = iterate(dataset) if self.machine.runtime.eager else _fetched(dataset)
+        count = 0
+        for count, element in enumerate(islice(elements, MAX_READ), 1):
+            self.machine.write(show(element) + "\n")
+            facts["count"] = count
+        if count < MAX_READ:
+            self.assumptions[-1] = Assumption("read", facts)
+
+
+def _fetched(dataset: Dataset) -> Any:
+    iterator = call(EXPORTS["compat.v1.data.make_one_shot_iterator"], dataset)
+    element, session = call(attribute(iterator, "get_next")), call(EXPORTS["compat.v1.Session"])
+    try:
+        while True:
+            yield call(session.run, element)
+    except OutOfRangeError:
+        return
+
+
+def check_values(values: Mapping[str, str]) -> None:
+    for name, text in values.items():
+        try:
+            paste.parse(f"({text}\n)")
+            ast.parse(text.strip(), mode="eval")
+        except (SyntaxError, ValueError, RecursionError, MemoryError, Limit):
+            raise ValueError(f"the value of {name} must be a Python expression") from None
+
+
+def _chains(node: ast.AST, modules: set[str]) -> bool:
+    """Is it something like `dataset.shuffle`, and not `random.shuffle`?"""
+    match node:
+        case ast.Attribute(ast.Name(name), method):
+            return method in DATASET_METHODS and name not in modules and name not in IMPORTS
+    return False

@@ -1,0 +1,30 @@
+"""All of Python that a program can reach: built-ins, methods and modules, from allow-lists."""
+
+from importlib import import_module
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.program.library import arrays, methods  # noqa: F401  They list attributes.
+from pipeline_core.program.library.builtin import BUILTINS
+from pipeline_core.program.library.system import ORDERED_BY_CHANCE
+
+__all__ = ["BUILTINS", "MODULES", "ORDERED_BY_CHANCE", "load_module"]
+
+# The file of this package that describes each module.
+MODULES = {
+    name: file
+    for file, names in {
+        "arrays": "numpy",
+        "chance": "random",
+        "standard": "collections copy functools itertools math operator string typing warnings",
+        "system": "glob os sys tempfile time",
+        "tables": "csv json",
+    }.items()
+    for name in names.split()
+}
+
+
+def load_module(name: str) -> Any:
+    if name not in MODULES:
+        raise Unsupported(f"the module {name}")
+    return getattr(import_module(f"{__name__}.{MODULES[name]}"), name.upper())
