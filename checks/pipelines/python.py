@@ -14,7 +14,7 @@ def show(f):
 _ATOMS = (
     "0|1|3|(-2)|2.5|True|None|'a b'|''|b'xy'|[3, 1, 2]|[]|(1, 'a')|{'k': 1}|{8, 0, 16}|range(4)"
     "|[[1, 2], [3, 4]]|np.arange(4)|np.ones((2, 2))|np.int32(7)|np.float32(0.1)"
-).split("|")
+)
 _FORMS = (
     "(@ + @)|(@ - @)|(@ * @)|(@ / @)|(@ // @)|(@ % @)|(@ == @)|(@ < @ <= @)|(@ in @)|(-@)|(not @)"
     "|(@ and @)|(@ or @)|(@ if @ else @)|[@, @]|(@, @)|{@: @}|(@)[@]|(@)[@:]|(@)[::-1]"
@@ -24,13 +24,13 @@ _FORMS = (
     "|list(zip(@, @))|list(enumerate(@))|list(map(str, @))|list(reversed(@))|'-'.join(@)"
     "|(@).count(@)|(@).split()|(@).shape|(@).tolist()|Counter(@)|math.ceil(@)|np.array(@)"
     "|np.sum(@)|np.concatenate([@, @])|np.maximum(@, @)|list(itertools.chain(@, @))"
-).split("|")
+)
 
 
 def _expression(random: Random, depth: int) -> str:
     if not depth or random.random() < 0.25:
-        return random.choice(_ATOMS)
-    first, *rest = random.choice(_FORMS).split("@")
+        return random.choice(_ATOMS.split("|"))
+    first, *rest = random.choice(_FORMS.split("|")).split("@")
     return first + "".join(_expression(random, depth - 1) + part for part in rest)
 
 

@@ -48,7 +48,7 @@ def attribute(owner: Any, name: str) -> Any:
         return _of_class(owner, name)
     if isinstance(owner, Super):
         return _inherited(owner, name)
-    kind = type(owner)
+    kind: type = type(owner)
     if name == "__class__":
         return class_of(owner)
     if isinstance(owner, Exposed | Failure):
@@ -140,7 +140,7 @@ def _inherited(proxy: Super, name: str) -> Any:
     order = type(proxy.instance).__mro__
     if proxy.after not in order:
         raise Unsupported("super() outside an ordinary method")
-    parent = super(proxy.after, proxy.instance)  # type: ignore[arg-type]
+    parent = super(proxy.after, proxy.instance)
     if defines(order[order.index(proxy.after) + 1 :], name):
         return real(getattr, parent, name)
     if name != "__init__":

@@ -80,7 +80,7 @@ def caught(error: Exception) -> Exception:
     return error.error if isinstance(error, Stopped) else error
 
 
-def _names(kind: type = Exposed) -> Iterator[str]:
+def _names(kind: type[Exposed] = Exposed) -> Iterator[str]:
     for child in kind.__subclasses__():
         yield child.__name__
         yield from _names(child)

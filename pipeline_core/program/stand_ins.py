@@ -93,7 +93,7 @@ class Uses:
             case ast.Call(func) if func is node:
                 yield _UNCHANGED if self._in_function(parent) else ""
             case ast.Call(func, args) if node in args:
-                yield from _for_argument(func, args.index(node))  # type: ignore[arg-type]
+                yield from _for_argument(func, args.index(node))
             case ast.keyword(str(keyword)):
                 if found := _by_word(keyword):
                     yield found

@@ -207,7 +207,7 @@ class Statements(Expressions):
             if not (isinstance(manager, Exposed | Opaque) and hasattr(manager, "__exit__")):
                 raise Unsupported(f"a {type(manager).__name__} in a with statement")
             entered = call(manager.__enter__)  # type: ignore[union-attr]
-            leave = manager.__exit__  # type: ignore[union-attr]
+            leave = manager.__exit__
             pending = [] if getattr(manager, "leaves_no_trace", False) else cleanups
             pending.append(node.lineno)
             try:
@@ -311,10 +311,8 @@ class Statements(Expressions):
         return throw
 
     def _assert(self, node: ast.Assert, scope: Scope) -> Action:
-        test, message = (
-            self.value(node.test, scope),
-            self.spread([node.msg] * bool(node.msg), scope),
-        )
+        test = self.value(node.test, scope)
+        message = self.spread([node.msg] if node.msg else [], scope)
 
         def check(frame: Frame) -> None:
             if not truth(test(frame), frame):

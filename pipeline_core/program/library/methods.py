@@ -7,7 +7,7 @@ from pipeline_core.program.attributes import allow, attribute
 from pipeline_core.program.calls import callback, cheap, consuming, deep, hashing, sized
 from pipeline_core.program.faults import real
 from pipeline_core.program.formatting import Fields
-from pipeline_core.program.iteration import feed, surveyed
+from pipeline_core.program.iteration import feed, is_iterable, surveyed
 from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import contains
 from pipeline_core.program.survey import SETS, has_fixed_order
@@ -31,9 +31,9 @@ def _coding(method: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _join(method: Any, items: Any, /) -> Any:
-    parts = feed(items)
-    if hasattr(parts, "__iter__"):
-        parts = real(list, parts)
+    parts = items
+    if is_iterable(items) and getattr(items, "ndim", 1):
+        parts = real(list, feed(items))
         texts = [part for part in parts if isinstance(part, str | bytes)]
         machine().reserve(sum(map(len, texts)) + len(method.__self__) * len(parts))
     return real(method, parts)

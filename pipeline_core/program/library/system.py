@@ -90,7 +90,7 @@ def open_file(
     check_codec(encoding, errors)
     stream: Any
     if mode[0] == "r":
-        stream = io.BufferedReader(io.BytesIO(files.read(path)))  # type: ignore[type-var]
+        stream = io.BufferedReader(io.BytesIO(files.read(path)))
     else:
         if mode[0] == "x" and files.exists(path):
             raise _error(errno.EEXIST, path)
