@@ -119,6 +119,13 @@ class Expressions(Variables):
 
         return spread if any(stars) else lambda frame: [part(frame) for part in parts]
 
+    def iterable(self, node: ast.expr, scope: Scope) -> Getter:
+        """What a loop runs over. CPython freezes a set of constants twice, which sets its order."""
+        if not (isinstance(node, ast.Set) and _is_constant(node)):
+            return self.value(node, scope)
+        items = self.spread(node.elts, scope)
+        return lambda frame: frozenset([*frozenset(surveyed(items(frame)))])
+
     def _apply(
         self, operate: Any, line: int | None, first: ast.expr, second: ast.expr, scope: Scope
     ) -> Getter:
@@ -203,10 +210,8 @@ class Expressions(Variables):
     def _display(self, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Getter:
         items, admit = self.spread(node.elts, scope), self.machine.admit
         if isinstance(node, ast.Set):
-            folded = len(node.elts) > 2 and all(map(_is_literal, node.elts))
-            # The compiler builds a constant set twice over, which can change its order.
-            make = (lambda given: set(frozenset([*frozenset(given)]))) if folded else set
-            return lambda frame: admit(real(make, surveyed(items(frame))))
+            items = self.iterable(node, scope) if len(node.elts) > 2 and _is_constant(node) else items
+            return lambda frame: admit(real(set, surveyed(items(frame))))
         if len(node.elts) > 8 or any(isinstance(n, ast.Starred) for n in node.elts):
             kind = list if isinstance(node, ast.List) else tuple
             return lambda frame: admit(kind(items(frame)))
@@ -233,10 +238,10 @@ class Expressions(Variables):
         clauses, machine = node.generators, self.machine
         if any(clause.is_async for clause in clauses):
             return refused("async for")
-        outermost, before = self.value(clauses[0].iter, scope), self.nodes
+        outermost, before = self.iterable(clauses[0].iter, scope), self.nodes
         name = f"<{type(node).__name__.lower().replace('generatorexp', 'genexpr')}>"
         inner = scope.child("comprehension", name, [clause.target for clause in clauses], [])
-        sources = [self.value(clause.iter, inner) for clause in clauses[1:]]
+        sources = [self.iterable(clause.iter, inner) for clause in clauses[1:]]
         targets = [self.target(clause.target, inner) for clause in clauses]
         tests = [[self.value(test, inner) for test in clause.ifs] for clause in clauses]
         pair = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
@@ -320,9 +325,10 @@ def _by_chance(function: Any, given: list[Any]) -> bool:
     return plain and any(function is other for other in ORDERED_BY_CHANCE)
 
 
-def _is_literal(node: ast.AST) -> bool:
+def _is_constant(node: ast.Set) -> bool:
     forms = ast.Constant | ast.UnaryOp | ast.BinOp | ast.Tuple
-    return all(isinstance(n, forms) for n in ast.walk(node) if isinstance(n, ast.expr))
+    parts = [part for item in node.elts for part in ast.walk(item) if isinstance(part, ast.expr)]
+    return all(isinstance(part, forms) for part in parts)
 
 
 def _starred(value: Any) -> list[Any]:

@@ -160,7 +160,7 @@ class Statements(Expressions):
         return decide
 
     def _for(self, node: ast.For, scope: Scope) -> Block:
-        source, store = self.value(node.iter, scope), self.target(node.target, scope)
+        source, store = self.iterable(node.iter, scope), self.target(node.target, scope)
         body, after = self.block(node.body, scope), self.block(node.orelse, scope)
         machine, line, end = self.machine, node.lineno, object()
 
