@@ -10,6 +10,7 @@ from pipeline_core.engine.errors import ScheduleMismatch
 from pipeline_core.engine.philox import Stream
 
 MAIN = 0
+PREFETCHER = 51  # The thread of any prefetch. It is Z in a schedule.
 _VERSION = "v1-"
 _ANSWER = re.compile(r"(?:([a-zA-Z])|_([0-9]{1,10})_)([1-9][0-9]{0,6})?")
 _MAX_ANSWERS = 2_000_000

@@ -12,6 +12,7 @@ MAX_STEPS = 3_000_000  # Statements, calls and turns of a loop. A move of the pi
 MAX_OUTPUT = 1_000_000  # Printed characters.
 MAX_BITS = 20_000  # Of one whole number.
 MAX_MEMORY = 128 * 2**20  # Bytes of strings, containers, arrays and files, in all.
+MAX_STAGES = 150  # Of one pipeline.
 MAX_FILES = 10_000  # Folders count too.
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING
 
-from pipeline_core.engine.chance import MAIN, Chance
+from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
+from pipeline_core.engine.data.stage import Memories, Reading, Stage
 from pipeline_core.engine.errors import (
     Hang,
     InvalidArgumentError,
@@ -21,11 +23,11 @@ from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
 from pipeline_core.engine.values import Element, Value
 
 if TYPE_CHECKING:
-    from pipeline_core.engine.iterators import Traversal
+    from pipeline_core.engine.data.iterators import Traversal
     from pipeline_core.engine.readers import Reader
-    from pipeline_core.engine.stages import Memory
 
 MAX_TICKS = 1_000_000
+_MAX_TURNS = 2_000  # After so many, a prefetching thread works only when it is waited for.
 
 
 @dataclass
@@ -59,10 +61,14 @@ class World:
     session: Session = field(default_factory=Session)
     parked: dict[Built | None, Session] = field(default_factory=dict)  # Others that are open.
     stops: dict[Built, Exception | None] = field(default_factory=dict)  # By coordinator.
-    memory: Memory = field(default_factory=dict)  # Of eager datasets.
+    memory: Memories = field(default_factory=dict)  # Of eager datasets.
     files: Files = field(default_factory=Files)
     ticks: int = field(default=0, compare=False)
-    picked: bool = field(default=False, compare=False)
+    turns: int = field(default=0, compare=False)
+    calls: int = 0  # Of functions that make datasets.
+    prints: int = field(default=0, compare=False)
+    doubts: set[str] = field(default_factory=set, compare=False)  # Why the output may vary.
+    readings: list[Reading] = field(default_factory=list, compare=False)
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """Post the main thread's request, and run threads until it has been served."""
@@ -95,15 +101,21 @@ class World:
         else:
             thread.receive(request.op, request.op.served(self, thread, result))
 
-    def spend(self) -> None:
-        self.ticks += 1
+    def spend(self, moves: int = 1) -> None:
+        self.ticks += moves
         if self.ticks > MAX_TICKS:
             raise Limit(f"the pipeline made more than {MAX_TICKS:,} moves")
 
-    def pick(self, n: int) -> int:
-        """An unseeded shuffle's choice among `n` elements."""
-        self.picked |= n > 1
+    def pick(self, n: int, doubt: str = "picks") -> int:
+        """A choice among `n` elements that no seed fixes, such as an unseeded shuffle's."""
+        if n > 1:
+            self.doubts.add(doubt)
         return self.chance.pick(n)
+
+    def prefetcher_goes_first(self) -> bool:
+        """Or its consumer? Only here is PREFETCHER offered, and no certain output depends on it."""
+        self.turns += 1
+        return self.turns <= _MAX_TURNS and self.chance.thread([MAIN, PREFETCHER], ()) != MAIN
 
     def queue(self, spec: QueueSpec) -> Queue:
         if spec not in self.session.queues:
@@ -163,17 +175,19 @@ class World:
 
 
 def _flatten(state: object) -> Iterator[object]:
-    if isinstance(state, Built):
+    # A stage's arguments may have been fed or computed, so its site does not identify it.
+    if isinstance(state, Built) and not isinstance(state, Stage):
         yield state.site
     elif isinstance(state, Value):
-        yield state.array.shape, tuple(state.array.ravel().tolist())
+        cells = state.array.ravel().tolist()
+        yield state.array.shape, tuple(_flatten(cells) if state.array.dtype.hasobject else cells)
     elif isinstance(state, Exception):
         yield type(state)
     elif is_dataclass(state):
         yield from _flatten([getattr(state, f.name) for f in fields(state) if f.compare])
     elif isinstance(state, dict):
         yield frozenset(tuple(_flatten(item)) for item in state.items())
-    elif isinstance(state, list | tuple):
+    elif isinstance(state, list | tuple | deque):
         yield len(state)
         for item in state:
             yield from _flatten(item)

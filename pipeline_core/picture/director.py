@@ -20,16 +20,17 @@ _FRAMES, _EXAMPLES = 2, 5
 _ALARMS = ("crashed", "revealed", "raised", "hung", "hung_unstarted", "leaked")
 
 
-def direct(trace: Trace, stdout: str, text: Text) -> Scene:
-    return _Director(trace, text).scene(stdout)
+def direct(trace: Trace, stdout: str, text: Text, specs: bool = False) -> Scene:
+    """With `specs`, each wire is labelled with the dtype and shape of what it carries."""
+    return _Director(trace, text, specs).scene(stdout)
 
 
 class _Director:
-    def __init__(self, trace: Trace, text: Text) -> None:
+    def __init__(self, trace: Trace, text: Text, specs: bool) -> None:
         self.trace, self.text = trace, text
         self.story = Story(trace)
         self.drawings = Drawings(self.story, text)
-        labels = Labels(self.story, self.drawings, text)
+        labels = Labels(self.story, self.drawings, text, specs)
         self.layout = arrange(labels)
         self.scenery, self.narrator = Scenery(labels, self.layout), Narrator(labels)
         self.seating = Seating(trace)
@@ -39,6 +40,8 @@ class _Director:
     def scene(self, stdout: str) -> Scene:
         moments = [self._play(index, step) for index, step in enumerate(self.trace.steps)]
         if self.trace.truncated:
+            notice = Phrase(self.text("step.truncated_start", count=len(moments) - 1))
+            moments[0] = moments[0]._replace(phrases=[notice])
             moments[-1] = moments[-1]._replace(phrases=[Phrase(self.text("step.truncated"))])
         for ends, examples in self.travelled.items():
             self.scenery.wires[ends].follows = tuple(sorted(examples))
@@ -60,8 +63,8 @@ class _Director:
             # A frame that holds frames lies beneath them.
             nested = any(self.story.guests[member] for member in self.story.guests[number])
             sprite.layer = _FRAMES + (not nested)
-        elif identity := self.story.identity(number):
-            sprite.follows = (identity,)
+        elif identities := self.story.identities(number):
+            sprite.follows = identities
             if sprite.keys and sprite.keys[0].step == 0:
                 sprite.label = words(token)
 
@@ -70,7 +73,9 @@ class _Director:
         came_from = {m.token: m.token if m.start is None else m.start for m in reversed(step.moves)}
         before = {token: self._place(source) for token, source in came_from.items()}
         spots = {
-            t: self.sprites[source].key(index).at for t, source in came_from.items() if before[t]
+            t: self._stop(source) if isinstance(source, str) else self.sprites[source].key(index).at
+            for t, source in came_from.items()
+            if before[t]
         }
         changed = self.seating.apply(step)
         changed |= {self.seating.holder.get(t, "") for t in step.states if isinstance(t, int)}
@@ -81,13 +86,16 @@ class _Director:
             if target is None:
                 self._seat(index, token, self.sprites[token].key(index).at, HIDDEN, {})
             elif source is not None:
-                wires = self.scenery.route(source, target, step.actor)
+                # What a stage rejects passes through it, and drops from there.
+                rejects = self.trace.places[target].facts.get("role") == "rejected"
+                goal = str(self.trace.places[target].facts["beside"]) if rejects else target
+                wires = self.scenery.route(source, goal, step.actor)
                 route += wires
                 for wire in wires:
-                    self.travelled[wire] |= set(
-                        map(self.story.identity, self.story.examples(token) or [token])
-                    )
-                paths[token] = (spots[token], *(self._stop(name) for name, _ in wires[1:]))
+                    for example in self.story.examples(token) or [token]:
+                        self.travelled[wire].update(self.story.identities(example))
+                stops = [name for name, _ in wires[1:]] + [goal] * (rejects and bool(wires))
+                paths[token] = (spots[token], *map(self._stop, stops))
             elif index and step.actor and self.trace.tokens[token].kind == "name":
                 paths[token] = (self._stop(step.actor),)
         for place in {self._place(h) if isinstance(h, int) else h for h in changed} & set(
@@ -104,8 +112,8 @@ class _Director:
             self.narrator.sentence(step), step.line, step.printed, mark, step.kind in _ALARMS
         )
 
-    def _place(self, token: int) -> str | None:
-        holder = self.seating.holder.get(token)
+    def _place(self, token: Holder) -> str | None:
+        holder = token if isinstance(token, str) else self.seating.holder.get(token)
         return self._place(holder) if isinstance(holder, int) else holder
 
     def _stop(self, place: str) -> Point:
@@ -128,6 +136,7 @@ class _Director:
                 spot, own = seats.seat(index)
                 self._seat(step, token, at.plus(spot), look or own, paths)
         stacked = sum(token is not None for token in tokens[seats.room :])
+        stacked += self.story.unshown(holder)
         count = ""
         if stacked and seats.stack and not look:
             count = svg.text(at.plus(seats.stack), f"+{stacked}", "caption count", "middle")
@@ -155,7 +164,8 @@ class _Director:
             return ""
         shapes = ""
         if self.scenery.boxes[place].titled and batch in self.story.end.holder:
-            title = self.text("stage.batch", number=self.narrator.batch_number(batch))
+            key = "stage.window" if self.trace.tokens[batch].window else "stage.batch"
+            title = self.text(key, number=self.narrator.batch_number(batch))
             shapes = svg.text(at.plus(Point(2, -11)), title, "caption")
         if self.seating.state(batch).name == "done":
             shapes += svg.group(at, array_marks(self.drawings, batch))

@@ -1,15 +1,21 @@
 """The words on the stage: headings, captions, and the names of threads."""
 
+from functools import cache
+
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.recording.trace import State
 from pipeline_core.text import Text
 
+_MOST_SPECS, _LONGEST = 4, 34
+
 
 class Labels:
-    def __init__(self, story: Story, drawings: Drawings, text: Text) -> None:
-        self.story, self.drawings, self.text = story, drawings, text
+    def __init__(self, story: Story, drawings: Drawings, text: Text, specs: bool = False) -> None:
+        self.story, self.drawings, self.text, self.specs = story, drawings, text, specs
         self.places = story.trace.places
+        self.caption = cache(self._caption)
+        self._legend = cache(self._notes)
 
     def heading(self, name: str) -> tuple[str, str]:
         """A panel's heading and its style."""
@@ -18,6 +24,8 @@ class Labels:
             return "", "heading"  # Their cards say it all.
         if place.kind == "output":
             return self._output(name)
+        if place.facts.get("role") == "rejected":
+            return self.text("stage.rejected"), "heading"
         if "op" in place.facts:
             return str(place.facts["op"]), "heading code"
         if place.kind == "thread":
@@ -32,27 +40,32 @@ class Labels:
         named = len(self.story.places("output")) > 1
         if code := [str(word) for word in (facts.get("op"), named and facts["name"]) if word]:
             return " → ".join(code), "heading code"
+        if named and "line" in facts:
+            return self.text("stage.output_of", line=facts["line"]), "heading"
         singles = any(self.story.trace.tokens[t].kind == "example" for t in self.story.guests[name])
-        return self.text("stage.output" if singles else "stage.batches"), "heading"
+        windows = any(self.story.trace.tokens[t].window for t in self.story.guests[name])
+        plain = singles or windows or not (self.story.guests[name] or self.story.places("thread"))
+        return self.text("stage.output" if plain else "stage.batches"), "heading"
 
-    def caption(self, name: str, count: int, state: State) -> str:
+    def _caption(self, name: str, count: int, state: State) -> str:
         """The line below a heading, while the place holds `count` tokens."""
         facts, kind = self.places[name].facts, self.places[name].kind
         if kind == "queue" and state.name:
             return self.text(f"stage.{state.name}", count=count)
         if kind in ("queue", "buffer"):
-            unbounded = int(str(facts["capacity"])) < 0
-            key = "stage.holds" if unbounded else "stage.slots"
-            return self.text(key, count=count, capacity=facts["capacity"])
+            capacity = int(str(facts.get("capacity", -1)))
+            key = facts.get("role") or ("holds" if capacity < 0 else "slots")
+            return self.text(f"stage.{key}", count=count, capacity=capacity)
         if kind == "source":
-            return self.text("stage.examples", count=facts["total"])
+            endless = facts["total"] == -1
+            return self.text("stage.endless" if endless else "stage.examples", count=facts["total"])
         if kind == "constant":
             return self.text("stage.cut" if facts["many"] else "stage.whole", count=facts["total"])
         if kind in ("cache", "bin"):
             return self.text("stage.holds", count=count)
         return self._legend(name) if kind == "output" else ""
 
-    def _legend(self, output: str) -> str:
+    def _notes(self, output: str) -> str:
         tokens = self.story.trace.tokens
         inside = self.story.descendants(output)
         ways = {self.drawings.arrays(t)[0] for t in inside if tokens[t].kind == "batch"} - {""}
@@ -64,6 +77,14 @@ class Labels:
         if any(State("leaked") in self.story.states[t] for t in inside):
             notes.append("stage.leaked")
         return " · ".join(map(self.text, notes[:2]))
+
+    def wire(self, source: str, target: str) -> list[str]:
+        """The lines that label a wire. A thread passes on what its queue holds."""
+        carrier = target if self.places[source].kind == "thread" else source
+        lines = str(self.places[carrier].facts.get("spec", "")).splitlines() if self.specs else []
+        if len(lines) > _MOST_SPECS:
+            lines[_MOST_SPECS - 1 :] = [f"… +{len(lines) - _MOST_SPECS + 1}"]
+        return [line if len(line) <= _LONGEST else f"…{line[1 - _LONGEST :]}" for line in lines]
 
     def thread(self, name: str) -> str:
         facts = self.places[name].facts

@@ -1,5 +1,6 @@
 """One sentence for each step: what happened, and why."""
 
+import re
 from itertools import takewhile
 
 from pipeline_core.picture.labels import Labels
@@ -8,7 +9,8 @@ from pipeline_core.picture.tokens import words
 from pipeline_core.recording.trace import Step
 
 _MOST_NAMED = 6
-_TOKENS = "\0"  # Where a sentence names its tokens.
+_MARKS = {"\0": "tokens", "\1": "was"}  # Where a sentence names the tokens of these facts.
+_TOKENS, _WAS = _MARKS
 
 
 class Narrator:
@@ -30,14 +32,18 @@ class Narrator:
             members = [self.story.trace.tokens[t] for t in self.story.examples(batch)]
             facts["first"] = ", ".join(cell for m in members for cell in m.parts[0].rows[0])
         if "journey" in facts:
-            facts["journey"] = self.text(f"journey.{facts['journey']}", **facts)
+            before = facts | {"what": _WAS if "was" in facts else _TOKENS}
+            facts["journey"] = self.text(f"journey.{facts['journey']}", **before)
+            if "was" in facts:
+                facts["journey"] = self.text("journey.mapped", **facts)
         said = self.text(f"step.{self._variant(step)}", **facts)
         if step.facts.get("rest"):
             said += self.text("step.rest", count=step.facts["rest"])
-        before, _, after = (said[0].upper() + said[1:]).partition(_TOKENS)
-        tokens = step.facts.get("tokens")
-        named = self._tokens(tokens) if _TOKENS in said and isinstance(tokens, tuple) else []
-        return [phrase for phrase in (Phrase(before), *named, Phrase(after)) if phrase.text]
+        phrases = []
+        for part in re.split(f"([{_TOKENS}{_WAS}])", said[0].upper() + said[1:]):
+            tokens = step.facts.get(_MARKS[part], ()) if part in _MARKS else None
+            phrases += self._tokens(tokens) if isinstance(tokens, tuple) else [Phrase(part)]
+        return [phrase for phrase in phrases if phrase.text]
 
     def _variant(self, step: Step) -> str:
         batch = step.facts.get("batch")
@@ -55,7 +61,8 @@ class Narrator:
                     return "enqueued_late"
             elif any((other.kind, other.actor) == (step.kind, step.actor) for other in earlier):
                 return "enqueued_again"
-        if step.kind == "start" and not self.story.places("thread"):
+        roles = {self.labels.places[name].facts["role"] for name in self.story.places("thread")}
+        if step.kind == "start" and roles <= {"prefetch"}:
             return "start_dataset"
         return step.kind
 

@@ -67,7 +67,9 @@ class Story:
         for step in trace.steps:
             for holder in self.end.apply(step):
                 self.peak[holder] = max(self.peak[holder], len(self.end.seats[holder]))
-                self.guests[holder] |= dict.fromkeys(self.end.members(holder))
+            for move in step.moves:
+                if move.to is not None and self.end.holder.get(move.token) == move.to:
+                    self.guests[move.to][move.token] = None
             for holder, state in step.states.items():
                 self.states[holder].add(state)
 
@@ -105,6 +107,22 @@ class Story:
     def descendants(self, holder: Holder) -> list[int]:
         return [t for guest in self.guests[holder] for t in (guest, *self.descendants(guest))]
 
+    def unshown(self, holder: Holder) -> int:
+        """How many items of a long source have no token."""
+        place = self.trace.places.get(holder) if isinstance(holder, str) else None
+        if place is None or place.kind != "source":
+            return 0
+        return max(0, int(str(place.facts["total"])) - self.peak[holder])
+
+    @cached_property
+    def _yielded(self) -> dict[str, int]:
+        """How many items were seen of each source whose length is not known."""
+        counts: dict[str, int] = {}
+        for source, position, total in (o for t in self.trace.tokens for o in t.origins):
+            if position is not None and not total:
+                counts[source] = max(position + 1, counts.get(source, 0))
+        return counts
+
     @cached_property
     def _siblings(self) -> dict[str, list[str]]:
         """For each source, all the sources of its pipeline."""
@@ -113,6 +131,7 @@ class Story:
             stocks = [name for name in lane if name in self.places("source", "constant", "files")]
             tokens = [self.trace.tokens[t] for name in stocks for t in self.descendants(name)]
             sources = list(dict.fromkeys(o.source for token in tokens for o in token.origins))
+            sources += [name for name in lane if name in self._yielded]
             siblings.update(dict.fromkeys(sources, sources))
         return siblings
 
@@ -120,13 +139,17 @@ class Story:
         return next(iter(self.trace.tokens[token].origins), None)
 
     def colour(self, token: int) -> int | None:
+        return self.colour_of(self.origin(token))
+
+    def colour_of(self, origin: Origin | None) -> int | None:
         """Colour means origin: which source, or for a lone source, which stretch of it."""
-        origin = self.origin(token)
         if origin is None or origin.source not in self._siblings:
             return None
         if len(sources := self._siblings[origin.source]) > 1:
             return sources.index(origin.source) % COLOURS
-        return None if origin.position is None else origin.position // stretch(origin.total)
+        if origin.position is None:
+            return None
+        return origin.position // stretch(origin.total or self._yielded[origin.source]) % COLOURS
 
     def look(self, token: int) -> str:
         """The CSS class of its colour."""
@@ -136,8 +159,13 @@ class Story:
     def identity(self, token: int) -> str:
         """The same for all copies of one example, also in a pipeline beside this one."""
         origin = self.origin(token)
-        if origin is None:
-            return ""
+        return "" if origin is None else self._identify(origin)
+
+    def identities(self, token: int) -> tuple[str, ...]:
+        """Of all the examples that it was made from."""
+        return tuple(dict.fromkeys(map(self._identify, self.trace.tokens[token].origins)))
+
+    def _identify(self, origin: Origin) -> str:
         sources = self._siblings.get(origin.source, [origin.source])
         return f"{sources.index(origin.source)}.{origin.position}"
 

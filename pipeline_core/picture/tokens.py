@@ -1,5 +1,6 @@
 """How each token is drawn. An outline is one example; a frame is a batch or a file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -64,6 +65,7 @@ class Drawings:
         self._home = {t: holder for holder, guests in story.guests.items() for t in guests}
         self.size = cache(self._size)
         self.frame = cache(self._frame)
+        self.arrays = cache(self._arrays)
 
     def largest(self, holder: Holder) -> Size:
         sizes = [self.size(token) for token in self.story.guests[holder]] or [CELL]
@@ -113,11 +115,11 @@ class Drawings:
             for member in members
         )
 
-    def arrays(self, batch: int) -> tuple[Literal["columns", "rows", ""], list[int]]:
+    def _arrays(self, batch: int) -> tuple[Literal["columns", "rows", ""], list[int]]:
         """Do a batch's columns or its rows become the printed arrays? With the middle of each."""
         members = [self.tokens[member] for member in self.story.end.members(batch)]
         seats = self.frame(batch)[1]
-        if not members or len(members[0].parts) < 2 or seats.cramped:
+        if not members or len(members[0].parts) < 2 or seats.cramped or self.tokens[batch].window:
             return "", []
         rows = lines(members[0])
         if upright(members[0]) and len(rows) == len(members[0].parts) and not seats.seats[-1][0].y:
@@ -153,7 +155,9 @@ class Drawings:
     def _example(self, token: Token, size: Size, colour: str) -> str:
         shapes = [svg.rect(ZERO, size, f"body {colour}", 14 if token.kind == "name" else 6)]
         rows = lines(token)
-        divided = len(rows) == 1 and not all(part.scalar for part in token.parts)
+        divided = len(rows) == 1 and (token.zipped or not all(part.scalar for part in token.parts))
+        if token.zipped and len(rows) == 1 and len(token.origins) == len(token.parts):
+            shapes += self._tints(token, size)
         for index, row in enumerate(rows):
             x, y = 1, CELL.h // 2 + _LINE * index
             for cell in row:
@@ -172,6 +176,15 @@ class Drawings:
                 )
             )
         return "".join(shapes)
+
+    def _tints(self, token: Token, size: Size) -> Iterator[str]:
+        """Each part of a zipped example keeps the colour of its own origin."""
+        x = 1
+        for part, origin in zip(token.parts, token.origins, strict=True):
+            width = sum(self._width(Cell(text, False, False)) for text in part.rows[0])
+            if x > 1 and (colour := self.story.colour_of(origin)) is not None:
+                yield svg.rect(Point(x, 1), Size(width, size.h - 2), f"tint c{colour}", 4)
+            x += width
 
 
 def empty_seats(seats: Grid) -> str:

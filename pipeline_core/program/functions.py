@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_DEPTH
-from pipeline_core.program import autograph
+from pipeline_core.program import autograph, effects
 from pipeline_core.program.faults import Opaque, Stopped, adopt, caught, own
 from pipeline_core.program.iteration import Lazy
 from pipeline_core.program.machine import machine
@@ -47,6 +47,7 @@ class Definition:
     body: Getter
     doc: str | None
     convertible: bool  # Can AutoGraph find and rewrite its source?
+    code: ast.AST
 
 
 class Function(Opaque):
@@ -58,6 +59,9 @@ class Function(Opaque):
         self.bind = bind
         self._closure = closure
         self._machine = machine()
+
+    def meddles(self, seen: set[ast.AST]) -> bool:
+        return effects.meddles(self.definition.code, self._closure, seen)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else Method(self, instance)

@@ -75,7 +75,7 @@ class Interpreter(Statements):
             return Generator(_generate(block, frame)) if pauses else returned(block, frame)
 
         findable = named or autograph.findable(node, self._lambdas)  # type: ignore[arg-type]
-        definition = Definition(name, start, doc, findable and not pauses)
+        definition = Definition(name, start, doc, findable and not pauses, node)
         defaults = self.spread(args.defaults, scope)
         keywords = {
             arg.arg: self.value(default, scope)

@@ -61,6 +61,7 @@ class Machine:
             raise Unsupported("printing the random name of a temporary file or folder")
         room = MAX_OUTPUT - self.output.tell()
         self.output.write(text[:room])
+        self.runtime.world.prints += 1
         self.runtime.world.observer.printed()
         if len(text) > room:
             raise Limit(f"the program printed more than {MAX_OUTPUT:,} characters")

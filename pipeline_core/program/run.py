@@ -18,6 +18,7 @@ from pipeline_core.program.faults import caught
 from pipeline_core.program.formatting import describe
 from pipeline_core.program.fragments import Assumption, Completer, StandIn, check_values
 from pipeline_core.program.machine import MACHINE, Machine
+from pipeline_core.tf.audit import Finding, findings
 from pipeline_core.tf.certainty import depends_on
 from pipeline_core.tf.runtime import CURRENT, Runtime
 
@@ -44,6 +45,7 @@ class Run:
     stand_ins: tuple[StandIn, ...] = ()
     missing_files: tuple[str, ...] = ()  # As the program spelled them.
     discarded: tuple[int, ...] = ()  # The lines that made a dataset and threw it away.
+    findings: tuple[Finding, ...] = ()  # What its datasets did with their examples.
 
     @property
     def racy(self) -> bool:
@@ -126,6 +128,7 @@ def _run(program: Completer, source: str, record: bool) -> Run:
         tuple(program.stand_ins),
         tuple(name.decode(errors="replace") for name in world.files.missing),
         tuple(sorted(program.discarded)),
+        findings(runtime),
     )
 
 

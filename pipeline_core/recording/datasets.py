@@ -2,143 +2,110 @@
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
-from pipeline_core.engine import stages
+from pipeline_core.engine.data import order
+from pipeline_core.engine.data.batches import Batch, Window
+from pipeline_core.engine.data.files import FileReader
+from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.data.splits import shuffle_before_split
+from pipeline_core.engine.data.stage import Item, Reading, Stage, walk
+from pipeline_core.engine.data.work import Prefetch
 from pipeline_core.engine.errors import OutOfRangeError
-from pipeline_core.engine.iterators import chain
-from pipeline_core.engine.shuffle import Shuffle
+from pipeline_core.engine.readers import Format
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
-from pipeline_core.recording.tape import MAX_SOURCE_TOKENS, Tape, marked, token_of
-from pipeline_core.recording.trace import Facts, Holder, PlaceKind, Token
+from pipeline_core.recording.trace import Facts, Origin, Token
+from pipeline_core.recording.wiring import Wiring
+
+_MOST_SLOTS = 64  # A larger batch shows no more empty slots than there is data.
+_REJECTIONS = {
+    order.Filter: "filter",
+    order.TakeWhile: "while",
+    order.Shard: "shard",
+    order.Unique: "unique",
+    Window: "window",
+}
 
 
-@dataclass
-class _Reading:
-    """One traversal of one dataset."""
-
-    stages: list[stages.Stage]
-    output: str
-    number: int
-    epoch: int = 0
-
-
-def _name(stage: stages.Stage) -> str:
-    return f"stage{stage.site.number}"
-
-
-def _describe(stage: stages.Stage) -> tuple[PlaceKind, dict[str, str | int]]:
-    match stage:
-        case stages.Table():
-            return "source", {"total": stage.cardinality()}
-        case stages.RecordFiles():
-            return "files", {"op": "TFRecordDataset"}
-        case Shuffle():
-            return "buffer", {"op": f"shuffle({stage.buffer_size})", "capacity": stage.buffer_size}
-        case stages.Batch():
-            method = "batch" if stage.padded_shapes is None else "padded_batch"
-            return "tray", {"op": f"{method}({stage.batch_size})"}
-        case stages.Cache():
-            return "cache", {"op": "cache()"}
-        case stages.Repeat() | stages.Take() | stages.Skip():
-            method = type(stage).__name__.lower()
-            return "stage", {"op": f"{method}({stage.count if stage.count >= 0 else ''})"}
-    return "stage", {"op": "map"}
-
-
-class DatasetRecorder(Tape):
+class DatasetRecorder(Wiring):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         super().__init__(world, line, output)
-        self._readings: dict[stages.Stage, _Reading] = {}
-        self._reading = _Reading([], "", 0)
-        self._trays: dict[str, int] = {}
-        self._journey: Facts = {}  # How the element under way set out.
-        self._line = 0
+        self._trays: dict[Stage, int] = {}
+        self._serialized: set[int] = set()
 
-    def opened(self, dataset: stages.Stage, pipeline: stages.Stage) -> None:
-        line = chain(pipeline)
-        inputs: list[str] = []
-        # A last batch stage fills its batches right where they are delivered.
-        last = line[-1] if isinstance(line[-1], stages.Batch) else None
-        for stage in line[: -1 if last else None]:
-            for shown in (stage, stage.repeat) if isinstance(stage, Shuffle) else (stage,):
-                if shown is not None:
-                    inputs = [self._declare_stage(shown, inputs)]
-        facts = _describe(last)[1] if last else {}
-        name = self.names.get(dataset.site.number, "")
-        output = self.place(
-            f"output{dataset.site.number}", "output", inputs, "", name=name, **facts
-        )
-        earlier = self._readings.get(dataset)
-        self._reading = _Reading(line, output, earlier.number + 1 if earlier else 1)
-        self._readings[dataset] = self._reading
-        self._sweep(line)
-        if earlier or len(self._readings) > 1:
-            facts = {"name": name or "?", "count": self._reading.number}
-            self.step("reopened" if earlier else "opened", self.line(), output, dict(facts))
+    # Sources.
 
-    def _declare_stage(self, stage: stages.Stage, inputs: list[str]) -> str:
-        name, (kind, facts) = _name(stage), _describe(stage)
-        if name not in self.trace.places:
-            self.place(name, kind, inputs, "", **facts)
-            if isinstance(stage, stages.Table):
-                total = stage.cardinality()
-                shown = [stage.element(i) for i in range(min(total, MAX_SOURCE_TOKENS))]
-                self.stock(name, name, shown, total)
-            elif isinstance(stage, stages.RecordFiles):
-                for file in stage.names:
-                    self.file(name, file)
-        return name
-
-    def _bin(self) -> str:
-        source = _name(self._reading.stages[0])
-        return self.place(f"bin:{source}", "bin", beside=source)
-
-    def _sweep(self, line: Sequence[stages.Stage]) -> tuple[int, ...]:
-        """What a traversal leaves in its buffers is never delivered."""
-        buffers = [_name(stage) for stage in line if isinstance(stage, Shuffle)]
-        left = tuple(token for buffer in buffers for token in self.held.get(buffer, []))
-        for token in left:
-            self.move(token, self._bin())
-        return left
-
-    def requested(self, dataset: stages.Stage) -> None:
-        self._reading, self.quiet = self._readings[dataset], False
-
-    def _land(
-        self, kind: str, stage: stages.Stage | None, token: int, to: Holder, **facts: int
-    ) -> None:
-        self.move(token, to)
-        journey, self._journey = self._journey, {}
-        line = self._line if "pool" in journey or stage is None else stage.site.line
-        actor = (
-            _name(stage) if stage and _name(stage) in self.trace.places else self._reading.output
-        )
-        self.step(kind, line, actor, {"tokens": (token,), **journey, **facts})
-
-    def _set_out(self, stage: stages.Stage, how: str, **facts: int) -> None:
-        self._journey, self._line = {"journey": how, **facts}, stage.site.line
-
-    def emitted(self, stage: stages.Table, index: int, element: Element) -> Element:
+    def emitted(self, stage: Stage, index: int, item: Item) -> None:
+        place = self.stages[stage]
         if index == 0:
-            self.restock(_name(stage))
-        self._set_out(stage, "source")
-        return marked(element, self.draw(_name(stage), index, self._reading.epoch, element))
+            self.restock(place)
+        token = self.draw(place, index, self._pass(stage), item.values)
+        self._set_off(stage, "source", item, token)
 
-    def loaded(self, stage: stages.Stage, name: bytes, offset: int, record: Element) -> Element:
-        self._set_out(stage, "file")
-        return marked(record, self.record(_name(stage), name, offset, self._reading.epoch, record))
+    def loaded(self, stage: FileReader, name: bytes, index: int, item: Item) -> None:
+        self.shelve(stage, name)
+        token = self.record(self.stages[stage], name, index, self._pass(stage), item.values)
+        self._set_off(stage, "file", item, token)
+        if type(stage.format) is Format:
+            self._serialized.add(token)
 
-    def mapped(self, stage: stages.Map, element: Element, result: Element) -> Element:
-        return marked(result, self.transformed(token_of(element), result))
+    def generated(self, stage: Stage, index: int, item: Item) -> None:
+        place = self.stages[stage]
+        origins = (Origin(place, index, 0),)
+        token = Token("example", self.face(item.values), origins, self._pass(stage))
+        self._set_off(stage, "generator", item, self.token(token, place))
 
-    def buffered(self, stage: Shuffle, element: Element, size: int) -> None:
-        last = self.trace.steps[-1]
-        filling = size == 1 or (last.kind == "buffered" and last.actor == _name(stage))
+    def _set_off(self, stage: Stage, how: str, item: Item, token: int) -> None:
+        item.token = token
+        self.origins |= zip(item.examples, self.trace.tokens[token].origins, strict=False)
+        self.set_out(stage, how)
+
+    def _pass(self, stage: Stage) -> int:
+        return self.loop.epochs.get(stage, 0)
+
+    # Stages that hold nothing.
+
+    def mapped(self, stage: Stage, item: Item) -> None:
+        old, item.token = item.token, self.transformed(item.token, item.values)
+        # A parsed record is known by what it holds, not by its bytes.
+        if item.token != old and old not in self._serialized:
+            self.journey.setdefault("was", (old,))
+
+    def finished(self, stage: Stage, pool: int) -> None:
+        self.set_out(stage, "finished" if pool > 1 else "finished_last", pool=pool)
+
+    def repeated(self, stage: Stage, passes: int) -> None:
+        for above in walk(stage):
+            self.loop.epochs[above] = self._pass(above) + 1
+        self.state(self.stages[stage], "pass", passes + 1)
+        kind = "repeated" if stage in walk(self.loop.pipeline) else "repeated_fused"
+        self.step(kind, stage.site.line, self.stages[stage], {"count": passes + 1})
+
+    def cut_off(self, stage: order.Take) -> None:
+        left = self.sweep(stage)
+        facts: Facts = {"count": stage.count, "tokens": left}
+        kind = "cut_off_buffer" if left else "cut_off"
+        self.step(kind, stage.site.line, self.stages[stage], facts)
+
+    def skipped(self, stage: order.Skip, item: Item, count: int) -> None:
+        self.land("skipped", stage, item, self.bin(), size=count, count=stage.count)
+
+    def rejected(self, stage: Stage, item: Item) -> None:
+        self.land(f"rejected_{_REJECTIONS[type(stage)]}", stage, item, self.bin(stage))
+
+    def ignored(self, stage: Stage) -> None:
+        self.step("ignored", stage.site.line, self.stages[stage])
+
+    def switched(self, stage: Stage) -> None:
+        self.step("switched", stage.site.line, self.stages[stage])
+
+    # Shuffles and caches.
+
+    def buffered(self, stage: Shuffle, item: Item, size: int) -> None:
+        last, place = self.trace.steps[-1], self.stages[stage]
+        filling = size == 1 or (last.kind == "buffered" and last.actor == place)
         refill = size == stage.buffer_size and not filling and "pool" in last.facts
-        kind = "refilled" if refill else "buffered"
-        self._land(kind, stage, token_of(element), _name(stage), size=size)
+        self.land("refilled" if refill else "buffered", stage, item, place, size=size)
 
     def picked(self, stage: Shuffle, pool: int, size: int) -> None:
         if pool < size:
@@ -147,127 +114,102 @@ class DatasetRecorder(Tape):
             how = "pick_only"
         else:
             how = "pick" if size == stage.buffer_size else "pick_draining"
-        self._set_out(stage, how, pool=pool)
+        self.set_out(stage, how, pool=pool)
 
-    def collected(self, stage: stages.Batch, element: Element, position: int) -> None:
-        name = _name(stage)
-        if position == 0:
-            self._trays[name] = self.token(Token("batch", slots=stage.batch_size))
-            last = stage is self._reading.stages[-1]
-            self.move(self._trays[name], self._reading.output if last else name)
-            self.state(self._trays[name], "open")
-        self._land(
-            "collected",
-            stage,
-            token_of(element),
-            self._trays[name],
-            size=position + 1,
-            count=stage.batch_size,
-        )
-
-    def batched(self, stage: stages.Batch, rows: Sequence[Element], batch: Element) -> Element:
-        token = self._trays.pop(_name(stage))
-        self.state(token, "done")
-        padded = self.pad(token, rows)
-        if padded or stage is self._reading.stages[-1]:
-            kind = (
-                "padded"
-                if padded
-                else "delivered"
-                if len(rows) == stage.batch_size
-                else "remainder"
-            )
-            self.step(
-                kind,
-                stage.site.line,
-                None,
-                {"batch": token, "count": len(rows), "arrays": len(batch)},
-            )
-        self._set_out(stage, "batch")
-        return marked(batch, token)
-
-    def dropped(self, stage: stages.Batch) -> None:
-        token = self._trays.pop(_name(stage))
-        self.state(token, "done")
-        self._land("dropped", stage, token, self._bin(), count=stage.batch_size)
-
-    def repeated(self, stage: stages.Repeat, passes: int) -> None:
-        self._reading.epoch += 1
-        self.state(_name(stage), "pass", passes + 1)
-        fused = stage not in self._reading.stages
-        self.step(
-            "repeated_fused" if fused else "repeated",
-            stage.site.line,
-            _name(stage),
-            {"count": passes + 1},
-        )
-
-    def cut_off(self, stage: stages.Take) -> None:
-        left = self._sweep(chain(stage))
-        facts: Facts = {"count": stage.count, "tokens": left}
-        self.step("cut_off_buffer" if left else "cut_off", stage.site.line, _name(stage), facts)
-
-    def skipped(self, stage: stages.Skip, element: Element, count: int) -> None:
-        self._land("skipped", stage, token_of(element), self._bin(), size=count, count=stage.count)
-
-    def cached(self, stage: stages.Cache, element: Element, index: int) -> None:
+    def cached(self, stage: Stage, item: Item, index: int) -> None:
         # TensorFlow throws away a pass that was not read to its end.
-        for stale in self.held.get(_name(stage), [])[:] if index == 0 else ():
-            self.move(stale, self._bin())
-        self._land("cached", stage, token_of(element), _name(stage))
+        for stale in self.held.get(self.stages[stage], [])[:] if index == 0 else ():
+            self.move(stale, self.bin())
+        self.land("cached", stage, item, self.stages[stage])
 
-    def copied(self, stage: stages.Cache, element: Element) -> Element:
-        storing = self.trace.steps[-1].facts.get("tokens") == (token_of(element),)
-        self._set_out(stage, "cache_copy" if storing else "cache")
-        return marked(element, self.copy(token_of(element), self._reading.epoch))
+    def copied(self, stage: Stage, item: Item, replaying: bool) -> None:
+        self.set_out(stage, "cache" if replaying else "cache_copy")
+        if item.token < 0:  # A dataset inside a function filled the cache.
+            item.token = self.token(Token("example", self.face(item.values)), self.stages[stage])
+        else:
+            item.token = self.copy(item.token, self._pass(stage))
 
-    def delivered(self, element: Element | None) -> Element | None:
-        output = self._reading.output
-        if element is None:
-            in_session = (
-                bool(self.world.session.traversals) or self.world.threads[0].evaluation.waiting
-            )
+    # Batches.
+
+    def collected(self, stage: Batch, item: Item, position: int) -> None:
+        size = stage.batch_size
+        if position == 0:
+            if stage in self._trays:  # An error cut the batch before short.
+                self.move(self._trays[stage], self.bin())
+            known = stage.input.cardinality()
+            slots = min(size, max(known, _MOST_SLOTS)) if known >= 0 else size
+            self._trays[stage] = self.token(Token("batch", slots=slots))
+            self.move(self._trays[stage], self.stages[stage])
+            self.state(self._trays[stage], "open")
+        self.land("collected", stage, item, self._trays[stage], size=position + 1, count=size)
+
+    def batched(self, stage: Batch, rows: Sequence[Element], batch: Item) -> None:
+        batch.token = self._trays.pop(stage)
+        self.state(batch.token, "done")
+        padded = stage.padded_shapes is not None and self.pad(batch.token, rows)
+        facts: Facts = {"batch": batch.token, "count": len(rows), "arrays": len(batch.values)}
+        if padded or stage is self.loop.pipeline:
+            whole = "delivered" if len(rows) == stage.batch_size else "remainder"
+            self.step("padded" if padded else whole, stage.site.line, None, facts)
+        self.set_out(stage, "batch")
+
+    def dropped(self, stage: Batch) -> None:
+        token = self._trays.pop(stage)
+        self.state(token, "done")
+        self.land("dropped", stage, Item((), token=token), self.bin(), count=stage.batch_size)
+
+    # Prefetching.
+
+    def _prefetcher(self, stage: Stage) -> str:
+        return self.trace.places[self.stages[stage]].inputs[0]
+
+    def starved(self, stage: Stage) -> None:
+        self.state(self._prefetcher(stage), "ready")
+        self.step("starved", stage.site.line, self._prefetcher(stage))
+
+    def prefetched(self, stage: Prefetch, item: Item, size: int, early: bool) -> None:
+        self.state(self._prefetcher(stage), "waits_room" if size == stage.capacity else "ready")
+        self.land("prefetched_early" if early else "prefetched", stage, item, self.stages[stage])
+
+    def drained(self, stage: Stage) -> None:
+        self.state(self._prefetcher(stage), "finished")
+        self.step("drained", stage.site.line, self._prefetcher(stage))
+
+    def released(self, stage: Stage) -> None:
+        if isinstance(stage, Prefetch) and self.now(self._prefetcher(stage)) == "waits_room":
+            self.state(self._prefetcher(stage), "ready")
+        self.set_out(stage, "queue" if isinstance(stage, Prefetch) else "piece")
+
+    # The end of the pipeline.
+
+    def delivered(self, reading: Reading, item: Item | None) -> None:
+        self.loop = self.loops[reading]
+        output, eager = self.loop.output, reading.eager
+        if item is None:
             self.move(
-                self.token(Token("end", label=OutOfRangeError.__name__ if in_session else "")),
-                output,
+                self.token(Token("end", label="" if eager else OutOfRangeError.__name__)), output
             )
-            self.step("out_of_range" if in_session else "ended", self.line(), output)
-            return None
-        token = token_of(element)
-        if self.where.get(token) != output:
-            self._land("arrived", None, token, output)
-        self._journey = {}
-        self._flag_leaks(token)
-        return element
+            self.step("ended" if eager else "out_of_range", self.line(), output)
+            return
+        if self.where.get(item.token) != output:
+            self.land("arrived", None, item, output)
+        self._flag_leaks(item.token)
 
     def _flag_leaks(self, token: int) -> None:
-        """Mark the examples that both a take and a skip of one source have delivered."""
-        rivals = [
-            r.output
-            for r in self._readings.values()
-            if {_side(r), _side(self._reading)} == {stages.Take, stages.Skip}
-        ]
+        """Mark the examples that both parts of a split have delivered."""
+        own = self.loop.reading.dataset
+        loops = {loop.output: loop.reading.dataset for loop in self.loops.values()}
+        rivals = [output for output, other in loops.items() if shuffle_before_split(own, other)]
         others = [
-            e for output in rivals for top in self.held.get(output, []) for e in self._examples(top)
+            e for output in rivals for top in self.held.get(output, []) for e in self.inside(top)
         ]
         leaked = []
-        for example in self._examples(token):
-            origins = self.trace.tokens[example].origins
-            if twins := [other for other in others if self.trace.tokens[other].origins == origins]:
+        for example in self.inside(token) if others else ():
+            face = self.trace.tokens[example]
+            twins = [other for other in others if self.trace.tokens[other].origins == face.origins]
+            if twins and face.origins and not face.piece:
                 leaked.append(example)
                 for twin in (example, *twins):
                     self.state(twin, "leaked")
         if leaked:
-            self.step("leaked", self.line(), self._reading.output, {"tokens": tuple(leaked)})
-
-    def _examples(self, token: int) -> list[int]:
-        if self.trace.tokens[token].kind == "example":
-            return [token]
-        return [
-            example for member in self.held.get(token, []) for example in self._examples(member)
-        ]
-
-
-def _side(reading: _Reading) -> type | None:
-    sides = {type(stage) for stage in reading.stages} & {stages.Take, stages.Skip}
-    return sides.pop() if len(sides) == 1 else None
+            self.step("leaked", self.line(), self.loop.output, {"tokens": tuple(leaked)})

@@ -11,6 +11,9 @@ def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]
     """Cells that `unpadded` lacks are marked as padding."""
     found = []
     for index, value in enumerate(element[:MAX_COLUMNS]):
+        if _is_wide(value.array):
+            found.append(Part(((f"[{'×'.join(map(str, value.array.shape))}]",),), scalar=True))
+            continue
         rows = _rows(value.array)
         before = unpadded[index].rows if index < len(unpadded) else rows
         padding = frozenset(
@@ -21,6 +24,11 @@ def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]
         )
         found.append(Part(rows, value.array.ndim == 0, padding))
     return tuple(found)
+
+
+def _is_wide(array: Array) -> bool:
+    """Then a corner of it would say less than its shape does."""
+    return array.size > (24 if array.ndim != 2 else MAX_ROWS * MAX_COLUMNS)
 
 
 def _rows(array: Array) -> tuple[tuple[str, ...], ...]:

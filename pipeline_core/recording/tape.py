@@ -4,11 +4,13 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
-from pipeline_core.engine.errors import DataLossError
+from pipeline_core.engine.data.stage import Stage
+from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.graph import Built
 from pipeline_core.engine.observer import Observer
-from pipeline_core.engine.records import read_record
+from pipeline_core.engine.records import records as read_records
 from pipeline_core.engine.values import Element, Value, string
 from pipeline_core.engine.world import World
 from pipeline_core.recording import faces
@@ -17,6 +19,7 @@ from pipeline_core.recording.trace import (
     Holder,
     Move,
     Origin,
+    Part,
     Place,
     PlaceKind,
     State,
@@ -25,8 +28,26 @@ from pipeline_core.recording.trace import (
     Trace,
 )
 
-MAX_STEPS = 1500
-MAX_SOURCE_TOKENS = 500
+MAX_STEPS = 800  # A longer run keeps only its opening.
+OPENING = 300
+MAX_SOURCE_TOKENS = 200
+_MOST_RECORDS = 100
+_MOST_TOKENS = 3000
+_MOST_LETTERS = 16
+
+
+def _file_label(name: bytes) -> str:
+    """Files of one set differ at the end of their names."""
+    text = name.rpartition(b"/")[2].decode(errors="replace")
+    short = text if len(text) <= _MOST_LETTERS else f"{text[:4]}…{text[5 - _MOST_LETTERS :]}"
+    return short if short.isprintable() else "?"
+
+
+_DATASET = Value(string(b"Dataset"))
+
+
+def _is_dataset(value: Value) -> bool:
+    return value.array.shape == () and isinstance(value.array.item(), Stage)
 
 
 def marked(element: Element, token: int) -> Element:
@@ -45,17 +66,22 @@ class Tape(Observer):
         self.where: dict[int, Holder] = {}
         self.held: dict[Holder, list[int]] = {}
         self.items: dict[Holder, list[int]] = {}  # What each source and file shows.
-        self.records: dict[tuple[str, bytes], tuple[int, list[int]]] = {}  # File token, offsets.
+        self.files: dict[tuple[str, bytes], int] = {}
         self.quiet = False  # While true, events join the last step instead of making their own.
-        self._starts: dict[int, int] = {}
+        self._starts: dict[Holder, Holder] = {}
         self._moves: list[Move] = []
         self._states: dict[Holder, State] = {}
+        self._now: dict[Holder, str] = {}
 
     def named(self, built: Built, name: str) -> None:
         self.names.setdefault(built.site.number, name)
 
     def printed(self) -> None:
         self.trace.steps[-1].printed = self.output.tell()
+
+    def face(self, element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]:
+        shown = tuple(_DATASET if _is_dataset(value) else value for value in element)
+        return faces.parts(shown, unpadded)
 
     def place(
         self,
@@ -70,7 +96,7 @@ class Tape(Observer):
         place.inputs += [other for other in dict.fromkeys(inputs) if other not in place.inputs]
         return name
 
-    def token(self, token: Token, start: int | None = None) -> int:
+    def token(self, token: Token, start: Holder | None = None) -> int:
         """A new token. It appears, out of `start`, when it is first moved."""
         self.trace.tokens.append(token)
         number = len(self.trace.tokens) - 1
@@ -79,7 +105,8 @@ class Tape(Observer):
         return number
 
     def copy(self, original: int, epoch: int) -> int:
-        token = self.token(replace(self.trace.tokens[original], epoch=epoch), original)
+        before = self.trace.tokens[original]
+        token = self.token(replace(before, epoch=epoch or before.epoch), original)
         for member in self.held.get(original, [])[:]:
             self.move(self.copy(member, epoch), token)
         return token
@@ -87,12 +114,14 @@ class Tape(Observer):
     def transformed(self, old: int, element: Element, padded: bool = False) -> int:
         """The token that shows `element` in place of `old`: `old` itself, if they look alike."""
         before = self.trace.tokens[old]
-        parts = faces.parts(element, before.parts if padded else ())
+        parts = self.face(element, before.parts if padded else ())
         if parts == before.parts:
             return old
-        members = [self.trace.tokens[member] for member in self.held.get(old, [])]
-        origins = before.origins or tuple(o for member in members for o in member.origins)
-        token = self.token(replace(before, kind="example", parts=parts, origins=origins), old)
+        members = [self.trace.tokens[member] for member in self.inside(old)]
+        origins = tuple(origin for member in members for origin in member.origins)
+        zipped = before.zipped and len(parts) == len(before.parts)
+        after = replace(before, kind="example", parts=parts, origins=origins, zipped=zipped)
+        token = self.token(after, old)
         self.move(old, None)
         return token
 
@@ -116,16 +145,20 @@ class Tape(Observer):
     ) -> None:
         """Show a source's items, from step 0 on."""
         self.items[holder] = [
-            self.token(Token("example", faces.parts(element), (Origin(source, i, total),), cut=cut))
+            self.token(Token("example", self.face(element), (Origin(source, i, total),), cut=cut))
             for i, element in enumerate(elements)
         ]
         self.trace.steps[0].moves += [Move(token, holder) for token in self.items[holder]]
 
     def draw(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
         """A travelling copy of one of a source's items."""
-        items = self.items[holder]
-        if index >= len(items):
-            return self.token(Token("example", faces.parts(element)))
+        items, parts = self.items[holder], self.face(element)
+        shown = self.trace.tokens[items[index]] if index < len(items) else None
+        if shown is None or (isinstance(holder, int) and shown.parts != parts):
+            # It lies beyond those that are shown, or its file has been written again.
+            source, _, total = self.trace.tokens[items[-1]].origins[0] if items else ("", 0, 0)
+            token = Token("example", parts, (Origin(source, index, total),) * bool(items), epoch)
+            return self.token(token, items[-1] if items else None)
         self.state(items[index], "spent")
         return self.copy(items[index], epoch)
 
@@ -133,34 +166,37 @@ class Tape(Observer):
         for item in self.items[holder]:
             self.state(item, "")
 
-    def file(self, place: str, name: bytes) -> int:
-        if (place, name) not in self.records:
-            data, offsets = self.world.files.get(name, b""), [0]
+    def file(self, place: str, name: bytes, records: Iterable[bytes] | None = None) -> int:
+        """The token of a file, which shows its first `records`. By default it is a TFRecord."""
+        if (place, name) not in self.files:
             payloads: list[Element] = []
-            with suppress(DataLossError):  # The run itself reports it, when it gets there.
-                while len(payloads) < MAX_SOURCE_TOKENS and (
-                    found := read_record(data, offsets[-1])
-                ):
-                    payloads.append((Value(string(found[0])),))
-                    offsets.append(found[1])
+            with suppress(OpError):  # The run itself reports it, when it gets there.
+                if records is None and name in self.world.files:
+                    records = read_records(self.world.files, name)
+                payloads += (
+                    (Value(string(data)),) for data in islice(records or (), _MOST_RECORDS)
+                )
             source = name.decode(errors="replace")
             origins = (Origin(source, None, len(payloads)),)
             token = self.token(
-                Token("file", (), origins, slots=len(payloads), label=faces.label(name))
+                Token("file", (), origins, slots=len(payloads), label=_file_label(name))
             )
             self.trace.steps[0].moves.append(Move(token, place))
             self.stock(token, source, payloads, len(payloads))
-            self.records[place, name] = token, offsets
-        return self.records[place, name][0]
+            self.files[place, name] = token
+        return self.files[place, name]
 
-    def record(self, place: str, name: bytes, offset: int, epoch: int, element: Element) -> int:
+    def record(self, place: str, name: bytes, index: int, epoch: int, element: Element) -> int:
         file = self.file(place, name)
-        offsets = self.records[place, name][1]
-        if offset == 0:
+        if index == 0:
             self.restock(file)
-        return self.draw(
-            file, offsets.index(offset) if offset in offsets else len(offsets), epoch, element
-        )
+        return self.draw(file, index, epoch, element)
+
+    def inside(self, token: int) -> list[int]:
+        """The examples in a token: itself, or those of a batch."""
+        if self.trace.tokens[token].kind == "example":
+            return [token]
+        return [example for member in self.held.get(token, []) for example in self.inside(member)]
 
     def move(self, token: int, to: Holder | None, front: bool = False) -> None:
         if token in self.where:
@@ -173,11 +209,20 @@ class Tape(Observer):
         self._moves.append(Move(token, to, self._starts.pop(token, None), front))
 
     def state(self, holder: Holder, name: str, number: int = 0) -> None:
-        self._states[holder] = State(name, number)
+        self._states[holder], self._now[holder] = State(name, number), name
+
+    def now(self, holder: Holder) -> str:
+        """The name of its state."""
+        return self._now.get(holder, "")
+
+    def give_up(self) -> None:
+        """The run is too large to show. It goes on unobserved."""
+        self.trace.truncated, self.world.observer = True, Observer()
+        del self.trace.steps[OPENING:]
 
     def amend(self) -> None:
         """Add the moves and states gathered so far to the last step."""
-        step = self.trace.steps[-1]
+        step = Step("", 0) if self.trace.truncated else self.trace.steps[-1]
         step.moves += self._moves
         step.states |= self._states
         self._moves, self._states = [], {}
@@ -185,10 +230,9 @@ class Tape(Observer):
     def step(
         self, kind: str, line: int, actor: str | None = None, facts: Facts | None = None
     ) -> None:
-        if len(self.trace.steps) >= MAX_STEPS:
-            self.trace.truncated, self.world.observer = True, Observer()
-            self._moves, self._states = [], {}
-        elif not self.quiet:
+        if len(self.trace.steps) >= MAX_STEPS or len(self.trace.tokens) > _MOST_TOKENS:
+            self.give_up()
+        if not (self.quiet or self.trace.truncated):
             self.trace.steps.append(
                 Step(kind, line, facts or {}, actor, printed=self.output.tell())
             )

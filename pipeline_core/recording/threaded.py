@@ -344,13 +344,12 @@ class ThreadedRecorder(Tape):
         self._act("opened_file", take.thread, take.op, queue, tokens=(name,))
 
     def read(self, thread: Thread, op: Read, name: bytes, number: int, record: Element) -> Element:
-        offset = int(record[0].array.item().rpartition(b":")[2])
         holder = self._holder(thread.number, op)
         for held in self.held.get(holder, [])[:]:
             if self.trace.tokens[held].kind == "name":
                 self.move(held, None)
         token = self.record(
-            self._files(op.queue), name, offset, self._epochs.get(op, 0), record[1:]
+            self._files(op.queue), name, number, self._epochs.get(op, 0), record[1:]
         )
         self.move(token, holder)
         self._set(thread.number, "holds")

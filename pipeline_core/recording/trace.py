@@ -47,6 +47,9 @@ class Token:
     origins: tuple[Origin, ...] = ()
     epoch: int = 0  # Which pass over its source, within one traversal.
     cut: bool = False  # Sliced from a constant by enqueue_many.
+    zipped: bool = False  # Each of its origins is that of one branch of a zip.
+    piece: bool = False  # One of several that were made out of one example.
+    window: bool = False  # A batch that stands for a dataset.
     slots: int = 0  # Of a batch or a file.
     label: str = ""  # A file's name, or the error that ended the data.
 
@@ -55,6 +58,7 @@ class Token:
 class Place:
     kind: PlaceKind
     panel: str  # Places that share a panel share a heading, like the threads of one runner.
+    # `spec` gives the dtype and shape of what leaves it, one component a line.
     facts: Facts = field(default_factory=dict)
     inputs: list[str] = field(default_factory=list)
 
@@ -62,7 +66,7 @@ class Place:
 class Move(NamedTuple):
     token: int
     to: Holder | None  # None: it turned into another token.
-    start: int | None = None  # For a new token, the one that it came out of.
+    start: Holder | None = None  # For a new token, what it came out of.
     front: bool = False  # Put back at the front of a queue.
 
 

@@ -1,95 +1,161 @@
-"""`tf.data.Dataset`: a recipe of stages, and the structure of its elements."""
+"""`tf.data.Dataset`: a recipe of stages, and the methods that add one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine import stages
-from pipeline_core.engine.errors import InvalidArgumentError, OpError, Unsupported
-from pipeline_core.engine.graph import Built, Node
-from pipeline_core.engine.iterators import GetNext, Traversal
-from pipeline_core.engine.shuffle import Shuffle
-from pipeline_core.engine.values import Array, Shape, fits, string
-from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
-from pipeline_core.tf.certainty import note_traversal
-from pipeline_core.tf.dtypes import INT64, STRING, as_dtype
+from pipeline_core.engine.data import batches, branches, order, work
+from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.data.stage import AUTOTUNE, Stage
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.philox import Seeds, seed_pair
+from pipeline_core.tf.base import failure, refuse
+from pipeline_core.tf.data import grouping, iterators, padding, tracing
+from pipeline_core.tf.data.options import Options
+from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make, static
+from pipeline_core.tf.dtypes import BOOL, INT32, INT64, STRING
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.shapes import as_shape, one_slice
-from pipeline_core.tf.tensor import EagerTensor, Spec, Tensor, convert, known, outputs, to_numpy
+from pipeline_core.tf.shapes import one_slice
+from pipeline_core.tf.tensor import Tensor, apply_many, convert
 
 
-class Dataset(Exposed):
+def shuffle_seeds(seed: Any) -> tuple[Callable[[int], Seeds | None], Tensor | int]:
+    """How the seeds follow from a value that may be known only when it is run, and that value."""
+    if seed is None or isinstance(seed, int):
+        seeds = current().seeds(seed)
+        return lambda _: seeds, 0
+    outer = current().global_seed
+    return lambda given: seed_pair(outer, given), int64(seed)
+
+
+def _parallel(calls: Any, deterministic: Any) -> tuple[Tensor | None, bool | None]:
+    ordered = None if deterministic is None else bool(deterministic)
+    return None if calls is None else int64(calls), ordered
+
+
+class Dataset(Recipe, iterators.Typed):
     NAMES = (
-        *("map", "shuffle", "batch", "padded_batch", "repeat", "take", "skip", "cache"),
-        *("cardinality", "as_numpy_iterator", "make_one_shot_iterator"),
+        *("map", "filter", "flat_map", "interleave", "enumerate", "scan", "unique", "shuffle"),
+        *("batch", "padded_batch", "unbatch", "window", "group_by_window", "repeat", "take"),
+        *("bucket_by_sequence_length", "take_while", "skip", "shard", "concatenate", "cache"),
+        *("prefetch", "ignore_errors", "with_options", "apply", "reduce", "get_single_element"),
+        *("cardinality", "element_spec", "as_numpy_iterator", "__iter__", "__len__"),
+        *("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes"),
     )
 
-    def __init__(
-        self, stage: stages.Stage, structure: Any, specs: list[Spec], fault: OpError | None = None
-    ) -> None:
-        if current().tracing:
-            raise Unsupported("a dataset inside a function given to map")
-        if fault is not None and current().eager:
-            raise fault
-        self.built = self.stage = stage
-        self.structure = nest.transform(lambda leaf: None, structure)
-        self.specs = specs
-        self.fault = fault
-        self.eager = current().eager
-
-    def _then(
-        self, stage: stages.Stage, specs: list[Spec] | None = None, complaint: str = ""
+    def then(
+        self,
+        op: str,
+        stage: Callable[..., Stage],
+        *arguments: Any,
+        form: Form | None = None,
+        name: Any = None,
     ) -> Dataset:
-        fault = self.fault or (InvalidArgumentError(complaint) if complaint else None)
-        return self._child(stage, self.structure, specs or self.specs, fault)
+        title = "CacheDataset" if op == "Cache" else f"_{op}Dataset"
+        return make(type(self), title, form or self.form, stage, [self], *arguments, name=name)
 
-    def _child(
-        self, stage: stages.Stage, structure: Any, specs: list[Spec], fault: OpError | None
+    def retitled(self, title: str, kind: type[Dataset]) -> Dataset:
+        return kind(title, self.form, self._source, self.size)
+
+    def as_v2(self) -> Dataset:
+        """Some of TensorFlow 1's methods give a dataset of TensorFlow 2."""
+        return self.retitled(self.title, Dataset)
+
+    def map(
+        self,
+        map_func: Any,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        *,
+        name: Any = None,
     ) -> Dataset:
-        if self.eager != current().eager:
-            raise Unsupported("one dataset in both eager and graph mode")
-        return Dataset(stage, structure, specs, fault)
-
-    def map(self, map_func: Callable[..., Any], num_parallel_calls: Any = None) -> Dataset:
         """The function runs once, now, on symbolic tensors."""
-        refuse(num_parallel_calls=num_parallel_calls)
-        runtime = current()
-        site = runtime.site()
-        argument = Node(runtime.site(), ())
-        parameters = outputs(argument, self.specs)
-        element = nest.pack(self.structure, parameters)
-        runtime.tracing = True
-        try:
-            result = map_func(*element) if isinstance(element, tuple) else map_func(element)
-            result = tuple(result) if isinstance(result, list) else result
-            tensors = [convert(leaf) for leaf in nest.flatten(result)]
-        finally:
-            runtime.tracing = False
-        results = tuple(tensor.output for tensor in tensors)
-        if not results or any(node.needs for node, _ in results):
-            raise Unsupported("a map that returns nothing, or reads from a queue or an iterator")
-        identity = results == tuple(parameter.output for parameter in parameters)
-        stage = stages.Map(site, self.stage, argument, results, identity)
-        return self._child(stage, result, [tensor.spec for tensor in tensors], self.fault)
+        traced = tracing.trace(map_func, self.form)
+        arguments = traced.body, traced.identity, not isinstance(self, DatasetV1)
+        op = "Map" if num_parallel_calls is None else "ParallelMap"
+        parallel = _parallel(num_parallel_calls, deterministic)
+        return self.then(op, work.Map, *arguments, *parallel, form=traced.form, name=name)
+
+    def filter(self, predicate: Any, name: Any = None) -> Dataset:
+        return self.then("Filter", order.Filter, tracing.predicate(predicate, self.form), name=name)
+
+    def take_while(self, predicate: Any, name: Any = None) -> Dataset:
+        body = tracing.predicate(predicate, self.form)
+        return self.then("TakeWhile", order.TakeWhile, body, name=name).as_v2()
+
+    def flat_map(self, map_func: Any, name: Any = None) -> Dataset:
+        body, form = tracing.dataset_function(map_func, self.form, AttributeError)
+        return self.then("FlatMap", branches.FlatMap, body, form=form, name=name)
+
+    def interleave(
+        self,
+        map_func: Any,
+        cycle_length: Any = None,
+        block_length: Any = None,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        body, form = tracing.dataset_function(map_func, self.form, TypeError)
+        cycle = int64(AUTOTUNE if cycle_length is None else cycle_length)
+        block = int64(1 if block_length is None else block_length)
+        op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"
+        arguments = body, cycle, block, *_parallel(num_parallel_calls, deterministic)
+        return self.then(op, branches.Interleave, *arguments, form=form, name=name)
+
+    def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
+        form = Form((None, self.form.structure), ((INT64, ()), *self.form.parts))
+        counted = self.then("Zip", work.Enumerate, int64(start), form=form, name=name)
+        return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
+
+    def scan(self, initial_state: Any, scan_func: Any, name: Any = None) -> Dataset:
+        first, state = components(initial_state)
+        (body, result), _ = tracing.folding(scan_func, first, self.form, scans=True)
+        form = Form(result.structure[1], result.parts[len(state) :])
+        return self.then("Scan", work.Scan, body, state, form=form, name=name).as_v2()
+
+    def unique(self, name: Any = None) -> Dataset:
+        if len(self.form.parts) > 1 or self.form.specs[0] not in _COMPARABLE:
+            raise Unsupported("unique on other than single integers or strings")
+        return self.then("Unique", order.Unique, name=name).as_v2()
 
     def shuffle(
-        self, buffer_size: Any, seed: Any = None, reshuffle_each_iteration: Any = None
+        self,
+        buffer_size: Any,
+        seed: Any = None,
+        reshuffle_each_iteration: Any = None,
+        name: Any = None,
     ) -> Dataset:
-        size = integer("buffer_size", buffer_size)
-        if size > 2**30:
-            raise failure(ValueError, f"buffer_size must be at most 2**30; got {size}")
-        again = reshuffle_each_iteration
-        again = again is None or flag("reshuffle_each_iteration", again)
-        stage = Shuffle(current().site(), self.stage, size, current().seeds(seed), again)
-        valid = size > 0 or size == stages.UNKNOWN
-        return self._then(stage, None, "" if valid else f"buffer_size must be above 0; got {size}")
+        size, again = int64(buffer_size), reshuffle_each_iteration
+        if (static(size) or 0) > 2**30:
+            raise failure(ValueError, f"buffer_size must be at most 2**30; got {static(size)}")
+        if not isinstance(again, bool | None):
+            raise Unsupported("reshuffle_each_iteration other than True or False")
+        seeds, tensor = shuffle_seeds(seed)
 
-    def batch(self, batch_size: Any, drop_remainder: Any = False) -> Dataset:
-        return self._batch(batch_size, drop_remainder, None, ())
+        def stage(site: Any, inputs: Any, size: int, seed: int) -> Stage:
+            return Shuffle(site, inputs, size, seeds(seed), again is not False)
+
+        return self.then("Shuffle", stage, size, tensor, name=name)
+
+    def batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        if num_parallel_calls is None:
+            return self._batch("Batch", batch_size, drop_remainder, name)
+        calls = static(int64(num_parallel_calls))
+        if (deterministic is not None and not deterministic) or not calls or calls < AUTOTUNE:
+            raise Unsupported("this parallel batch; leave num_parallel_calls out")
+        return self._batch("ParallelBatch", batch_size, drop_remainder, name)
 
     def padded_batch(
         self,
@@ -97,150 +163,146 @@ class Dataset(Exposed):
         padded_shapes: Any = None,
         padding_values: Any = None,
         drop_remainder: Any = False,
+        name: Any = None,
     ) -> Dataset:
-        given = [shape for _, shape in self.specs]
-        if padded_shapes is not None:
-            given = [_padded(shape) for shape in nest.flatten_like(self.structure, padded_shapes)]
-        values = [padding_values] * len(self.specs)
-        if isinstance(padding_values, tuple | dict):
-            values = nest.flatten_like(self.structure, padding_values)
-        shapes, fillers = [], []
-        for (dtype, own), shape, value in zip(self.specs, given, values, strict=True):
-            if shape is None or (own is not None and not _can_pad(own, shape)):
-                raise failure(ValueError, f"cannot pad shape {own} to {shape}")
-            zero = string(b"") if dtype is STRING else np.zeros((), dtype.numpy)
-            filler = zero if value is None else known("padding_values", value)
-            if filler.ndim or filler.dtype != dtype.numpy:
-                kind = ValueError if filler.ndim else TypeError
-                raise failure(kind, f"a padding value must be a scalar of {dtype.name}")
-            shapes.append(shape)
-            fillers.append(filler)
-        return self._batch(batch_size, drop_remainder, tuple(shapes), tuple(fillers))
+        shapes = padding.padded_shapes(self.form, padded_shapes)
+        fillers = padding.padding_values(self.form, padding_values)
+        return self._batch("PaddedBatch", batch_size, drop_remainder, name, shapes, fillers)
 
-    def _batch(
-        self, size: Any, drop: Any, padded: tuple[Shape, ...] | None, fillers: tuple[Array, ...]
+    def _batch(self, op: str, size: Any, drop: Any, name: Any, *padded: Any) -> Dataset:
+        size, drop = int64(size), convert(drop, BOOL)
+        if (rows := static(size) if static(drop) else None) is not None and rows < 0:
+            raise failure(ValueError, "a dimension cannot be negative")
+        shapes = padded[0] if padded else [shape for _, shape in self.form.specs]
+        parts = tuple(
+            (dtype, None if shape is None else (rows, *shape))
+            for (dtype, _), shape in zip(self.form.specs, shapes, strict=True)
+        )
+        form = Form(self.form.structure, parts)
+        stage = partial(batches.Batch, parallel=op == "ParallelBatch")
+        return self.then(op, stage, size, drop, *padded, form=form, name=name)
+
+    def unbatch(self, name: Any = None) -> Dataset:
+        parts = tuple((dtype, one_slice(shape)) for dtype, shape in self.form.specs)
+        if len(sizes := {shape[0] for _, shape in self.form.specs if shape} - {None}) > 1:
+            raise failure(ValueError, "the components differ in length", "unequal_slices")
+        form, size = Form(self.form.structure, parts), next(iter(sizes), None)
+        return self.then("Unbatch", batches.Unbatch, size, form=form, name=name)
+
+    def window(
+        self,
+        size: Any,
+        shift: Any = None,
+        stride: Any = 1,
+        drop_remainder: Any = False,
+        name: Any = None,
     ) -> Dataset:
-        size, drop = integer("batch_size", size), flag("drop_remainder", drop)
-        shapes = padded or [shape for _, shape in self.specs]
-        specs: list[Spec] = [
-            (dtype, None if shape is None else (size if drop else None, *shape))
-            for (dtype, _), shape in zip(self.specs, shapes, strict=True)
-        ]
-        if size < 0 and drop:
-            raise Unsupported("a negative batch_size")
-        stage = stages.Batch(current().site(), self.stage, size, drop, padded, fillers)
-        return self._then(
-            stage, specs, "" if size > 0 else f"batch_size must be above 0; got {size}"
+        sizes = int64(size), int64(size if shift is None else shift), int64(stride)
+        form = Form(self.form.structure, tuple(Form(None, (part,)) for part in self.form.parts))
+        drop = convert(drop_remainder, BOOL)
+        return self.then("Window", batches.Window, *sizes, drop, form=form, name=name)
+
+    group_by_window = grouping.group_by_window
+    bucket_by_sequence_length = grouping.bucket_by_sequence_length
+
+    def repeat(self, count: Any = None, name: Any = None) -> Dataset:
+        return self.then("Repeat", order.Repeat, int64(-1 if count is None else count), name=name)
+
+    def take(self, count: Any, name: Any = None) -> Dataset:
+        return self.then("Take", order.Take, int64(count), name=name)
+
+    def skip(self, count: Any, name: Any = None) -> Dataset:
+        return self.then("Skip", order.Skip, int64(count), name=name)
+
+    def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
+        return self.then("Shard", order.Shard, int64(num_shards), int64(index), name=name)
+
+    def concatenate(self, dataset: Any, name: Any = None) -> Dataset:
+        if not isinstance(dataset, Recipe):
+            raise failure(AttributeError, "only a dataset can be concatenated")
+        form, inputs = tracing.common(self.form, dataset.form), [self, dataset]
+        return make(
+            type(self), "_ConcatenateDataset", form, branches.Concatenate, inputs, name=name
         )
 
-    def repeat(self, count: Any = None) -> Dataset:
-        count = -1 if count is None else integer("count", count)
-        return self._then(stages.Repeat(current().site(), self.stage, count))
-
-    def take(self, count: Any) -> Dataset:
-        return self._then(stages.Take(current().site(), self.stage, integer("count", count)))
-
-    def skip(self, count: Any) -> Dataset:
-        return self._then(stages.Skip(current().site(), self.stage, integer("count", count)))
-
-    def cache(self, filename: Any = "") -> Dataset:
+    def cache(self, filename: Any = "", name: Any = None) -> Dataset:
         refuse(filename=filename or None)
-        return self._then(stages.Cache(current().site(), self.stage))
+        return self.then("Cache", order.Cache, name=name)
+
+    def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
+        size = int64(AUTOTUNE if buffer_size is None else buffer_size)
+        return self.then("Prefetch", work.Prefetch, size, name=name)
+
+    def ignore_errors(self, log_warning: Any = False, name: Any = None) -> Dataset:
+        """A warning would go to standard error, which is not part of the output."""
+        return self.then("IgnoreErrors", order.IgnoreErrors, name=name).as_v2()
+
+    def with_options(self, options: Any, name: Any = None) -> Dataset:
+        if not isinstance(options, Options):
+            raise failure(AttributeError, "with_options needs a tf.data.Options()")
+        return self.then("Options", order.Options, options.use(), name=name)
+
+    def apply(self, transformation_func: Any) -> Dataset:
+        if not isinstance(result := transformation_func(self), Dataset):
+            raise failure(TypeError, "the function given to apply must return a dataset")
+        if not isinstance(self, DatasetV1):
+            return result
+        adapted = isinstance(result, DatasetV1)
+        return result.retitled("DatasetV1Adapter" if adapted else result.title, DatasetV1)
+
+    def reduce(self, initial_state: Any, reduce_func: Any, name: Any = None) -> Any:
+        first, state = components(initial_state)
+        traced, form = tracing.folding(reduce_func, first, self.form, scans=False)
+        return iterators.consume(self, form, traced.body, state)
+
+    def get_single_element(self, name: Any = None) -> Any:
+        return iterators.consume(self, self.form, None, [])
 
     def cardinality(self) -> Tensor:
-        if not self.eager:
-            raise Unsupported("cardinality in graph mode")
-        return convert(self.stage.cardinality(), INT64)
+        if executing_eagerly():
+            return int64(self.stage.cardinality())
+        return apply_many(
+            lambda box: [np.array(box.item().cardinality(), np.int64)],
+            [self.variant],
+            [(INT64, ())],
+        )[0]
 
     def __bool__(self) -> bool:
         return True
 
     def __len__(self) -> int:
-        length = int(known("cardinality", self.cardinality()))
-        if length < 0:
+        if current().tracing:
+            raise Unsupported("len of a dataset inside a traced function; use cardinality()")
+        if not current().eager or (length := self.stage.cardinality()) < 0:
             raise failure(TypeError, "the dataset's length is infinite or unknown")
         return length
 
-    def __iter__(self) -> EagerIterator:
-        return EagerIterator(self, EagerTensor)
+    def __getitem__(self, key: Any) -> Any:
+        raise failure(TypeError, "a dataset cannot be indexed; use skip and take")
 
-    def as_numpy_iterator(self) -> EagerIterator:
-        return EagerIterator(self, to_numpy)
+    def __repr__(self) -> str:
+        return f"<{self.title} element_spec={self.element_spec}>"
 
-    def make_one_shot_iterator(self) -> OneShotIterator:
-        if not current().v1:
-            raise Unsupported(
-                "Dataset.make_one_shot_iterator outside TensorFlow 1 mode; "
-                "use tf.compat.v1.data.make_one_shot_iterator(dataset)"
-            )
-        return OneShotIterator(self)
+    def __iter__(self) -> iterators.EagerIterator:
+        return iterators.EagerIterator(self)
 
+    def as_numpy_iterator(self) -> iterators.NumpyIterator:
+        return iterators.NumpyIterator(self)
 
-def _padded(shape: Any) -> Shape | None:
-    if isinstance(shape, list | tuple):
-        shape = [None if size == -1 else size for size in shape]
-    return as_shape(shape)
+    def _missing(self) -> Any:
+        raise failure(AttributeError, "only a dataset of tf.compat.v1.data has this attribute")
 
-
-def _can_pad(own: Shape, padded: Shape) -> bool:
-    return fits(own, [None] * len(padded)) and all(
-        a is None or b is None or a <= b for a, b in zip(own, padded, strict=True)
-    )
+    make_one_shot_iterator: Any = property(_missing)
+    make_initializable_iterator: Any = property(_missing)
+    output_types: Any = property(_missing)
+    output_shapes: Any = property(_missing)
 
 
-class EagerIterator(Exposed, Iterator[Any]):
-    def __init__(self, dataset: Dataset, wrap: Callable[[Array], Any]) -> None:
-        if not executing_eagerly() or not dataset.eager:
-            raise failure(RuntimeError, "a loop over a dataset needs eager mode", "graph_mode")
-        self._world = current().world
-        self._traversal = Traversal.begin(self._world, dataset.stage, self._world.memory)
-        note_traversal(current(), self._traversal)
-        self._structure = dataset.structure
-        self._wrap = wrap
-
-    def __next__(self) -> Any:
-        element = self._traversal.next(self._world)
-        if element is None:
-            raise StopIteration
-        return nest.pack(self._structure, [self._wrap(value.array) for value in element])
+class DatasetV1(Dataset):
+    make_one_shot_iterator = iterators.make_one_shot_iterator
+    make_initializable_iterator = iterators.make_initializable_iterator
+    output_types = iterators.Typed.output_types
+    output_shapes = iterators.Typed.output_shapes
 
 
-@export(v1="data.make_one_shot_iterator")
-class OneShotIterator(Exposed):
-    NAMES = ("get_next",)
-
-    def __init__(self, dataset: Dataset) -> None:
-        if dataset.eager or current().eager:
-            raise Unsupported("a one-shot iterator in eager mode; loop over the dataset")
-        current().seeds(None)  # It uses up one of the graph's automatic seeds.
-        self._identity = Built(current().site())
-        self._dataset = dataset
-
-    def get_next(self, name: Any = None) -> Any:
-        dataset = self._dataset
-        op = GetNext(current().site(), (), self._identity, dataset.stage, dataset.fault)
-        return nest.pack(dataset.structure, outputs(op, dataset.specs))
-
-
-@export("data.Dataset.range")
-def range_dataset(*args: Any) -> Dataset:
-    bounds = [integer("a bound of range", arg) for arg in args]
-    fault = InvalidArgumentError("the step must not be 0") if bounds[2:] == [0] else None
-    numbers = range(0) if fault else range(*bounds)
-    return Dataset(stages.Range(current().site(), numbers), None, [(INT64, ())], fault)
-
-
-@export("data.Dataset.from_tensor_slices")
-def from_tensor_slices(tensors: Any) -> Dataset:
-    arrays = tuple(known("tensors", leaf) for leaf in nest.flatten(tensors))
-    specs = [(as_dtype(array.dtype), one_slice(array.shape)) for array in arrays]
-    if len({len(array) for array in arrays}) != 1:
-        raise failure(ValueError, "the components differ in length", "unequal_slices")
-    return Dataset(stages.TensorSlices(current().site(), arrays), tensors, specs)
-
-
-@export("data.TFRecordDataset")
-def tf_record_dataset(filenames: Any, compression_type: Any = None) -> Dataset:
-    refuse(compression_type=compression_type or None)
-    names = tuple(known("filenames", filenames, STRING).ravel().tolist())
-    return Dataset(stages.RecordFiles(current().site(), names), None, [(STRING, ())])
+_COMPARABLE = [(dtype, ()) for dtype in (INT32, INT64, STRING)]

@@ -11,9 +11,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from pipeline_core.engine.data.function import Notes
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Built, Evaluation, Node, Site, operations
-from pipeline_core.engine.iterators import Traversal
 from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
@@ -69,20 +69,24 @@ class Runtime:
     eager: bool = True
     v1: bool = False  # After disable_v2_behavior().
     tracing: bool = False  # Inside a function given to map.
+    notes: Notes = field(default_factory=Notes)  # On that function.
     eager_seed: tuple[int, random.Random] | None = None
     drawn: Counter[object] = field(default_factory=Counter)  # Blocks used by eager random kernels.
     graphs: list[GraphState] = field(default_factory=lambda: [GraphState()])  # The last is default.
     sessions: list[Session] = field(default_factory=list)  # Likewise.
     active: Built | None = None  # The session whose state the World holds. None is eager mode.
-    # Evidence for `certainty`: what the main thread ran beside other threads, and eager loops.
+    # Evidence for `certainty`: what the main thread ran beside other threads.
     contended: list[Node] = field(default_factory=list)
     unordered: bool = False  # One request had operations that race with each other.
-    traversals: list[Traversal] = field(default_factory=list)
-    runs_ahead: bool = False
+    shares_generator: bool = False  # Two passes of from_generator drew on one iterator.
 
     @property
     def graph(self) -> GraphState:
         return self.graphs[-1]
+
+    @property
+    def global_seed(self) -> int | None:
+        return (self.eager_seed and self.eager_seed[0]) if self.eager else self.graph.seed
 
     def site(self, in_graph: bool = True) -> Site:
         self.built += 1
@@ -133,12 +137,12 @@ class Runtime:
 
     def seeds(self, seed: object) -> Seeds | None:
         """Combine an operation's seed with the global one. None means not reproducible."""
-        outer = (self.eager_seed and self.eager_seed[0]) if self.eager else self.graph.seed
+        outer = self.global_seed
         if seed is not None:
             return seed_pair(outer, integer("seed", seed))
         if outer is None:
             return None
-        if self.eager and self.eager_seed:
+        if self.eager and self.eager_seed and not self.tracing:
             return seed_pair(outer, self.eager_seed[1].randint(0, MAX_SEED))
         self.graph.unseeded_ops += 1
         return seed_pair(outer, self.graph.unseeded_ops - 1)

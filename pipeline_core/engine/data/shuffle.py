@@ -3,58 +3,63 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from pipeline_core.engine.data.order import Repeat, check_held
+from pipeline_core.engine.data.stage import UNKNOWN, Context, Cursor, Item, Stage, require
 from pipeline_core.engine.philox import Seeds, Stream
-from pipeline_core.engine.stages import UNKNOWN, Cursor, Repeat, Transform
-from pipeline_core.engine.values import Element
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.iterators import Context
 
 _MAX_PASSES_HELD = 3
+_GONE = Item(())
 
 
 @dataclass
 class Buffer(Cursor):
-    """Holds one segment per pass; there are several only when a repeat is fused in."""
+    """It holds the last `size` of `held`, in one segment per pass. There are several segments
+    only when a repeat is fused in."""
 
-    segments: list[list[Element]] = field(default_factory=list)
+    size: int = 0
+    segments: list[int] = field(default_factory=list)
     passes: int = 0
     words: Stream | None = None
 
-    @property
-    def size(self) -> int:
-        return sum(map(len, self.segments))
-
 
 @dataclass(frozen=True, eq=False)
-class Shuffle(Transform):
+class Shuffle(Stage):
     buffer_size: int  # UNKNOWN holds everything.
     seeds: Seeds | None
     reshuffle_each_iteration: bool
     repeat: Repeat | None = None  # TensorFlow fuses a repeat that follows directly.
+    shares_dealer: bool = True  # With the other datasets that are derived from it.
+
+    def __post_init__(self) -> None:
+        size, count = self.buffer_size, self.repeat.count if self.repeat else 1
+        require(size > 0 or size == UNKNOWN, f"buffer_size must be above 0; got {size}")
+        require(count > 0 or count == -1, "a repeat after a shuffle needs a count of -1 or above 0")
 
     def open(self, context: Context) -> Cursor:
         buffer = Buffer(self)
         self._deal(buffer, context)
         return buffer
 
-    def next(self, cursor: Cursor, context: Context) -> Element | None:
-        assert isinstance(cursor, Buffer)
+    def next(self, cursor: Buffer, context: Context) -> Item | None:
         self._fill(cursor, context)
         if not cursor.size:
             return None
         # Picks come from the oldest pass only, so passes never mix.
-        while not cursor.segments[0]:
-            cursor.segments.pop(0)
+        segments, held = cursor.segments, cursor.held
+        while not segments[0]:
+            del segments[0]
             self._deal(cursor, context)
-        pool = cursor.segments[0]
-        index = self._pick(cursor, context, len(pool))
-        context.observer.picked(self, len(pool), cursor.size)
+        head = len(held) - cursor.size
+        index = head + self._pick(cursor, context, segments[0])
+        context.observer.picked(self, segments[0], cursor.size)
         # The oldest element fills the hole, which decides what later picks find there.
-        pool[0], pool[index] = pool[index], pool[0]
-        return pool.pop(0)
+        item, held[index], held[head] = held[index], held[head], _GONE
+        segments[0] -= 1
+        cursor.size -= 1
+        if head >= cursor.size:  # Seldom enough that a pick takes constant time.
+            del held[: head + 1]
+        return item
 
     def cardinality(self) -> int:
         return (self.repeat or self.input).cardinality()
@@ -66,7 +71,8 @@ class Shuffle(Transform):
             return
         seeds = self.seeds
         if self.reshuffle_each_iteration:
-            dealer = context.memory.setdefault(self.site.number, Stream(seeds))
+            memory = context.memory(self, self.shares_dealer)
+            dealer = memory.dealer = memory.dealer or Stream(seeds)
             seeds = dealer.word(), dealer.word()
         buffer.words = Stream(seeds)
 
@@ -76,7 +82,7 @@ class Shuffle(Transform):
         if self.reshuffle_each_iteration:
             return context.world.pick(n)
         # Unpredictable, yet the same in every pass.
-        earlier: dict[tuple[int, int], int] = context.memory.setdefault(self.site.number, {})
+        earlier = context.memory(self).picks
         buffer.count += 1
         if (buffer.count, n) not in earlier:
             earlier[buffer.count, n] = context.world.pick(n)
@@ -88,16 +94,19 @@ class Shuffle(Transform):
             if buffer.input is None:
                 if buffer.passes == passes:
                     return
-                context.world.spend()
+                context.spend()
                 if self.repeat and buffer.passes:
                     context.observer.repeated(self.repeat, buffer.passes)
                 buffer.input = self.input.open(context)
-                buffer.segments.append([])
+                buffer.segments.append(0)
                 buffer.passes += 1
-            if (element := buffer.pull(context)) is not None:
-                buffer.segments[-1].append(element)
+            if (item := buffer.pull(context)) is not None:
+                buffer.held.append(item)
+                buffer.segments[-1] += 1
+                buffer.size += 1
                 buffer.offset += 1
-                context.observer.buffered(self, element, buffer.size)
+                check_held(buffer.size, item)
+                context.observer.buffered(self, item, buffer.size)
             elif passes < 0 and buffer.offset == 0:
                 return
 

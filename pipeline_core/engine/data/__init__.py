@@ -1,0 +1,1 @@
+"""The stages of tf.data, and the iterators that read them."""

@@ -1,0 +1,136 @@
+"""The stages that a pipeline starts with: values at hand, and Python generators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage, require
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.values import Array, Element, Value, row
+
+
+class Table(Stage):
+    """A source whose elements are all at hand."""
+
+    def element(self, index: int) -> Element:
+        raise NotImplementedError
+
+    def open(self, context: Context) -> Cursor:
+        return Cursor(self, offset=self.cardinality())
+
+    def next(self, cursor: Cursor, context: Context) -> Item | None:
+        index = cursor.count
+        if index == cursor.offset:
+            return None
+        context.spend()
+        cursor.count += 1
+        item = Item(self.element(index), ((self.site.number, index),))
+        context.observer.emitted(self, index, item)
+        return item
+
+
+@dataclass(frozen=True, eq=False)
+class Range(Table):
+    start: int
+    stop: int | None  # None counts for ever.
+    step: int
+    dtype: np.dtype[np.generic]
+
+    def __post_init__(self) -> None:
+        require(self.step != 0 or self.stop is None, "the step must not be 0")
+
+    def element(self, index: int) -> Element:
+        number = np.array(self.start + index * self.step, np.int64)
+        return (Value(number.astype(self.dtype, copy=False)),)
+
+    def cardinality(self) -> int:
+        # TensorFlow takes the largest int64 to mean that there is no end.
+        if self.stop is None or self.stop == 2**63 - 1:
+            return INFINITE
+        return max(0, -((self.start - self.stop) // self.step))
+
+
+@dataclass(frozen=True, eq=False)
+class TensorSlices(Table):
+    values: Element
+
+    def __post_init__(self) -> None:
+        lengths = {value.array.shape[:1] for value in self.values}
+        require(len(lengths) == 1 and () not in lengths, "the components differ in length")
+
+    def element(self, index: int) -> Element:
+        return tuple([Value(row(value.array, index)) for value in self.values])
+
+    def cardinality(self) -> int:
+        return len(self.values[0].array)
+
+
+@dataclass(frozen=True, eq=False)
+class Tensors(Table):
+    values: Element
+
+    def element(self, index: int) -> Element:
+        return self.values
+
+    def cardinality(self) -> int:
+        return 1
+
+
+@dataclass(frozen=True, eq=False)
+class Group(Stage):
+    """The elements of one window, as a dataset."""
+
+    items: tuple[Item, ...]
+
+    def next(self, cursor: Cursor, context: Context) -> Item | None:
+        if cursor.count == len(self.items):
+            return None
+        context.spend()
+        cursor.count += 1
+        return self.items[cursor.count - 1]
+
+    def cardinality(self) -> int:
+        return len(self.items)
+
+
+class LiveGenerator:
+    """A generator of the program in mid-run: the one piece of state that cannot be copied."""
+
+    def __init__(self, elements: Iterator[tuple[Array, ...]]) -> None:
+        self.elements = elements
+
+    def __deepcopy__(self, memo: object) -> LiveGenerator:
+        raise Unsupported("copying a run while it reads from a Python generator")
+
+
+@dataclass
+class Generating(Cursor):
+    live: LiveGenerator | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Generator(Stage):
+    start: Callable[..., Iterator[tuple[Array, ...]]] = field(compare=False)
+    arguments: Element
+    meddles: bool  # Might it change something that the rest of the program sees?
+
+    def open(self, context: Context) -> Cursor:
+        return Generating(self)
+
+    def next(self, cursor: Generating, context: Context) -> Item | None:
+        context.spend()
+        if cursor.live is None:
+            cursor.live = LiveGenerator(self.start(*(value.array for value in self.arguments)))
+        arrays = next(cursor.live.elements, None)
+        context.observer.requested(context.reading)  # The generator may have read another dataset.
+        if arrays is None:
+            return None
+        item = Item(tuple(map(Value, arrays)), ((self.site.number, cursor.count),))
+        context.observer.generated(self, cursor.count, item)
+        cursor.count += 1
+        sizes = context.reading.sizes
+        sizes[self.site.number] = max(cursor.count, sizes.get(self.site.number, 0))
+        return item

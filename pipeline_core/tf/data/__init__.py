@@ -1,0 +1,1 @@
+"""`tf.data`, apart from the methods of Dataset."""

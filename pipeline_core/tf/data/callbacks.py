@@ -1,0 +1,168 @@
+"""Where a pipeline calls the program's own Python: py_function and generators."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.data.function import Callback
+from pipeline_core.engine.data.stage import require
+from pipeline_core.engine.errors import (
+    Failure,
+    InvalidArgumentError,
+    OpError,
+    UnknownError,
+    Unsupported,
+)
+from pipeline_core.engine.values import Array, fits
+from pipeline_core.tf import nest
+from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.data.recipe import Form
+from pipeline_core.tf.dtypes import STRING, DType, as_dtype, to_array
+from pipeline_core.tf.runtime import current, executing_eagerly
+from pipeline_core.tf.tensor import EagerTensor, convert, known, outputs, to_numpy
+
+
+def note_python(function: object) -> bool:
+    """Might it change something outside itself? The program's own functions can tell."""
+    if isinstance(function, type) and function is not range:
+        raise Unsupported("a class in place of a function; wrap it in a lambda")
+    found = bool(function.meddles(set())) if hasattr(function, "meddles") else function is not range
+    if current().tracing:
+        current().notes.meddling.append(found)
+    return found
+
+
+def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
+    """As TensorFlow calls it: untraced, and with its errors turned into TensorFlow's."""
+    runtime = current()
+    before = runtime.eager, runtime.tracing
+    runtime.eager, runtime.tracing = eager, False
+    try:
+        return function(*arguments)
+    except Exception as error:
+        if not (isinstance(error, Failure) or vars(error)):  # The interpreter marks the program's.
+            raise
+        if isinstance(error, OpError | StopIteration | NotImplementedError | MemoryError):
+            raise Unsupported(f"a {type(error).__name__} in Python that a dataset calls") from None
+        kind = InvalidArgumentError if isinstance(error, ValueError | TypeError) else UnknownError
+        raise kind(f"the Python that it calls raised {type(error).__name__}") from None
+    finally:
+        runtime.eager, runtime.tracing = before
+
+
+def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
+    """NumPy's conversion, which cuts floats down to integers without a word."""
+    try:
+        array = np.array(value)
+        if array.dtype.kind in "SUO":
+            if dtype not in (None, STRING):
+                raise Unsupported("other than numbers where numbers were declared")
+            return to_array(value if isinstance(value, list | str | bytes) else array)
+        require(dtype is not STRING, "a number where a string was declared")
+        return np.array(value, dtype.numpy if dtype else None)
+    except (ValueError, TypeError):
+        raise InvalidArgumentError("the value is not a tensor of the declared dtype") from None
+    except OverflowError:
+        raise UnknownError("a number is too large for the declared dtype") from None
+
+
+def _as_tensor(value: Any, dtype: DType) -> Array:
+    return known("a result", value, dtype)
+
+
+def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Iterator[Any]]:
+    """What starts one pass over the generator."""
+    eager, runtime, end = current().eager, current(), object()
+    strict = form.structure is None and form.specs[0][1] is None
+    started: list[Any] = []
+
+    def element(value: Any) -> tuple[Array, ...]:
+        try:
+            arrays, leaves = [], nest.flatten_like(form.structure, value)
+        except Failure:
+            raise InvalidArgumentError("a yielded element has another structure") from None
+        for leaf, (dtype, shape) in zip(leaves, form.specs, strict=True):
+            array = _call(_as_tensor, True, leaf, dtype) if strict else _as_numpy(leaf, dtype)
+            require(shape is None or fits(array.shape, shape), f"a yielded shape is not {shape}")
+            arrays.append(array)
+        return tuple(arrays)
+
+    def start(*arrays: Array) -> Iterator[tuple[Array, ...]]:
+        made = _call(generator, eager, *map(to_numpy, arrays))
+        require(hasattr(made, "__iter__"), "the function gave nothing to iterate over")
+        source = iter(made)
+        # Whatever an earlier pass read ahead is lost to a pass that shares its iterator.
+        if started and started[0] is source:
+            runtime.shares_generator = True
+        started[:] = [source]
+        return map(element, yielded(source))
+
+    def yielded(source: Iterator[Any]) -> Iterator[Any]:
+        while (value := _call(next, eager or strict, source, end)) is not end:
+            yield value
+
+    return start
+
+
+def _python_op(compute: Callable[..., Sequence[Array]], func: Any, inp: Any, tout: Any) -> Any:
+    if tout is None or (func is None) != (inp is None):
+        raise failure(TypeError, "give func, inp and Tout, or only Tout for a decorator")
+    if func is None:
+        return lambda decorated: lambda *args: _python_op(compute, decorated, args, tout)
+    if not isinstance(inp, list | tuple) or not callable(func):
+        raise Unsupported("other than a function and a list of its inputs")
+    several = isinstance(tout, list | tuple)
+    dtypes = [as_dtype(dtype) for dtype in (tout if several else [tout])]
+    tensors = [convert(value) for value in inp]
+    note_python(func)
+    run = partial(compute, func, dtypes, current().eager)
+    if executing_eagerly():
+        if compute is not _on_tensors:
+            raise Unsupported("numpy_function outside a dataset or a graph; call the function")
+        results: list[Any] = list(map(EagerTensor, run(*(known("inp", t) for t in tensors))))
+    else:
+        inputs = tuple(tensor.output for tensor in tensors)
+        node = Callback(current().site(), inputs, run)
+        results = outputs(node, [(dtype, None) for dtype in dtypes])
+        if current().tracing:
+            current().notes.callbacks.append(results[0].output.node if results else node)
+        elif not dtypes:
+            raise Unsupported("a py_func without results in a graph; return a value")
+    return results if several else results[0]
+
+
+def _listed(result: Any, dtypes: list[DType]) -> list[Any]:
+    results = list(result) if isinstance(result, list | tuple) else [result]
+    if result is None and not dtypes:
+        return []
+    if result is None or len(results) != len(dtypes):
+        raise Unsupported("a function that returns other than one value for each dtype in Tout")
+    return results
+
+
+def _on_tensors(func: Any, dtypes: list[DType], eager: bool, *arrays: Array) -> list[Array]:
+    results = _listed(_call(func, True, *map(EagerTensor, arrays)), dtypes)
+    return [_call(_as_tensor, True, *pair) for pair in zip(results, dtypes, strict=True)]
+
+
+def _on_arrays(func: Any, dtypes: list[DType], eager: bool, *arrays: Array) -> list[Array]:
+    results = list(map(_as_numpy, _listed(_call(func, eager, *map(to_numpy, arrays)), dtypes)))
+    for array, dtype in zip(results, dtypes, strict=True):
+        require(array.dtype == dtype.numpy, f"it returned {array.dtype}, but Tout is {dtype.name}")
+    return results
+
+
+@export("py_function")
+def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any = None) -> Any:
+    return _python_op(_on_tensors, func, inp, Tout)
+
+
+@export("numpy_function", v1="py_func")
+def numpy_function(
+    func: Any = None, inp: Any = None, Tout: Any = None, stateful: Any = True, name: Any = None
+) -> Any:
+    if stateful is not True:
+        raise Unsupported("stateful=False")
+    return _python_op(_on_arrays, func, inp, Tout)

@@ -1,0 +1,102 @@
+"""`tf.data`'s constants, and the older spellings of transformations that go through `apply`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from pipeline_core.engine.data.order import AssertCardinality, Repeat
+from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
+from pipeline_core.engine.graph import Site
+from pipeline_core.tf.base import export, failure, refuse
+from pipeline_core.tf.data.recipe import int64
+from pipeline_core.tf.dataset import Dataset, shuffle_seeds
+
+Transformation = Callable[[Dataset], Dataset]
+
+for _name, _value in (
+    ("AUTOTUNE", AUTOTUNE),
+    ("INFINITE_CARDINALITY", INFINITE),
+    ("UNKNOWN_CARDINALITY", UNKNOWN),
+):
+    export(f"data.{_name} data.experimental.{_name}")(_value)
+
+
+def _older(method: str) -> Callable[..., Transformation]:
+    return lambda *args, **kwargs: lambda dataset: getattr(dataset, method)(*args, **kwargs)
+
+
+for _name in ("unbatch", "unique", "scan", "take_while", "ignore_errors"):
+    export(f"data.experimental.{_name}")(_older(_name))
+for _name in ("group_by_window", "bucket_by_sequence_length"):
+    export(f"data.experimental.{_name}")(_older(_name))
+export("data.experimental.enumerate_dataset")(_older("enumerate"))
+
+
+@export("data.experimental.cardinality")
+def cardinality(dataset: Dataset) -> Any:
+    return dataset.cardinality()
+
+
+@export("data.experimental.get_single_element")
+def get_single_element(dataset: Dataset) -> Any:
+    return dataset.get_single_element()
+
+
+@export("data.experimental.assert_cardinality")
+def assert_cardinality(expected_cardinality: Any) -> Transformation:
+    count = int64(expected_cardinality)
+    return lambda dataset: dataset.then("AssertCardinality", AssertCardinality, count).as_v2()
+
+
+@export("data.experimental.shuffle_and_repeat")
+def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
+    def transform(dataset: Dataset) -> Dataset:
+        seeds, tensor = shuffle_seeds(seed)
+
+        def fused(site: Site, inputs: tuple[Stage, ...], size: int, n: int, given: int) -> Stage:
+            repeat = Repeat(site, inputs, n)
+            return Shuffle(site, inputs, size, seeds(given), True, repeat, shares_dealer=False)
+
+        sizes = int64(buffer_size), int64(-1 if count is None else count)
+        return dataset.then("ShuffleAndRepeat", fused, *sizes, tensor).as_v2()
+
+    return transform
+
+
+@export("data.experimental.map_and_batch")
+def map_and_batch(
+    map_func: Any,
+    batch_size: Any,
+    num_parallel_batches: Any = None,
+    drop_remainder: Any = False,
+    num_parallel_calls: Any = None,
+) -> Transformation:
+    if num_parallel_batches is not None and num_parallel_calls is not None:
+        raise failure(ValueError, "give num_parallel_batches or num_parallel_calls, not both")
+    calls = next(n for n in (num_parallel_calls, num_parallel_batches, 1) if n is not None)
+
+    def transform(dataset: Dataset) -> Dataset:
+        mapped = dataset.as_v2().map(map_func, calls, deterministic=True)
+        return mapped.batch(batch_size, drop_remainder).retitled("_MapAndBatchDataset", Dataset)
+
+    return transform
+
+
+@export("data.experimental.parallel_interleave")
+def parallel_interleave(
+    map_func: Any,
+    cycle_length: Any,
+    block_length: Any = 1,
+    sloppy: Any = False,
+    buffer_output_elements: Any = None,
+    prefetch_input_elements: Any = None,
+) -> Transformation:
+    refuse(buffer_output_elements=buffer_output_elements)
+    refuse(prefetch_input_elements=prefetch_input_elements)
+
+    def transform(dataset: Dataset) -> Dataset:
+        ordered = None if sloppy is None else not sloppy
+        mixed = dataset.interleave(map_func, cycle_length, block_length, cycle_length, ordered)
+        return mixed.retitled("ParallelInterleaveDataset", Dataset)
+
+    return transform

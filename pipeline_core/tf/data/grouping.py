@@ -1,0 +1,77 @@
+"""`group_by_window`, and the bucketing that is built on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pipeline_core.engine.data.batches import GroupByWindow
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.tf.base import failure, integer, refuse
+from pipeline_core.tf.data.recipe import Form, int64
+from pipeline_core.tf.data.tracing import dataset_function, trace
+from pipeline_core.tf.dtypes import INT32, INT64
+from pipeline_core.tf.tensor import Tensor, apply, convert
+
+if TYPE_CHECKING:
+    from pipeline_core.tf.dataset import Dataset
+
+_KEY = Form(None, ((INT64, ()),))
+
+
+def group_by_window(
+    dataset: Dataset,
+    key_func: Any,
+    reduce_func: Any,
+    window_size: Any = None,
+    window_size_func: Any = None,
+    name: Any = None,
+) -> Dataset:
+    if (window_size is None) == (window_size_func is None):
+        raise failure(ValueError, "give either window_size or window_size_func")
+    key = trace(lambda *args: int64(key_func(*args)), dataset.form)
+    group = Form((None, None), ((INT64, ()), dataset.form))
+    reduce, form = dataset_function(reduce_func, group, TypeError)
+    size = trace(lambda k: int64(window_size_func(k) if window_size_func else window_size), _KEY)
+    if key.form != _KEY or size.form != _KEY:
+        raise Unsupported("a key or window size that is not known to be one number")
+    bodies = key.body, reduce, size.body
+    return dataset.then("GroupByWindow", GroupByWindow, *bodies, form=form, name=name).as_v2()
+
+
+def bucket_by_sequence_length(
+    dataset: Dataset,
+    element_length_func: Any,
+    bucket_boundaries: Any,
+    bucket_batch_sizes: Any,
+    padded_shapes: Any = None,
+    padding_values: Any = None,
+    pad_to_bucket_boundary: Any = False,
+    no_padding: Any = False,
+    drop_remainder: Any = False,
+    name: Any = None,
+) -> Dataset:
+    refuse(pad_to_bucket_boundary=pad_to_bucket_boundary or None)
+    boundaries = [integer("a boundary", boundary) for boundary in bucket_boundaries]
+    sizes = np.array([integer("a batch size", size) for size in bucket_batch_sizes])
+    if len(sizes) != len(boundaries) + 1:
+        raise failure(ValueError, "there must be one batch size more than there are boundaries")
+    if boundaries != sorted(boundaries):
+        raise Unsupported("bucket_boundaries that do not rise")
+
+    def bucket(*element: Any) -> Tensor:
+        length = convert(element_length_func(*element))
+        if length.dtype not in (INT32, INT64) or length.static != ():
+            raise Unsupported("a length that is not known to be one whole number")
+        return apply(lambda n: np.searchsorted(boundaries, n, "right"), [length], (INT64, ()))
+
+    def size(key: Tensor) -> Tensor:
+        return apply(sizes.take, [key], (INT64, ()))
+
+    def batch(key: Tensor, group: Dataset) -> Dataset:
+        if no_padding:
+            return group.batch(size(key), drop_remainder)
+        return group.padded_batch(size(key), padded_shapes or None, padding_values, drop_remainder)
+
+    return group_by_window(dataset, bucket, batch, None, size, name)

@@ -1,0 +1,248 @@
+"""The iterators of tf.data: those of eager loops, and those that a session runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+from pipeline_core.engine.data.function import Body
+from pipeline_core.engine.data.iterators import (
+    Consume,
+    GetNext,
+    Handle,
+    MakeIterator,
+    Resource,
+    Traversal,
+    check_shapes,
+)
+from pipeline_core.engine.data.stage import boxed
+from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported
+from pipeline_core.engine.graph import Node, Output, Pure, upstream
+from pipeline_core.engine.values import Array, Shape, Value, fits
+from pipeline_core.tf import nest
+from pipeline_core.tf.base import Exposed, export, failure, refuse
+from pipeline_core.tf.data.recipe import Form, Recipe
+from pipeline_core.tf.dtypes import STRING, as_dtype
+from pipeline_core.tf.runtime import current, executing_eagerly
+from pipeline_core.tf.shapes import TensorShape, as_shape
+from pipeline_core.tf.tensor import (
+    EagerTensor,
+    Operation,
+    Tensor,
+    convert,
+    known,
+    outputs,
+    to_numpy,
+)
+
+
+def _shapes(form: Form) -> tuple[Shape | None, ...]:
+    return tuple(None if isinstance(part, Form) else part[1] for part in form.parts)
+
+
+class Typed:
+    """TensorFlow 1's way to ask for `element_spec`."""
+
+    form: Form
+
+    @property
+    def element_spec(self) -> Any:
+        return self.form.element_spec()
+
+    @property
+    def output_types(self) -> Any:
+        return get_output_types(self)
+
+    @property
+    def output_shapes(self) -> Any:
+        return get_output_shapes(self)
+
+
+@export(v1="data.get_output_types")
+def get_output_types(dataset_or_iterator: Typed) -> Any:
+    form = dataset_or_iterator.form
+    return form.pack([dtype for dtype, _ in form.specs])
+
+
+@export(v1="data.get_output_shapes")
+def get_output_shapes(dataset_or_iterator: Typed) -> Any:
+    form = dataset_or_iterator.form
+    return form.pack([TensorShape(shape) for _, shape in form.specs])
+
+
+def legacy_form(output_types: Any, output_shapes: Any) -> Form:
+    dtypes = [as_dtype(dtype) for dtype in nest.flatten(output_types)]
+    shapes = [None] * len(dtypes)
+    if output_shapes is not None:
+        shapes = nest.flatten_like(output_types, output_shapes)
+    return Form.of(output_types, list(zip(dtypes, map(as_shape, shapes), strict=True)))
+
+
+class EagerIterator(Exposed, Typed, Iterator[Any]):
+    NAMES: ClassVar[tuple[str, ...]] = (
+        "next",
+        "__next__",
+        "get_next",
+        "get_next_as_optional",
+        "element_spec",
+    )
+
+    def __init__(self, dataset: Recipe, wrap: Callable[[Array], Any] = EagerTensor) -> None:
+        if current().tracing:
+            raise Unsupported("a loop over a dataset inside a traced function; use reduce")
+        if not current().eager or not dataset.eager:
+            raise failure(RuntimeError, "a loop over a dataset needs eager mode", "graph_mode")
+        self.form, self._shapes, self._wrap = dataset.form, _shapes(dataset.form), wrap
+        self._world = current().world
+        self._traversal = Traversal.begin(self._world, dataset.stage, eager=True)
+
+    def __next__(self) -> Any:
+        if (element := self._traversal.next(self._world)) is None:
+            raise StopIteration
+        check_shapes(element, self._shapes)
+        return self.form.eager(element, self._wrap)
+
+    def next(self) -> Any:
+        for element in self:
+            return element
+        raise failure(StopIteration, "the dataset has ended", "end_of_dataset")
+
+    def get_next(self) -> Any:
+        for element in self:
+            return element
+        raise OutOfRangeError("end of sequence", "end_of_dataset")
+
+    def get_next_as_optional(self) -> Optional:
+        return Optional(next(self, None))
+
+
+class NumpyIterator(EagerIterator):
+    NAMES = ("next", "__next__")
+
+    def __init__(self, dataset: Recipe) -> None:
+        if executing_eagerly() and any(isinstance(part, Form) for part in dataset.form.parts):
+            raise failure(TypeError, "a dataset has no NumPy value; use flat_map first")
+        super().__init__(dataset, _read_only)
+
+
+def _read_only(array: Array) -> Any:
+    value = to_numpy(array)
+    if array.ndim:
+        value.flags.writeable = False
+    return value
+
+
+class Optional(Exposed):
+    NAMES = ("has_value", "get_value")
+
+    def __init__(self, element: Any) -> None:
+        self._element = element
+
+    def has_value(self) -> Tensor:
+        return convert(self._element is not None)
+
+    def get_value(self) -> Any:
+        if self._element is None:
+            raise InvalidArgumentError("the optional holds no value")
+        return self._element
+
+
+def consume(dataset: Recipe, form: Form, body: Body | None, state: list[Tensor]) -> Any:
+    """The result of reduce or, without a `body`, of get_single_element."""
+    if executing_eagerly():
+        op, world = Consume(current().site(), (), body, eager=True, shown=True), current().world
+        arrays = [boxed(dataset.stage), *(known("the initial state", t) for t in state)]
+        return form.eager(op.start(world, world.threads[0], tuple(map(Value, arrays))))
+    inputs = (dataset.variant.output, *(body.captures if body else ()), *(t.output for t in state))
+    op = Consume(current().site(), inputs, body, current().eager, not current().tracing)
+    return form.pack(form.symbolic(op))
+
+
+class GraphIterator(Exposed, Typed):
+    NAMES = (
+        *("get_next", "initializer", "make_initializer", "string_handle"),
+        *("element_spec", "output_types", "output_shapes"),
+    )
+
+    def __init__(self, form: Form, resource: Resource | Output) -> None:
+        if current().tracing or current().eager:
+            raise Unsupported("this iterator outside a graph; loop over the dataset")
+        self.form, self._resource = form, resource
+        self.own_initializer: Operation | None = None
+
+    @property
+    def initializer(self) -> Operation:
+        if self.own_initializer is None:
+            raise failure(ValueError, "this iterator has no initializer; use make_initializer")
+        return self.own_initializer
+
+    def _own(self) -> Resource:
+        if not isinstance(self._resource, Resource):
+            raise Unsupported("this use of an iterator that was made from a string handle")
+        return self._resource
+
+    def make_initializer(self, dataset: Recipe, name: Any = None) -> Operation:
+        if self.form.structure != dataset.form.structure:
+            raise failure(ValueError, "the iterator and the dataset differ in structure")
+        for (dtype, a), (other, b) in zip(self.form.specs, dataset.form.specs, strict=True):
+            if dtype is not other or not (a is None or b is None or fits(a, b)):
+                raise failure(TypeError, "the iterator and the dataset differ in dtype or shape")
+        inputs = (dataset.variant.output,)
+        return Operation(MakeIterator(current().site(), inputs, self._own()))
+
+    def get_next(self, name: Any = None) -> Any:
+        own = self._resource if isinstance(self._resource, Resource) else None
+        inputs = (self._resource,) if isinstance(self._resource, Output) else ()
+        dtypes = tuple(dtype.numpy for dtype, _ in self.form.specs)
+        op = GetNext(current().site(), inputs, own, dtypes, _shapes(self.form))
+        return self.form.pack(outputs(op, self.form.specs))
+
+    def string_handle(self, name: Any = None) -> Tensor:
+        handle = Handle(b"iterator %d" % self._own().site.number)
+        handle.resource = self._own()
+        return outputs(Pure(current().site(), (), lambda: [boxed(handle)]), [(STRING, ())])[0]
+
+
+@export(v1="data.make_one_shot_iterator")
+def make_one_shot_iterator(dataset: Recipe) -> GraphIterator | EagerIterator:
+    if executing_eagerly():
+        return EagerIterator(dataset)
+    variant = dataset.variant.output
+    for node in upstream([variant.node]):
+        if type(node) is Node:
+            text = "a one-shot iterator cannot be fed; use make_initializable_iterator"
+            raise failure(ValueError, text, "one_shot_placeholder")
+        if type(node) is not Pure:
+            raise Unsupported("a one-shot iterator whose dataset depends on something with state")
+    current().seeds(None)  # It uses up one of the graph's automatic seeds.
+    return GraphIterator(dataset.form, Resource(current().site(), variant))
+
+
+@export(v1="data.make_initializable_iterator")
+def make_initializable_iterator(dataset: Recipe, shared_name: Any = None) -> GraphIterator:
+    refuse(shared_name=shared_name)
+    if executing_eagerly():
+        raise failure(RuntimeError, "this iterator needs a graph; loop over the dataset")
+    iterator = GraphIterator(dataset.form, Resource(current().site()))
+    iterator.own_initializer = iterator.make_initializer(dataset)
+    return iterator
+
+
+@export(v1="data.Iterator.from_structure")
+def from_structure(
+    output_types: Any,
+    output_shapes: Any = None,
+    shared_name: Any = None,
+    output_classes: Any = None,
+) -> GraphIterator:
+    refuse(shared_name=shared_name, output_classes=output_classes)
+    return GraphIterator(legacy_form(output_types, output_shapes), Resource(current().site()))
+
+
+@export(v1="data.Iterator.from_string_handle")
+def from_string_handle(
+    string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
+) -> GraphIterator:
+    refuse(output_classes=output_classes)
+    handle = convert(string_handle, STRING).output
+    return GraphIterator(legacy_form(output_types, output_shapes), handle)

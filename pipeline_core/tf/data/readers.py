@@ -1,0 +1,139 @@
+"""The datasets that list files and read them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.data import files
+from pipeline_core.engine.data.stage import AUTOTUNE, Stage, require
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.graph import Site
+from pipeline_core.engine.readers import Format, Lines
+from pipeline_core.engine.values import Array, Element
+from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.data.recipe import Form, int64, make
+from pipeline_core.tf.data.sources import Kind, from_tensor_slices, source
+from pipeline_core.tf.dataset import Dataset, DatasetV1
+from pipeline_core.tf.dtypes import INT64, STRING
+from pipeline_core.tf.runtime import current
+from pipeline_core.tf.tensor import Tensor, apply, apply_many, convert
+
+_STRINGS = Form(None, ((STRING, ()),))
+
+
+@source("Dataset.list_files")
+def list_files(
+    kind: Kind, file_pattern: Any, shuffle: Any = None, seed: Any = None, name: Any = None
+) -> Dataset:
+    disk = current().world.files
+
+    def match(patterns: Array) -> Array:
+        found = [disk.glob(pattern) for pattern in patterns.ravel().tolist()]
+        if not any(found):
+            for pattern in patterns.ravel().tolist():
+                disk.note_missing(pattern)
+            raise InvalidArgumentError("no file matches the pattern", "missing_file")
+        return np.array(sorted(name for names in found for name in names), object)
+
+    names = apply_many(lambda a: [match(a)], [convert(file_pattern, STRING)], [(STRING, (None,))])
+    dataset = from_tensor_slices(DatasetV1 if current().v1 else kind, names[0], name)
+    if shuffle is None or shuffle:
+        dataset = dataset.shuffle(apply(len, names, (INT64, ())), seed)
+    if current().v1 and kind is DatasetV1:
+        dataset.title = "DatasetV1Adapter"
+    return dataset
+
+
+def _reader(
+    kind: Kind,
+    title: str,
+    cutter: Callable[..., Format],
+    filenames: Any,
+    compression_type: Any,
+    buffer_size: Any,
+    num_parallel_reads: Any,
+    name: Any,
+    *sizes: Tensor,
+) -> Dataset:
+    if buffer_size is not None and integer("buffer_size", buffer_size) < 0:
+        raise Unsupported("a negative buffer_size")
+    compression = convert(compression_type or "", STRING)
+
+    def build(site: Site, inputs: tuple[Stage, ...], names: Element, *rest: Any) -> Stage:
+        layout = cutter(site, rest[0].decode(errors="replace"), *rest[1:])
+        return files.FileReader(site, inputs, tuple(names[0].array.ravel().tolist()), layout)
+
+    def read(names: Any) -> Dataset:
+        return make(kind, title, _STRINGS, build, [], [names], compression, *sizes, name=name)
+
+    if not isinstance(filenames, Dataset):
+        empty = isinstance(filenames, list) and not filenames
+        if (names := convert(filenames, STRING if empty else None)).dtype is not STRING:
+            raise failure(TypeError, "file names must be strings")
+        if num_parallel_reads is None:
+            return read(names)
+        filenames = from_tensor_slices(kind, apply(np.ravel, [names], (STRING, (None,))))
+    elif filenames.form not in (_STRINGS, Form(None, ((STRING, None),))):
+        raise failure(TypeError, "each element must be one file name")
+    if num_parallel_reads is None:
+        dataset: Dataset = filenames.flat_map(read)
+    else:
+        reads = integer("num_parallel_reads", num_parallel_reads)
+        # Only the tuned reader follows Options.deterministic.
+        dataset = filenames.interleave(read, reads, 1, reads, None if reads == AUTOTUNE else True)
+    return dataset.retitled(title, kind)
+
+
+def _lines(site: Site, compression: str) -> Format:
+    require(compression in ("", "GZIP", "ZLIB"), "compression_type must be GZIP or ZLIB")
+    return Lines(site, compression)
+
+
+def _blocks(site: Site, compression: str, size: int, header: int, footer: int) -> Format:
+    require(size > 0 and min(header, footer) >= 0, "a size is too small")
+    return files.Blocks(site, compression, size, header, footer)
+
+
+@source("TFRecordDataset")
+def tf_record_dataset(
+    kind: Kind,
+    filenames: Any,
+    compression_type: Any = None,
+    buffer_size: Any = None,
+    num_parallel_reads: Any = None,
+    name: Any = None,
+) -> Dataset:
+    options = compression_type, buffer_size, num_parallel_reads, name
+    return _reader(kind, "TFRecordDatasetV2", Format, filenames, *options)
+
+
+@source("TextLineDataset")
+def text_line_dataset(
+    kind: Kind,
+    filenames: Any,
+    compression_type: Any = None,
+    buffer_size: Any = None,
+    num_parallel_reads: Any = None,
+    name: Any = None,
+) -> Dataset:
+    options = compression_type, buffer_size, num_parallel_reads, name
+    return _reader(kind, "TextLineDatasetV2", _lines, filenames, *options)
+
+
+@source("FixedLengthRecordDataset")
+def fixed_length_record_dataset(
+    kind: Kind,
+    filenames: Any,
+    record_bytes: Any,
+    header_bytes: Any = None,
+    footer_bytes: Any = None,
+    buffer_size: Any = None,
+    compression_type: Any = None,
+    num_parallel_reads: Any = None,
+    name: Any = None,
+) -> Dataset:
+    options = compression_type, buffer_size, num_parallel_reads, name
+    sizes = [int64(0 if n is None else n) for n in (record_bytes, header_bytes, footer_bytes)]
+    title = "FixedLengthRecordDatasetV2"
+    return _reader(kind, title, _blocks, filenames, *options, *sizes)

@@ -1,0 +1,142 @@
+"""Runs a function given to a dataset once, on symbolic tensors, and keeps the graph."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from pipeline_core.engine.data.function import Body, Callback, Notes
+from pipeline_core.engine.data.iterators import Consume
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.graph import Node, Op, Output, Pure
+from pipeline_core.tf.base import failure
+from pipeline_core.tf.data.recipe import Form, components
+from pipeline_core.tf.dtypes import BOOL
+from pipeline_core.tf.runtime import GraphState, current
+from pipeline_core.tf.tensor import Spec, Tensor
+
+
+class Traced(NamedTuple):
+    body: Body
+    form: Form
+
+    @property
+    def identity(self) -> bool:
+        same = tuple(Output(self.body.argument, i) for i in range(self.body.arity))
+        return self.body.results == same and not self.body.effects
+
+
+@contextmanager
+def _scope() -> Iterator[Notes]:
+    """A function is a graph of its own, which numbers its automatic seeds from 0."""
+    runtime, notes = current(), Notes()
+    outer, tracing = runtime.notes, runtime.tracing
+    runtime.graphs.append(GraphState(runtime.global_seed))
+    runtime.notes, runtime.tracing = notes, True
+    try:
+        yield notes
+    finally:
+        runtime.graphs.pop()
+        runtime.notes, runtime.tracing = outer, tracing
+        if tracing:
+            outer.meddling += notes.meddling
+            outer.borrowed += notes.borrowed
+
+
+def trace(function: Callable[..., Any], form: Form) -> Traced:
+    if not callable(function):
+        raise failure(TypeError, "a dataset needs a function here; do not call it yourself")
+    runtime = current()
+    argument = Node(runtime.site(), ())
+    with _scope() as notes:
+        leaves = form.symbolic(argument)
+        for index, leaf in enumerate(leaves):
+            if isinstance(leaf, Tensor):
+                leaf.label = f"args_{index}:0"
+        element = form.pack(leaves)
+        # A namedtuple is one argument.
+        result = function(*element) if type(element) is tuple else function(element)
+        made, tensors = components(tuple(result) if isinstance(result, list) else result)
+        results = tuple(tensor.output for tensor in tensors)
+    nodes, captures = _survey(argument, [*results, *map(Output, notes.callbacks)])
+    effects = [node for node in nodes if isinstance(node, Callback | Op)]
+    if not all(isinstance(node, Pure | Consume) for node in nodes):
+        raise Unsupported("an operation with state inside a function given to a dataset")
+    if captures and runtime.eager and not runtime.tracing:
+        raise Unsupported("a symbolic tensor outside the function that made it")
+    datasets = tuple(index for index, part in enumerate(made.parts) if isinstance(part, Form))
+    body = Body(
+        runtime.site(),
+        argument,
+        len(leaves),
+        results,
+        tuple(captures),
+        tuple(sorted(effects, key=lambda node: node.site)),
+        datasets,
+        len(nodes),
+        tuple(notes.meddling),
+        tuple(notes.borrowed),
+    )
+    return Traced(body, made)
+
+
+def _survey(argument: Node, roots: list[Output]) -> tuple[list[Node], list[Output]]:
+    """The function's own nodes, and what it reads from outside."""
+    nodes: dict[Node, None] = {}
+    captures: dict[Output, None] = {}
+    while roots:
+        output = roots.pop()
+        if output.node.site.number < argument.site.number:
+            captures[output] = None
+        elif output.node is not argument and output.node not in nodes:
+            nodes[output.node] = None
+            roots += [*output.node.inputs, *map(Output, output.node.after)]
+    return list(nodes), list(captures)
+
+
+def predicate(function: Callable[..., Any], form: Form) -> Body:
+    body, result = trace(function, form)
+    part = result.parts[0]
+    if result.structure is not None or part not in ((BOOL, ()), (BOOL, None)):
+        raise failure(ValueError, "a predicate must return one boolean")
+    return body
+
+
+def dataset_function(function: Callable[..., Any], form: Form, error: type) -> Traced:
+    """With the form of the dataset that it returns."""
+    body, result = trace(function, form)
+    if result.structure is not None or not isinstance(result.parts[0], Form):
+        raise failure(error, "this function must return a dataset; for tensors, use map")
+    return Traced(body, result.parts[0])
+
+
+def folding(
+    function: Callable[..., Any], state: Form, element: Form, scans: bool
+) -> tuple[Traced, Form]:
+    """For reduce and scan: traced again until the shape of the state holds for every round."""
+    while True:
+        both = Form((state.structure, element.structure), state.parts + element.parts)
+        traced = trace(function, both)
+        result = traced.form.structure
+        if scans and not (isinstance(result, tuple) and len(result) == 2):
+            raise failure(TypeError, "the function must return the new state and an element")
+        if (result[0] if scans else result) != state.structure:
+            raise Unsupported("a new state whose structure differs from that of the first")
+        weaker = common(state, Form(state.structure, traced.form.parts[: len(state.parts)]))
+        if weaker == state:
+            return traced, state
+        state = weaker
+
+
+def common(a: Form, b: Form) -> Form:
+    """What the elements of both have in common. Only shapes may differ."""
+    if a.structure != b.structure or type(a.structure) is not type(b.structure):
+        raise failure(TypeError, "the elements differ in structure")
+    parts: list[Spec] = []
+    for (dtype, x), (other, y) in zip(a.specs, b.specs, strict=True):
+        if dtype is not other:
+            raise failure(TypeError, f"the elements differ: {dtype.name} and {other.name}")
+        if x is None or y is None or len(x) != len(y):
+            parts.append((dtype, None))
+        else:
+            parts.append((dtype, tuple(m if m == n else None for m, n in zip(x, y, strict=True))))
+    return Form(a.structure, tuple(parts))
