@@ -24,6 +24,7 @@ class QueueSpec(Built):
     padding: bool = False
     min_after_dequeue: int | None = None  # Set only for a RandomShuffleQueue.
     seeds: Seeds | None = None
+    dtypes: tuple[str, ...] = ()  # Their names, for the stage.
 
     @property
     def shuffles(self) -> bool:

@@ -104,7 +104,7 @@ class _Director:
             box = self.scenery.boxes[place or ""]
             if box.seats:
                 self._seat_all(index, place or "", box.at.plus(box.inset), box.seats, "", paths)
-        self.scenery.update(index, self.seating, route)
+        self.scenery.update(index, self.seating, route, changed | set(step.states))
         delivers = step.kind in ("delivered", "padded", "remainder") and step.actor is None
         ends = step.kind in ("ended", "out_of_range", "short", "exhausted")
         mark = delivers or ends or step.kind in ("arrived", "received", "received_random")
@@ -176,11 +176,8 @@ def array_marks(drawings: Drawings, batch: int) -> str:
     (way, middles), size = drawings.arrays(batch), drawings.size(batch)
     if way == "columns":
         spots = [Point(x, size.h + 11) for x in middles]
-        first = svg.rect(
-            Point(middles[0] - drawings.cell // 2 + 1, 1),
-            Size(drawings.cell - 2, size.h - 2),
-            "first",
-        )
+        half = middles[0] - drawings.frame(batch)[0].x - 2
+        first = svg.rect(Point(middles[0] - half, 1), Size(2 * half, size.h - 2), "first")
     elif way == "rows":
         spots = [Point(size.w + 17, y) for y in middles]
         first = svg.rect(ZERO.plus(Point(1, middles[0] - 10)), Size(size.w - 2, 20), "first")

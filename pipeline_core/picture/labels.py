@@ -63,7 +63,13 @@ class Labels:
             return self.text("stage.cut" if facts["many"] else "stage.whole", count=facts["total"])
         if kind in ("cache", "bin"):
             return self.text("stage.holds", count=count)
-        return self._legend(name) if kind == "output" else ""
+        if kind != "output":
+            return ""
+        # Batches are put together in the output itself, so no wire shows their shape.
+        specs = self._spec(name) if self.specs and facts.get("batches") else []
+        legend = self._legend(name).split(" · ")[: 1 if specs else 2]
+        shapes = ", ".join(specs[:2] + ["…"] * (len(specs) > 2))
+        return " · ".join(filter(None, [shapes, *legend]))
 
     def _notes(self, output: str) -> str:
         tokens = self.story.trace.tokens
@@ -81,7 +87,10 @@ class Labels:
     def wire(self, source: str, target: str) -> list[str]:
         """The lines that label a wire. A thread passes on what its queue holds."""
         carrier = target if self.places[source].kind == "thread" else source
-        lines = str(self.places[carrier].facts.get("spec", "")).splitlines() if self.specs else []
+        return self._spec(carrier) if self.specs else []
+
+    def _spec(self, name: str) -> list[str]:
+        lines = str(self.places[name].facts.get("spec", "")).splitlines()
         if len(lines) > _MOST_SPECS:
             lines[_MOST_SPECS - 1 :] = [f"… +{len(lines) - _MOST_SPECS + 1}"]
         return [line if len(line) <= _LONGEST else f"…{line[1 - _LONGEST :]}" for line in lines]

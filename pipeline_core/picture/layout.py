@@ -10,6 +10,7 @@ from functools import cache
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.panels import Box, Panel, Panels
 from pipeline_core.picture.svg import Point, Size
+from pipeline_core.picture.tracks import Column, Router, Wire
 
 WIDTH = 1280  # With the heights, what a 1366x768 window leaves.
 _HEIGHT = {1: 345, 2: 365}
@@ -19,8 +20,7 @@ _GAP, _MOST_GAP = 34, 90
 _STACKED = 12  # Between panels in one column.
 _LANES = 14
 _COLUMN_WIDTHS = (400, 300, 230, 170, 110)
-
-Column = list[list[str]]  # Panels, each a list of places.
+_WIDEST = 1500  # Beyond this, scrolling sideways is worse than a second band.
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Layout:
     size: Size = Size(0, 0)  # noqa: RUF009
     panels: list[Panel] = field(default_factory=list)
     rules: list[int] = field(default_factory=list)  # The lines between lanes.
+    routes: dict[Wire, list[Point]] = field(default_factory=dict)  # Of wires that have a track.
+    labels: dict[Wire, Point] = field(default_factory=dict)
 
     @property
     def share(self) -> float:
@@ -41,8 +43,46 @@ class Layout:
 
 
 def arrange(labels: Labels) -> Layout:
-    panels, layout = Panels(labels), Layout()
+    """A plain pipeline is fitted to the window. Any other takes the room that it needs."""
+    panels = Panels(labels)
     lanes = [_columns(labels, lane) for lane in labels.story.lanes]
+    if labels.specs or any(_tangled(labels, lane) for lane in lanes):
+        return _routed(panels, lanes)
+    layout = _fitted(panels, lanes)
+    return layout if layout.size.w <= _WIDEST else _routed(panels, lanes)
+
+
+def _tangled(labels: Labels, lane: list[Column]) -> bool:
+    """Has a dataset pipeline branches that merge, wires that skip a column, or many outputs?"""
+    places = labels.places
+    column = {name: i for i, panels in enumerate(lane) for names in panels for name in names}
+    if not any("line" in places[name].facts for name in column):
+        return False
+    return max(map(len, lane)) > 2 or any(
+        [column[source] for source in places[name].inputs] not in ([], [index - 1])
+        or places[name].facts.get("role") == "rejected"
+        for name, index in column.items()
+    )
+
+
+def _routed(panels: Panels, lanes: list[list[Column]]) -> Layout:
+    layout, y = Layout(), _MARGIN
+    for lane in lanes:
+        if layout.panels:
+            layout.rules.append(y - _LANES // 2)
+        if len(lane) > 1 and panels.places[lane[-1][0][0]].kind == "bin":
+            lane = [*lane[:-2], lane[-2] + lane[-1]]  # What is left over goes below the outputs.
+        tracks = Router(panels, lane, _MARGIN, WIDTH - 2 * _MARGIN).arrange(y, len(lanes) == 1)
+        layout.panels += tracks.panels
+        layout.routes |= tracks.routes
+        layout.labels |= tracks.labels
+        layout.size = Size(max(layout.size.w, tracks.right + _MARGIN), tracks.bottom + _MARGIN)
+        y = tracks.bottom + _LANES + _MARGIN
+    return layout
+
+
+def _fitted(panels: Panels, lanes: list[list[Column]]) -> Layout:
+    layout = Layout()
     # Lanes with panels above one another need more of the height.
     weights = [max(map(len, lane)) + 1 for lane in lanes]
     height = _HEIGHT.get(len(lanes), 180 * len(lanes))
@@ -75,13 +115,21 @@ def _columns(labels: Labels, lane: list[str]) -> list[Column]:
     @cache
     def depth(name: str) -> int:
         # A producer's thread sits below its queue, and feeds it from the back.
+        # A queue that a thread both empties and fills has a wire back, which does not count.
+        if name in entered:
+            return -1
+        entered.add(name)
         return max((depth(n) + (not is_producer(n)) for n in places[name].inputs), default=0)
 
+    entered: set[str] = set()
     last = max((depth(name) for name in lane if places[name].kind != "output"), default=0)
     columns: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name in sorted(lane, key=lambda name: (places[name].kind == "files", is_producer(name))):
         column = {"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))
-        columns[column][places[name].panel].append(name)
+        if places[name].facts.get("role") != "rejected":
+            columns[column][places[name].panel].append(name)
+        if f"bin:{name}" in places and places[f"bin:{name}"].facts.get("role") == "rejected":
+            columns[column][f"bin:{name}"].append(f"bin:{name}")
     return [list(columns[index].values()) for index in sorted(columns)]
 
 
@@ -162,7 +210,7 @@ def _place(panels: Panels, columns: list[list[Panel]], top: int, output_x: int) 
             x, gap = max(x, output_x), _GAP
         y = top
         for panel in column:
-            panel.move_to(Point(x, y))
+            panel.move_by(Point(x, y))
             bottom = max(bottom, y + panel.size.h)
             y += panel.size.h + _STACKED
         right = x + widths[position]

@@ -15,6 +15,7 @@ GAUGE = 30
 BATCH_TITLE = 18
 MARKS = Size(34, 20)  # Room for [0] [1] ... beside or below a batch.
 _BETWEEN = 6
+_FILES_HEIGHT = 400
 _LOW = 160  # In a lane lower than this, two rows of seats are enough.
 
 
@@ -42,10 +43,16 @@ class Panel:
     def cramped(self) -> int:
         return sum(box.seats.cramped for box in self.boxes.values() if box.seats)
 
-    def move_to(self, at: Point) -> None:
-        self.at = at
+    def move_by(self, offset: Point) -> None:
+        self.at = self.at.plus(offset)
         for box in self.boxes.values():
-            box.at = box.at.plus(at)
+            box.at = box.at.plus(offset)
+
+
+def entrance(box: Box, middle: bool = False) -> Point:
+    """Where wires end: level with its first row, or in its middle."""
+    titles = BATCH_TITLE if box.titled else 0
+    return Point(box.at.x, box.at.y + titles + (box.size.h if middle else ROW) // 2)
 
 
 class Panels:
@@ -97,10 +104,10 @@ class Panels:
             return self._card(name, inner)
         if place.kind == "files":
             files = [Item(self.drawings.size(t), ends_row=True) for t in self.story.guests[name]]
-            return _around(flow(files, Size(inner.w, 1000), 4), 3)
-        count = max(count, int(str(place.facts.get("capacity", 0))))
+            return _around(flow(files or [Item(CELL)], Size(inner.w, _FILES_HEIGHT), 4), 3)
+        count = max(count + self.story.unshown(name), int(str(place.facts.get("capacity", 0))))
         columns = 1 if self.story.flows(name) else max(1, (heading - 2 * PAD + 4) // (seat.w + 4))
-        if place.kind == "constant":
+        if place.kind == "constant" or place.facts.get("type") == "sliding":
             columns = count
         elif place.kind == "source":
             columns = stretch(count) if count > 10 else 2

@@ -6,11 +6,12 @@ from itertools import pairwise
 from pipeline_core.picture import svg
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import Layout
-from pipeline_core.picture.panels import BATCH_TITLE, LINE, ROW, Box, Panel
+from pipeline_core.picture.panels import LINE, ROW, Panel, entrance
 from pipeline_core.picture.scene import HIDDEN, Sprite
 from pipeline_core.picture.story import Seating
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import empty_seats
+from pipeline_core.picture.tracks import SPEC_LINE, Wire
 from pipeline_core.recording.trace import Holder
 
 WIRES, BOXES, LABELS = 0, 1, 9
@@ -23,6 +24,8 @@ class Scenery:
         self.sprites: list[Sprite] = []
         self._variants: dict[tuple[Holder, str], dict[str, Sprite]] = {}
         self._shown: dict[tuple[Holder, str], str] = {}
+        self._active: set[Wire] = set()
+        self._actor: str | None = None
         self._outlines = {name: self._add(self._box(name), BOXES) for name in self.boxes}
         self.wires = {
             (source, name): self._add(self._wire(source, name), WIRES)
@@ -52,17 +55,23 @@ class Scenery:
             variants[shape].show(step, "")
         self._shown[owner, slot] = shape
 
-    def update(self, step: int, seating: Seating, route: Iterable[tuple[str, str]]) -> None:
+    def update(
+        self, step: int, seating: Seating, route: Iterable[Wire], changed: set[Holder]
+    ) -> None:
+        """Only what has `changed`, or begins or ceases to be active, is looked at."""
         actor, active = self.story.trace.steps[step].actor, set(route)
-        for ends, wire in self.wires.items():
-            wire.show(step, "active" if ends in active else "")
+        for ends in self._active | active if step else self.wires:
+            self.wires[ends].show(step, "active" if ends in active else "")
+        touched = changed | {actor, self._actor} if step else self.boxes
+        self._active, self._actor = active, actor
         for panel in self.layout.panels:
-            count = len(seating.members(panel.first))
-            caption = self.labels.caption(panel.first, count, seating.state(panel.first))
-            at = panel.at.plus(Point(0, LINE + 10))
-            self.write(step, panel.first, "caption", caption and svg.text(at, caption, "caption"))
-        for name, box in self.boxes.items():
-            place, state = self.places[name], seating.state(name)
+            if panel.first in touched:
+                count = len(seating.members(panel.first))
+                caption = self.labels.caption(panel.first, count, seating.state(panel.first))
+                at = panel.at.plus(Point(0, LINE + 10))
+                self.write(step, panel.first, "caption", svg.text(at, caption, "caption"))
+        for name in (name for name in self.boxes if name in touched):
+            box, place, state = self.boxes[name], self.places[name], seating.state(name)
             look = state.name or ("unstarted" if place.kind == "thread" else "")
             self._outlines[name].show(step, f"{look} active".strip() if name == actor else look)
             if place.kind in ("thread", "stage"):
@@ -72,16 +81,17 @@ class Scenery:
             if "min_after_dequeue" in place.facts:
                 self.write(step, name, "gauge", self._gauge(name, len(seating.members(name))))
 
-    def route(self, source: str, target: str, actor: str | None) -> list[tuple[str, str]]:
+    def route(self, source: str, target: str, actor: str | None) -> list[Wire]:
         """The wires from one place to another, by way of the acting thread."""
-        paths = [[target]]
+        paths, seen = [[target]], {target}
         for path in paths:
             if path[0] == source:
                 return list(pairwise(path))
             inputs = self.places[path[0]].inputs
             paths += [
-                [n, *path] for n in ([actor] if actor in inputs else inputs) if n and n not in path
+                [n, *path] for n in inputs if n not in seen and (n == actor or actor not in inputs)
             ]
+            seen.update(path[0] for path in paths)
         return []
 
     def _heading(self, panel: Panel) -> str:
@@ -119,20 +129,26 @@ class Scenery:
             + svg.text(at.plus(Point(0, 17)), f"min_after_dequeue={floor}", "caption")
         )
 
+    def _spec(self, source: str, target: str) -> str:
+        if (at := self.layout.labels.get((source, target))) is None:
+            return ""
+        lines = reversed(self.labels.wire(source, target))
+        return "".join(
+            svg.text(at.plus(Point(0, -SPEC_LINE * i)), line, "spec")
+            for i, line in enumerate(lines)
+        )
+
     def _wire(self, source: str, target: str) -> str:
         a, b = self.boxes[source], self.boxes[target]
+        if (source, target) in self.layout.routes:
+            return svg.track(self.layout.routes[source, target]) + self._spec(source, target)
         if a.at.x == b.at.x:  # A producer below its queue.
             x = b.at.x + min(a.size.w, b.size.w) // 2
             return svg.arrow(Point(x, a.at.y), Point(x, b.at.y + b.size.h))
         start = Point(a.at.x + a.size.w, a.at.y + ROW // 2)
-        end = _entrance(b, several=len(self.places[target].inputs) > 1)
+        end = entrance(b, middle=len(self.places[target].inputs) > 1)
         shape = svg.arrow(start, end)
         first = next(name for name in self.boxes if source in self.places[name].inputs)
         if self.story.flows(source) and target == first and end.x - start.x > 48:
             shape += svg.text(start.plus(Point(5, -12)), self.labels.text("stage.front"), "caption")
         return shape
-
-
-def _entrance(box: Box, several: bool) -> Point:
-    titles = BATCH_TITLE if box.titled else 0
-    return Point(box.at.x, box.at.y + titles + (box.size.h if several else ROW) // 2)

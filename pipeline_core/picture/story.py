@@ -52,9 +52,7 @@ class Seating:
         # After a random pick TensorFlow moves a bystander into the hole. That is storage, not the
         # idea, so here the others stay put.
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
-        return place is not None and (
-            place.kind == "buffer" or place.facts.get("type") == "shuffle"
-        )
+        return place is not None and place.facts.get("type", place.kind) in ("buffer", "shuffle")
 
 
 class Story:

@@ -1,5 +1,6 @@
 """SVG fragments and the geometry they need. Colours live in assets/stage.css."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -26,6 +27,7 @@ _FONTS = {
     "heading": (15, 0.56),
     "heading code": (15, 0.62),
     "caption": (13, 0.5),
+    "spec": (13, 0.52),
     "caption code": (13, 0.62),
     "name": (14, 0.54),
     "name code": (14, 0.62),
@@ -67,10 +69,31 @@ def arrow(start: Point, end: Point) -> str:
     else:
         middle = (start.x + end.x) // 2
         path, head = f"C{middle} {start.y} {middle} {end.y} {end.x - 6} {end.y}", "l-8 -4.5v9z"
-    return (
-        f'<path class="wire" d="M{start.x} {start.y}{path}"/>'
-        f'<path class="head" d="M{end.x} {end.y}{head}"/>'
-    )
+    return _wire(f"M{start.x} {start.y}{path}", end, head)
+
+
+def _wire(path: str, end: Point, head: str) -> str:
+    return f'<path class="wire" d="{path}"/><path class="head" d="M{end.x} {end.y}{head}"/>'
+
+
+def track(points: Sequence[Point]) -> str:
+    """A wire that ends to the right. It curves between levels, and its corners are rounded."""
+    *way, end = dict.fromkeys(points)
+    path = f"M{way[0].x} {way[0].y}"
+    for a, b, c in zip(way, [*way[1:], end.plus(Point(-6, 0))], [*way[2:], end, end], strict=False):
+        if a.x != b.x and a.y != b.y:
+            middle = (a.x + b.x) // 2
+            path += f"C{middle} {a.y} {middle} {b.y} {b.x} {b.y}"
+        elif b.x in (a.x, c.x):
+            before, after = _towards(b, a), _towards(b, c)
+            path += f"L{before.x} {before.y}Q{b.x} {b.y} {after.x} {after.y}"
+        else:
+            path += f"L{b.x} {b.y}"
+    return _wire(path, end, "l-8 -4.5v9z")
+
+
+def _towards(start: Point, goal: Point) -> Point:
+    return start.plus(Point(*(max(-7, min(7, b - a)) for a, b in zip(start, goal, strict=True))))
 
 
 def group(at: Point, content: str, style: str = "") -> str:

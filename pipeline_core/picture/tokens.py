@@ -15,6 +15,7 @@ from pipeline_core.text import Text
 _LINE = 21  # Of a token with several lines.
 _INSET = 4
 _BATCH_LIMIT = Size(560, 260)
+_LARGE = 16  # A batch of more examples is drawn compactly.
 _FILE_LIMIT = Size(200, 200)
 _MOST_PIPS = 5
 
@@ -104,7 +105,8 @@ class Drawings:
         seat = self.largest(self._model(number))
         # Examples that are rows stack up, as they do in the printed array.
         columns = 1 if self._is_row(number) else token.slots
-        return Point(_INSET, _INSET), grid(token.slots, seat, _BATCH_LIMIT, columns)
+        limit = _BATCH_LIMIT if token.slots <= _LARGE else Size(260, max(130, seat.h))
+        return Point(_INSET, _INSET), grid(token.slots, seat, limit, columns)
 
     def _is_row(self, batch: int) -> bool:
         members = [self.tokens[member] for member in self.story.guests[self._model(batch)]]

@@ -4,7 +4,7 @@ from pipeline_core.engine import messages
 from pipeline_core.engine.values import Array, Element
 from pipeline_core.recording.trace import Part
 
-MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 10
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 14
 
 
 def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]:
@@ -53,7 +53,7 @@ def label(data: bytes) -> str:
     """Text as it is; a serialized example by its first whole number, which is usually an id."""
     text = data.decode(errors="replace")
     if text.isprintable():
-        return text if len(text) <= MAX_CHARACTERS else text[: MAX_CHARACTERS - 1] + "…"
+        return text if len(text) <= MAX_CHARACTERS else f"{text[: MAX_CHARACTERS - 5]}…{text[-4:]}"
     example = messages.parse(data)
     for _, feature in sorted(example.context.feature.items()) if example else ():
         kind, values = messages.feature_values(feature)

@@ -11,7 +11,7 @@ from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.graph import Built
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.records import records as read_records
-from pipeline_core.engine.values import Element, Value, string
+from pipeline_core.engine.values import Array, Element, Value, string
 from pipeline_core.engine.world import World
 from pipeline_core.recording import faces
 from pipeline_core.recording.trace import (
@@ -48,6 +48,10 @@ _DATASET = Value(string(b"Dataset"))
 
 def _is_dataset(value: Value) -> bool:
     return value.array.shape == () and isinstance(value.array.item(), Stage)
+
+
+def _spec(array: Array, *rows: int) -> str:
+    return f"{'string' if array.dtype.hasobject else array.dtype} {(*rows, *array.shape)}"
 
 
 def marked(element: Element, token: int) -> Element:
@@ -146,8 +150,11 @@ class Tape(Observer):
         """Show a source's items, from step 0 on."""
         self.items[holder] = [
             self.token(Token("example", self.face(element), (Origin(source, i, total),), cut=cut))
-            for i, element in enumerate(elements)
+            for i, element in enumerate(elements[:MAX_SOURCE_TOKENS])
         ]
+        if isinstance(holder, str) and elements:
+            lines = [_spec(value.array, *[total] * cut) for value in elements[0]]
+            self.trace.places[holder].facts.setdefault("spec", "\n".join(lines))
         self.trace.steps[0].moves += [Move(token, holder) for token in self.items[holder]]
 
     def draw(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
@@ -184,6 +191,7 @@ class Tape(Observer):
             self.trace.steps[0].moves.append(Move(token, place))
             self.stock(token, source, payloads, len(payloads))
             self.files[place, name] = token
+            self.trace.places[place].facts.setdefault("spec", "string ()")
         return self.files[place, name]
 
     def record(self, place: str, name: bytes, index: int, epoch: int, element: Element) -> int:

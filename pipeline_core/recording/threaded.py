@@ -202,6 +202,9 @@ class ThreadedRecorder(Tape):
                 tokens = [self._name(element, epoch) for element in elements]
         elif source:
             tokens = [self.copy(item, 0) for item in self.items[source]]
+            tokens += [
+                self.draw(source, i, 0, e) for i, e in enumerate(elements) if i >= len(tokens)
+            ]
         else:
             tokens = self._derive(elements)
             place = self._thread(thread.number)

@@ -50,7 +50,8 @@ def _describe(stage: Stage) -> tuple[PlaceKind, dict[str, str | int]]:
             return "tray", {"op": f"{method}({stage.batch_size})"}
         case batches.Window():
             shift = f", shift={stage.shift}" * (stage.shift != stage.size)
-            return "buffer", {"op": f"window({stage.size}{shift})", "capacity": stage.span}
+            op = f"window({stage.size}{shift})"
+            return "buffer", {"op": op, "capacity": stage.span, "type": "sliding"}
         case branches.Interleave():
             op = "flat_map" if isinstance(stage, branches.FlatMap) else "interleave"
             return "buffer", {"op": op, "capacity": stage.cycle, "role": "inputs"}
@@ -97,6 +98,7 @@ class Wiring(Tape):
         # A last batch stage fills its batches right where they are delivered.
         facts = _describe(pipeline)[1] if isinstance(pipeline, batches.Batch) else {}
         facts |= {"name": name, "line": site.line, "spec": pipeline.wire}
+        facts["batches"] = "op" in facts
         inputs = [self._wire(pipeline.input if "op" in facts else pipeline)]
         output = self._place(f"output{site.number}", "output", inputs, site.line, facts)
         if "op" in facts:

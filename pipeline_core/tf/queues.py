@@ -60,8 +60,9 @@ class QueueBase(Exposed):
         self._eager = current().eager
         with current().naming(*title) as unique:
             self._title = (unique or "queue").rpartition("/")[2]
+            kinds = tuple(dtype.name for dtype in self.dtypes)
             self.built = self.spec = QueueSpec(
-                current().site(), capacity, declared, padding, min_after_dequeue, seeds
+                current().site(), capacity, declared, padding, min_after_dequeue, seeds, kinds
             )
         if self._eager and min_after_dequeue is not None:
             self.size()  # Bad arguments fail at once.

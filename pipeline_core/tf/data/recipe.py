@@ -16,7 +16,7 @@ from pipeline_core.engine.limits import MAX_STAGES
 from pipeline_core.engine.values import Array, Value
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, failure
-from pipeline_core.tf.dtypes import INT64
+from pipeline_core.tf.dtypes import INT64, RowsType
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import TensorShape, TensorSpec
 from pipeline_core.tf.tensor import EagerTensor, Spec, Tensor, convert, known, outputs
@@ -74,7 +74,10 @@ class Form:
 def _words(part: Spec | Form) -> str:
     if isinstance(part, Form):
         return f"Dataset[{', '.join(map(_words, part.parts))}]"
-    return f"{part[0].name} {getattr(part[0], 'layout', '?' if part[1] is None else part[1])}"
+    dtype, shape = part
+    layout = f"{dtype.layout} " if isinstance(dtype, RowsType) else ""
+    sizes = "<unknown>" if shape is None else (*shape, None) if layout else shape
+    return f"{layout}{dtype.name} {sizes}"
 
 
 class DatasetSpec(Exposed):
