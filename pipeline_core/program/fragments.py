@@ -20,7 +20,7 @@ from pipeline_core.program.interpreter import MODULE, Interpreter
 from pipeline_core.program.iteration import iterate
 from pipeline_core.program.machine import Machine
 from pipeline_core.program.scope import Frame, Scope, bound
-from pipeline_core.program.stand_ins import DATASET, DATASET_METHODS, IMPORTS, Uses
+from pipeline_core.program.stand_ins import DATASET_METHODS, IMPORTS, Uses
 from pipeline_core.program.variables import undefined
 from pipeline_core.tf.base import EXPORTS
 from pipeline_core.tf.dataset import Dataset
@@ -69,9 +69,11 @@ class Completer(Interpreter):
         silent = not words & {"print", "stdout"}
         builds = bool(words & {"tf", "Dataset", "TFRecordDataset", "TextLineDataset"})
         modules = {*bound(alias for node in imports for alias in node.names)}
-        about_tensorflow = imported or builds or any(_chains(n, modules) for n in nodes)
+        chained = {name for node in nodes if (name := _receiver(node))} - modules - IMPORTS.keys()
+        about_tensorflow = imported or builds or bool(chained)
         self._fragment = self._assume or (about_tensorflow and (silent or not imported))
-        self._continues = not builds  # It may go on from a dataset that was built elsewhere.
+        # A listing that builds no dataset may go on from one that an earlier listing built.
+        self._earlier = set() if builds else chained
         if pasted.prompts:
             self._echoes = [node for node in nodes if isinstance(node, ast.Expr)]
             self.assumptions.append(Assumption("prompts"))
@@ -95,7 +97,7 @@ class Completer(Interpreter):
             value = self._evaluate(IMPORTS[name], name)
         else:
             default = self._uses.guess(name) or ""
-            self._fragment |= default == DATASET and self._continues
+            self._fragment |= name in self._earlier
             text = self._values.get(name, default if self._fragment else "")
             if not text or any(name == earlier.name for earlier in self.stand_ins):
                 undefined(name)
@@ -170,9 +172,9 @@ def check_values(values: Mapping[str, str]) -> None:
             raise ValueError(f"the value of {name} must be a Python expression") from None
 
 
-def _chains(node: ast.AST, modules: set[str]) -> bool:
-    """Is it something like `dataset.shuffle`, and not `random.shuffle`?"""
+def _receiver(node: ast.AST) -> str | None:
+    """The name in something like `dataset.shuffle`."""
     match node:
-        case ast.Attribute(ast.Name(name), method):
-            return method in DATASET_METHODS and name not in modules and name not in IMPORTS
-    return False
+        case ast.Attribute(ast.Name(name), method) if method in DATASET_METHODS:
+            return name
+    return None

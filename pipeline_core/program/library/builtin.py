@@ -109,6 +109,8 @@ def _sum(items: Any, /, start: Any = 0) -> Any:
 
 
 def _extreme(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if len(args) == 1 and isinstance(args[0], set | frozenset) and "key" not in kwargs:
+        args = (_sorted(sorted, args[0]),)
     return consuming(function, *([args] if len(args) > 1 else args), **kwargs)
 
 
