@@ -86,9 +86,10 @@ def _not_callable(value: Exposed) -> None:
 def _tensorflow(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Never passes off a gap in the simulation as an error that TensorFlow would raise."""
     run = machine()
-    run.spend(12 if args or kwargs else 2)
+    run.spend(25 if args or kwargs else 2)
     if args or kwargs:
         check_data(*args, *kwargs.values())
+        run.spend(survey(*args, *kwargs.values()).items)
     try:
         result = function(*args, **kwargs)
     except StopIteration as error:

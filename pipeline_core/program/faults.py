@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from pipeline_core.engine.errors import Failure, Halt, Limit, Unsupported
+from pipeline_core.program.machine import machine
 from pipeline_core.tf.base import Exposed
 
 E = TypeVar("E", bound=BaseException)
@@ -43,6 +44,7 @@ def adopt(error: Exception, operands: Iterable[object] = ()) -> None:
     """Mark an error just caught around real Python or NumPy, unless our code had a part in it."""
     if is_own(error) or isinstance(error, RecursionError | MemoryError):
         return
+    machine().spend(30)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][1:]
     text = " ".join(arg for arg in error.args if isinstance(arg, str))
     if (

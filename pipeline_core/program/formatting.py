@@ -62,10 +62,11 @@ def show(value: Any, convert: Callable[[Any], str] = str) -> str:
 
 
 def formatted(value: Any, spec: Any = "", /) -> str:
-    if spec == "" and (type(value) is str or isinstance(value, type)):
+    machine().spend(3)
+    if isinstance(spec, str) and not spec and (type(value) is str or isinstance(value, type)):
         return show(value)
     check_showable(value)
-    if isinstance(spec, str):
+    if isinstance(spec, str) and spec:
         _check_widths(spec)
     text: str = machine().admit(real(format, value, spec))
     return text
@@ -73,7 +74,7 @@ def formatted(value: Any, spec: Any = "", /) -> str:
 
 def percent(template: str | bytes, values: Any) -> Any:
     text = template if isinstance(template, str) else template.decode("latin-1")
-    machine().spend(text.count("%") + len(text) // 64)
+    machine().spend(5 + text.count("%") + len(text) // 64)
     specs = " ".join(_PERCENT_SPEC.findall(text))
     _check_widths(specs)
     if "*" in specs and isinstance(values, tuple):
@@ -88,6 +89,7 @@ def percent(template: str | bytes, values: Any) -> Any:
 
 def joined(parts: Sequence[str], separator: str = "") -> str:
     run = machine()
+    run.spend(2)
     run.reserve(sum(map(len, parts)) + len(separator) * len(parts))
     return run.admit(separator.join(parts))
 
@@ -133,6 +135,6 @@ class Fields(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         text = formatted(value, format_spec)
         self._size += len(text)
-        machine().spend(4)
+        machine().spend(8)
         machine().reserve(self._size)
         return text

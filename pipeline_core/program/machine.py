@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 # Work is counted, never timed, so that a limit falls at the same place on every machine.
 # Each price is in steps, and roughly follows the time taken.
-MOVE = 5  # One move of the pipeline.
+MOVE = 8  # One move of the pipeline.
 _BYTES_A_STEP = 2048
 _SMALL = 512  # Bytes. Smaller values are not tracked; their price keeps their total low.
 

@@ -127,7 +127,7 @@ def check_broadcast(values: Sequence[Any], itemsize: int) -> None:
     except ValueError:
         return  # The operation itself says what is wrong.
     machine().reserve(cells * itemsize)
-    machine().spend(4 + cells // 256)
+    machine().spend(12 + cells // 256)
 
 
 def check_product(a: Any, b: Any) -> None:
@@ -194,7 +194,7 @@ def delete_item(owner: Any, key: Any) -> None:
 
 
 def _check_key(owner: Any, key: Any) -> None:
-    machine().spend(25 if isinstance(owner, Exposed) else 1)
+    machine().spend(25 if isinstance(owner, Exposed) else 3)
     if isinstance(owner, type):
         raise Unsupported(f"the type {owner.__name__}[...] outside an annotation")
     if not isinstance(owner, np.ndarray):

@@ -18,7 +18,7 @@ from pipeline_core.tf.base import Module
 
 
 def _seed(seed: Any) -> Any:
-    machine().spend(40)
+    machine().spend(150)
     if seed is None:
         return machine().runtime.world.pick(2**31)
     if not isinstance(seed, int | np.integer | str | float):
