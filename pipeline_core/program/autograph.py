@@ -95,6 +95,7 @@ def fork(
         ends.append([store.get(key, _ABSENT) for store, key in places])
         for (store, key), value in zip(places, start, strict=True):
             _put(store, key, value)
+    control.check_effects(before)
     if always_returns(statements):
         return control.merge(test, before, (results[0], results[1]))
     for (store, key), yes, no in zip(places, *ends, strict=True):

@@ -29,6 +29,7 @@ class Interpreter(Statements):
         nodes = list(ast.walk(tree))
         self._lambdas = [node for node in nodes if isinstance(node, ast.Lambda)]
         self.assigned = frozenset(bound(nodes))
+        self._hints_run = "annotations" not in bound(n for n in nodes if isinstance(n, ast.alias))
         self.module.values["__doc__"] = ast.get_docstring(tree, clean=False)
         finish(self.block(tree.body, MODULE)(self.module))
         if self.machine.cleanups:
@@ -83,7 +84,10 @@ class Interpreter(Statements):
             if default
         }
 
+        hints = self.spread(self._hinted(node), scope)
+
         def define(frame: Frame) -> Function:
+            hints(frame)
             self.machine.spend(10 + len(inner.own))
             bind = binder(inner.name, args)
             bind.__defaults__ = tuple(defaults(frame))
@@ -91,6 +95,12 @@ class Interpreter(Statements):
             return Function(definition, bind, frame)
 
         return define
+
+    def _hinted(self, node: ast.FunctionDef | ast.Lambda) -> list[ast.expr]:
+        """An annotation changes nothing, but the names in it must exist."""
+        hints = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+        hints = [*hints, getattr(node, "returns", None)] if self._hints_run else []
+        return [n for hint in hints if hint for n in ast.walk(hint) if isinstance(n, ast.Name)]
 
     def _class(self, node: ast.ClassDef, scope: Scope) -> Getter:
         inner = scope.child("class", node.name, node.body, [])

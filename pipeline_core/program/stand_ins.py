@@ -16,6 +16,7 @@ IMPORTS = {
     "TFRecordDataset": "from tensorflow.data import TFRecordDataset",
     "TextLineDataset": "from tensorflow.data import TextLineDataset",
     "AUTOTUNE": "from tensorflow.data import AUTOTUNE",
+    **{name: f"from typing import {name}" for name in ("Dict", "List", "Optional", "Tuple")},
     "partial": "from functools import partial",
     **{
         name: f"from collections import {name}"

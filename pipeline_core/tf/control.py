@@ -39,6 +39,7 @@ def choose(test: Tensor, if_true: Callable[[], Any], if_false: Callable[[], Any]
 def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
     """Likewise, for branches that were traced since `Runtime.built` was `before`."""
     _require_boolean(test)
+    check_effects(before)
     skeletons = [nest.pack(r, [0] * len(nest.flatten(r, True)), True) for r in results]
     leaves = [nest.flatten(result, True) for result in results]
     if skeletons[0] != skeletons[1] or any(leaf is None for side in leaves for leaf in side):
@@ -63,6 +64,12 @@ def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
     inputs = [test, *(Tensor(output, test.spec) for output in captured)]
     specs = [(a.dtype, _common(a.static, b.static)) for a, b in zip(yes, no, strict=True)]
     return nest.pack(results[0], apply_many(compute, inputs, specs), True)
+
+
+def check_effects(before: int) -> None:
+    """An operation that is run for its effect would run whichever branch is taken."""
+    if any(node.site.number > before for node in current().notes.callbacks):
+        raise Unsupported("tf.print or tf.py_function inside a branch on a tensor")
 
 
 def negate(test: Tensor) -> Tensor:
@@ -92,7 +99,7 @@ def _captured(results: Sequence[Output], before: int) -> list[Output]:
         seen.add(output)
         if output.node.site.number <= before:
             captured.append(output)
-        elif type(output.node) is Pure:
+        elif type(output.node) is Pure and not output.node.after:
             pending += output.node.inputs
         else:
             raise Unsupported("an operation with state inside a branch on a tensor")

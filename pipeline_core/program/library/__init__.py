@@ -16,7 +16,8 @@ MODULES = {
     for file, names in {
         "arrays": "numpy",
         "chance": "random",
-        "standard": "collections copy functools itertools math operator string typing warnings",
+        "standard": "collections copy functools itertools math operator pprint six string struct "
+        "typing warnings",
         "system": "glob os sys tempfile time",
         "tables": "csv json",
     }.items()

@@ -76,7 +76,10 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
     return guard
 
 
-def _elementwise(*args: Any, dtype: Any = None) -> int:
+def _elementwise(*args: Any, dtype: Any = None, **named: Any) -> int:
+    if unknown := named.keys() - {"min", "max", "a_min", "a_max", "rtol", "atol"}:
+        raise Unsupported(f"the NumPy argument {min(unknown)}")
+    args = (*args, *named.values())
     check_broadcast(args, max(check_data(*args), itemsize(dtype, 4)))
     return 0
 
@@ -101,6 +104,11 @@ def _arange(*args: Any, dtype: Any = None, **named: Any) -> float:
 
 def _repeated(a: Any, repeats: Any, axis: Any = None) -> int:
     return _converted(a) * max(int(np.max(repeats, initial=0)), 1) or 8 * cells(repeats)
+
+
+def _taken(a: Any, indices: Any, axis: Any = None) -> int:
+    rest = 1 if axis is None else np.size(a) // (np.shape(a)[axis] or 1)
+    return cells([np.size(indices), rest]) * np.asarray(a).itemsize
 
 
 def _padded(array: Any, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> int:
@@ -189,7 +197,7 @@ NUMPY = Module(
             np,
             {
                 f"{_REDUCING} amax amin count_nonzero ndim ptp shape size": computing(price=512),
-                f"{_ORDERING} argwhere flatnonzero intersect1d isin median percentile "
+                f"{_ORDERING} around argwhere flatnonzero intersect1d isin median percentile "
                 "setdiff1d sort union1d unique": computing(price=16),
                 f"{_JOINING} array_equal delete": computing(),
                 f"{_RESHAPING} atleast_1d expand_dims": _reshaping,
@@ -198,6 +206,8 @@ NUMPY = Module(
                 "logical_or maximum minimum mod multiply not_equal power rint sign sin sqrt "
                 "square subtract tanh where": computing(_elementwise, price=64),
                 _CONVERTING: computing(_converted),
+                "outer": computing(lambda a, b: 8 * cells([np.size(a), np.size(b)])),
+                "take": computing(_taken),
                 "dot matmul": computing(_product),
                 "ones zeros": computing(lambda shape, dtype=None: cells(shape) * itemsize(dtype)),
                 "ones_like zeros_like": computing(_converted),
@@ -207,8 +217,8 @@ NUMPY = Module(
                     )
                 ),
                 "full_like": computing(lambda a, fill_value, dtype=None: _converted(a, dtype)),
-                "eye identity": computing(
-                    lambda n, /, *, dtype=None: int(n) ** 2 * itemsize(dtype)
+                "eye": computing(
+                    lambda n, m=0, /, *, dtype=None: max(int(n), int(m)) ** 2 * itemsize(dtype)
                 ),
                 "arange": computing(_arange),
                 "linspace": computing(
@@ -242,7 +252,7 @@ allow(
     {
         _REDUCING: computing(price=512),
         f"{_ORDERING} sort": computing(price=16),
-        "copy flatten": computing(),
+        "copy fill flatten": computing(),
         _RESHAPING: _reshaping,
         "astype": computing(_converted),
         "clip": computing(_elementwise),

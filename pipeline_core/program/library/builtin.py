@@ -30,6 +30,7 @@ from pipeline_core.program.machine import check_bits, machine
 from pipeline_core.program.operators import BINARY, check_operands
 from pipeline_core.tf.base import EXPORTS, Exposed, Module, failure
 from pipeline_core.tf.control import is_symbolic
+from pipeline_core.tf.dataset import Dataset
 
 
 def _print(
@@ -93,7 +94,7 @@ def _iter(value: Any, /) -> Any:
 
 
 def _next(function: Any, /, *args: Any) -> Any:
-    if args and isinstance(args[0], Exposed) and hasattr(args[0], "as_numpy_iterator"):
+    if args and isinstance(args[0], Dataset):
         raise failure(TypeError, "a dataset is not an iterator; use next(iter(dataset))")
     item = real(function, *args)
     machine().pay_for_moves()
@@ -152,10 +153,14 @@ def _isinstance(value: Any, kinds: Any, /) -> bool:
     return isinstance(value, given)
 
 
+def _issubclass(kind: Any, base: Any, /) -> bool:
+    if not all(isinstance(x, type) for x in (kind, base)):
+        raise Unsupported("issubclass of anything but two classes")
+    return issubclass(kind, base)
+
+
 def _class_behind(kind: Any) -> Any:
     if isinstance(kind, Module) and kind.name.endswith("data.Dataset"):
-        from pipeline_core.tf.dataset import Dataset
-
         return Dataset
     return kind
 
@@ -199,10 +204,6 @@ def _super(kind: type, instance: Any, /) -> Super:
     return Super(kind, instance)
 
 
-def _callable(value: Any, /) -> bool:
-    return callable(value)
-
-
 def _reversed(function: Any, items: Any, /) -> Lazy:
     return lazy(real(function, items))
 
@@ -226,7 +227,7 @@ BUILTINS: dict[str, Any] = {
     **members(
         builtins,
         {
-            "bool chr ord slice": cheap,
+            "bool callable chr ord slice": cheap,
             "abs bin complex hex oct": deep,
             "all any dict list tuple": consuming,
             "frozenset set": _of_sets,
@@ -242,8 +243,8 @@ BUILTINS: dict[str, Any] = {
     ),
     **natives(print=_print, repr=show_repr, format=formatted, iter=_iter, sum=_sum, pow=_pow),
     **natives(isinstance=_isinstance, getattr=_getattr, hasattr=_hasattr, super=_super),
-    **natives(setattr=assign_attribute, callable=_callable, open=open_file, divmod=_divmod),
-    **natives(ascii=lambda value, /: show(value, ascii)),
+    **natives(setattr=assign_attribute, open=open_file, divmod=_divmod),
+    **natives(issubclass=_issubclass, ascii=lambda value, /: show(value, ascii)),
 }
 CONSTRUCTORS[object] = Native("object", Opaque)
 

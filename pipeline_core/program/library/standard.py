@@ -5,7 +5,9 @@ import collections
 import copy
 import itertools
 import math
+import pprint
 import string
+import struct
 from collections.abc import Iterator
 from functools import partial, reduce
 from typing import Any
@@ -28,6 +30,7 @@ from pipeline_core.program.calls import (
 )
 from pipeline_core.program.classes import namedtuple
 from pipeline_core.program.faults import Opaque, real
+from pipeline_core.program.formatting import check_showable
 from pipeline_core.program.functions import Function
 from pipeline_core.program.iteration import feed, iterate, lazy, surveyed
 from pipeline_core.program.library.methods import copying, searching, shifting
@@ -207,10 +210,30 @@ def _copying(function: Any, value: Any, /) -> Any:
 
 COPY = Module("copy", members(copy, {"copy deepcopy": _copying}))
 
+def _pformat(value: Any, /, *, width: int = 80, sort_dicts: bool = True) -> Any:
+    check_showable(value, 8)
+    machine().spend(20 * survey(value).items)
+    return real(pprint.pformat, value, width=width, sort_dicts=sort_dicts)
+
+
+def _packing(function: Any, layout: str, /, *values: Any) -> Any:
+    machine().spend(size := real(struct.calcsize, layout))
+    machine().reserve(size)
+    return deep(function, layout, *values)
+
+
+PPRINT = Module(
+    "pprint",
+    natives(pformat=_pformat)
+    | natives(pprint=lambda value, /, **how: machine().write(_pformat(value, **how) + "\n")),
+)
+STRUCT = Module("struct", members(struct, {"calcsize pack unpack": _packing}))
+SIX = Module("six", {"moves": Module("six.moves", {"range": range, "xrange": range})})
+
 _ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits punctuation whitespace"
 STRING = Module("string", {name: getattr(string, name) for name in _ALPHABETS.split()})
 
-# Annotations are never evaluated, so these names only have to exist.
+# Only the names in annotations are looked up, so these only have to exist.
 _HINTS = "Any Callable Dict Generator Iterable Iterator List Optional Sequence Set Tuple Union"
 TYPING = Module("typing", {name: Opaque() for name in _HINTS.split()})
 
