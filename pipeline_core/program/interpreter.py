@@ -8,18 +8,19 @@ from pipeline_core.program import autograph
 from pipeline_core.program.attributes import attribute
 from pipeline_core.program.calls import call
 from pipeline_core.program.classes import make_class
-from pipeline_core.program.expressions import refused
+from pipeline_core.program.displays import refused
 from pipeline_core.program.functions import Definition, Function, Generator, binder, finish
+from pipeline_core.program.handling import Handling
 from pipeline_core.program.library import load_module
 from pipeline_core.program.scope import Frame, Getter, Scope, bound, parameters, walk
-from pipeline_core.program.statements import Action, Block, Statements, Steps, returned
+from pipeline_core.program.statements import Action, Block, Steps, returned
 from pipeline_core.tf.base import Module
 from pipeline_core.tf.names import TENSORFLOW
 
 MODULE = Scope("module")
 
 
-class Interpreter(Statements):
+class Interpreter(Handling):
     tensorflow = TENSORFLOW  # What `import tensorflow` gives.
 
     def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
@@ -45,7 +46,7 @@ class Interpreter(Statements):
                 raise Unsupported(f"the module {name}")
         return module
 
-    def declaration(self, node: ast.stmt, scope: Scope) -> Action:
+    def statement(self, node: ast.stmt, scope: Scope) -> Action:
         match node:
             case ast.Expr():
                 value = self.value(node.value, scope)
@@ -58,7 +59,7 @@ class Interpreter(Statements):
                 return lambda frame: None
             case ast.Import() | ast.ImportFrom(level=0):
                 return self._import(node, scope)
-        return refused(f"Python's {type(node).__name__} syntax")
+        return super().statement(node, scope)
 
     def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Getter:
         args, named = node.args, isinstance(node, ast.FunctionDef)

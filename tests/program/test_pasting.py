@@ -26,7 +26,11 @@ BARE = "Dataset.from_tensor_slices(train_images).shuffle(BUFFER_SIZE).batch(BATC
 )
 def test_untidy_text_runs_and_keeps_its_lines(source, line):
     result = run(source)
-    assert (result.stdout, result.outcome, result.line) == ("1 a\u00a0b\n", "ZeroDivisionError", line)
+    assert (result.stdout, result.outcome, result.line) == (
+        "1 a\u00a0b\n",
+        "ZeroDivisionError",
+        line,
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,13 +55,16 @@ def test_prompts_show_values_but_not_inside_a_docstring():
 
 
 def test_tf1_names_make_a_tf1_program():
-    result = run(TF + "with tf.Session() as s:\n    print(s.run(tf.constant(1)), tf.ones(2).shape[:])")
+    result = run(
+        TF + "with tf.Session() as s:\n    print(s.run(tf.constant(1)), tf.ones(2).shape[:])"
+    )
     assert result.stdout == "1 (2,)\n"
     assert result.assumptions == (Assumption("tf1", {"name": "tf.Session", "line": 2}),)
 
 
 @pytest.mark.parametrize(
-    "sign", ["tf.constant(1).numpy()", "tf.compat.v1.disable_eager_execution()", "tf.random.set_seed(1)"]
+    "sign",
+    ["tf.constant(1).numpy()", "tf.compat.v1.disable_eager_execution()", "tf.random.set_seed(1)"],
 )
 def test_a_tf2_program_lacks_tf1_names(sign):
     result = run(f"{TF}{sign}\nprint(tf.Session())")

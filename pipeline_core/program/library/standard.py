@@ -210,6 +210,7 @@ def _copying(function: Any, value: Any, /) -> Any:
 
 COPY = Module("copy", members(copy, {"copy deepcopy": _copying}))
 
+
 def _pformat(value: Any, /, *, width: int = 80, sort_dicts: bool = True) -> Any:
     check_showable(value, 8)
     machine().spend(20 * survey(value).items)
