@@ -9,6 +9,7 @@ MAX_SOURCE = 100_000  # Bytes of program text.
 MAX_NESTING = 100  # Levels of syntax inside one another.
 MAX_DEPTH = 200  # Calls inside one another.
 MAX_STEPS = 3_000_000  # Statements, calls and turns of a loop. A move of the pipeline counts too.
+MAX_TICKS = 1_000_000  # Moves of the pipeline.
 MAX_OUTPUT = 1_000_000  # Printed characters.
 MAX_BITS = 20_000  # Of one whole number.
 MAX_MEMORY = 128 * 2**20  # Bytes of strings, containers, arrays and files, in all.

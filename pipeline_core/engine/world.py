@@ -17,6 +17,7 @@ from pipeline_core.engine.errors import (
 )
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
+from pipeline_core.engine.limits import MAX_TICKS
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
 from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from pipeline_core.engine.data.iterators import Traversal
     from pipeline_core.engine.readers import Reader
 
-MAX_TICKS = 1_000_000
 _MAX_TURNS = 2_000  # After so many, a prefetching thread works only when it is waited for.
 
 

@@ -88,7 +88,7 @@ def _tensorflow(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
     run = machine()
     run.spend(25 if args or kwargs else 2)
     if args or kwargs:
-        check_data(*args, *kwargs.values())
+        check_data(*args, *kwargs.values(), promoted=False)
         run.spend(survey(*args, *kwargs.values()).items)
     try:
         result = function(*args, **kwargs)

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 # Work is counted, never timed, so that a limit falls at the same place on every machine.
 # Each price is in steps, and roughly follows the time taken.
-MOVE = 8  # One move of the pipeline.
+_MOVE, _THREADED_MOVE = 3, 20  # One move of the pipeline, without and with queue runners.
 _BYTES_A_STEP = 2048
 _SMALL = 512  # Bytes. Smaller values are not tracked; their price keeps their total low.
 
@@ -45,9 +45,9 @@ class Machine:
             raise Limit(f"the program took more than {MAX_STEPS:,} steps")
 
     def pay_for_moves(self) -> None:
-        ticks = self.runtime.world.ticks
-        moves, self._ticks = ticks - self._ticks, ticks
-        self.spend(1 + moves * MOVE)
+        world = self.runtime.world
+        moves, self._ticks = world.ticks - self._ticks, world.ticks
+        self.spend(1 + moves * (_THREADED_MOVE if len(world.threads) > 1 else _MOVE))
 
     def private(self, make: Callable[[], T]) -> T:
         """This run's own copy of something that is global in real Python."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.limits import check_array
+from pipeline_core.engine.limits import check_size
 from pipeline_core.program.faults import adopt, real
 from pipeline_core.program.formatting import percent
 from pipeline_core.program.iteration import collect, feed, surveyed
@@ -70,7 +70,7 @@ def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:
     elif name == "mul" and (repeated := _repetition(a, b) or _repetition(b, a)):
         run.reserve(repeated)
     elif isinstance(a, Exposed) or isinstance(b, Exposed):
-        check_data(a, b)
+        check_data(a, b, promoted=False)
         run.spend(25)
         if all(isinstance(x, (EagerTensor, *_NUMPY)) for x in (a, b)) and name != "matmul":
             check_broadcast([getattr(x, "array", x) for x in (a, b)], 1)
@@ -104,8 +104,11 @@ def _check_numpy(name: str, a: Any, b: Any, in_place: bool) -> None:
         check_broadcast([a, b], max(widest, 8) if floats and narrow else widest)
 
 
-def check_data(*values: Any) -> int:
-    """Before NumPy or TensorFlow makes arrays of the values. Returns the bytes of a cell."""
+def check_data(*values: Any, promoted: bool = True) -> int:
+    """Before NumPy or TensorFlow makes arrays of the values. Returns the bytes of a cell.
+
+    NumPy promotes all cells to the widest dtype; TensorFlow does not.
+    """
     found = survey(*values)
     for other in found.others:
         if isinstance(other, range):
@@ -116,8 +119,8 @@ def check_data(*values: Any) -> int:
         ):
             raise Unsupported(f"a {type(other).__name__} as an array; make a list of it")
     if found.items > len(values):
-        machine().reserve(found.items * max(found.widest, 8))
-        check_array([found.cells], found.widest)
+        machine().reserve(found.items * (max(found.widest, 8) if promoted else 8))
+        check_size(found.cells * found.widest if promoted else found.nbytes)
     return max(found.widest, 8) if found.items else found.widest
 
 

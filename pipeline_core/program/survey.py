@@ -27,6 +27,7 @@ class Survey:
     kinds: set[type] = field(default_factory=set)
     items: int = 0  # In containers, at any depth.
     cells: int = 0  # In arrays.
+    nbytes: int = 0  # Of arrays.
     shown: int = 0  # The cells that printing would show.
     size: int = 0  # Bytes of text and of long numbers.
     widest: int = 1  # Bytes of the widest array cell that any one value would need.
@@ -73,6 +74,7 @@ def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
     elif isinstance(value, np.ndarray | np.generic):
         shape: tuple[int, ...] = value.shape
         found.cells += prod(size or 1 for size in shape)
+        found.nbytes += value.nbytes
         found.shown += value.size if value.size <= 1000 else prod(min(size, 6) for size in shape)
         found.widest = max(found.widest, value.itemsize)
         if value.dtype.hasobject:

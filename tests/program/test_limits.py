@@ -145,7 +145,7 @@ def test_real_sizes_fit():
         "import numpy as np, tensorflow as tf\n"
         "images = np.zeros((60000, 28, 28), np.uint8).reshape(-1, 784)\n"
         "numbers = tf.data.Dataset.range(60000).shuffle(60000, seed=1).batch(256)\n"
-        "pictures = tf.data.Dataset.from_tensor_slices(images).batch(256)\n"
+        "pictures = tf.data.Dataset.from_tensor_slices((images, np.arange(60000))).batch(256)\n"
         "print(sum(len(batch) for batch in numbers), len(list(pictures)))"
     )
     assert result.stdout == "60000 235\n", result.message

@@ -32,7 +32,7 @@ def _coding(method: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _join(method: Any, items: Any, /) -> Any:
     parts = items
-    if is_iterable(items) and getattr(items, "ndim", 1):
+    if is_iterable(items) and getattr(items, "ndim", None) != 0:
         parts = real(list, feed(items))
         texts = [part for part in parts if isinstance(part, str | bytes)]
         machine().reserve(sum(map(len, texts)) + len(method.__self__) * len(parts))
