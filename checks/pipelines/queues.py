@@ -16,7 +16,7 @@ def script(rng: Random) -> str:
         arguments = f"{capacity}, {floor}, [tf.int32, tf.string], [[], []]{seed_argument(rng)}"
 
     # A rough count of what is stored keeps most scripts from blocking.
-    steps, held, closed, made = [], 0, False, 0
+    steps, held, closed, made = list[str](), 0, False, 0
     while len(steps) < 12:
         n, careless = rng.randint(1, 4), closed or chance(rng, 1)
         action = rng.choice(["put"] * 5 + ["take"] * 4 + ["size"] + ["close"] * (len(steps) > 5))

@@ -18,6 +18,14 @@ _SCHEMA = {
     "SequenceExample": {"context": "Features", "feature_lists": "FeatureLists"},
 }
 MESSAGES = tuple(name for name in _SCHEMA if "." not in name)
+FIELDS = {field for name in MESSAGES for field in _SCHEMA[name]}
+_SCHEMA |= {
+    "Dim": {"size": "int64"},
+    "TensorShapeProto": {"unused": "bool", "dim": "[Dim]"},
+    "TensorProto": {"dtype": "int32", "tensor_shape": "TensorShapeProto", "version": "int32"}
+    | {"tensor_content": "bytes", "float_val": "[float]", "double_val": "[double]"}
+    | {"int_val": "[int32]", "string_val": "[bytes]"},
+}
 
 
 @cache
@@ -51,12 +59,12 @@ def message_class(name: str) -> Any:
     return _classes()[name]
 
 
-def parse(record: bytes) -> Any | None:
-    """The record as a SequenceExample, or None. An Example reads as one without lists."""
+def parse(record: bytes, kind: str = "SequenceExample") -> Any | None:
+    """The record as a message, or None. An Example reads as a SequenceExample without lists."""
     from google.protobuf.message import DecodeError
 
     try:
-        return message_class("SequenceExample").FromString(record)
+        return message_class(kind).FromString(record)
     except DecodeError:
         return None
 
@@ -64,3 +72,14 @@ def parse(record: bytes) -> Any | None:
 def feature_values(feature: Any) -> tuple[str | None, list[Any]]:
     kind = feature.WhichOneof("kind")
     return kind, list(getattr(feature, kind).value) if kind else []
+
+
+def loose_keys(message: Any) -> list[str]:
+    """Keys that share a map with others. TensorFlow serializes those in no fixed order."""
+    keys: list[str] = []
+    for field, value in message.ListFields():
+        if field.name in ("features", "context", "feature_lists"):
+            keys += loose_keys(value)
+        elif field.message_type and field.message_type.GetOptions().map_entry and len(value) > 1:
+            keys += value
+    return keys

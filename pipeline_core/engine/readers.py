@@ -129,7 +129,8 @@ class Read(QueueOp):
 
     def _next(self, world: World, thread: Thread, reader: Reader, name: bytes) -> list[Element]:
         if reader.data is None:
-            reader.file = None  # Stays so if the file turns out to be missing.
+            # A missing file is given up, except by a reader of whole files, which never opens it.
+            reader.file = name if isinstance(self.reader, WholeFile) else None
             reader.data = self.reader.load(world.files, name)
             reader.file, reader.offset, reader.number = name, self.reader.first(reader.data), 0
         found = self.reader.cut(reader.data, reader.offset)

@@ -1,8 +1,10 @@
 """The TFRecord file format: length, its checksum, payload, its checksum."""
 
+import gc
 import struct
 import zlib
 from collections.abc import Iterator
+from typing import Self
 
 import google_crc32c
 
@@ -16,6 +18,7 @@ from pipeline_core.engine.files import Files
 from pipeline_core.engine.limits import MAX_MEMORY, check_size
 
 _HEADER = 12
+_DISK_BLOCK = 4096
 _WINDOWS = {"GZIP": 31, "ZLIB": 15}
 _BUFFER = 256 * 1024  # TensorFlow inflates this much at a time.
 
@@ -46,13 +49,36 @@ def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
     return data[start:end], end + 4
 
 
+class Unflushed(bytes):
+    """A file whose writer is still open, and keeps the end of `data` in its buffer."""
+
+    data: bytearray
+    compression: str
+
+    @classmethod
+    def of(cls, data: bytearray, flushed: int, compression: str) -> Self:
+        made = cls(data[:flushed])
+        made.data, made.compression = data, compression
+        return made
+
+    def on_disk(self) -> bytes:
+        waiting = len(self.data) - len(self)
+        if self.compression and waiting > _BUFFER:
+            raise Unsupported("reading a large compressed file before its writer is closed")
+        blocks = 0 if self.compression else max(waiting - 1, 0) // _DISK_BLOCK
+        return bytes(self.data[: len(self) + blocks * _DISK_BLOCK])
+
+
 def contents(files: Files, name: bytes) -> bytes:
     if files.is_folder(name):
         raise FailedPreconditionError(f"{name.decode(errors='replace')} is a folder")
     if name not in files:
         files.note_missing(name)
         raise NotFoundError(f"{name.decode(errors='replace')}: no such file", "missing_file")
-    return files[name]
+    if isinstance(files[name], Unflushed):
+        gc.collect()  # A writer that the program has dropped closes now, whatever held on to it.
+    data = files[name]
+    return data.on_disk() if isinstance(data, Unflushed) else data
 
 
 def deflate(data: bytes, compression: str) -> bytes:

@@ -63,6 +63,7 @@ class World:
     stops: dict[Built, Exception | None] = field(default_factory=dict)  # By coordinator.
     memory: Memories = field(default_factory=dict)  # Of eager datasets.
     files: Files = field(default_factory=Files)
+    runners: Sequence[Runner] = field(default=(), compare=False)  # Started or not.
     ticks: int = field(default=0, compare=False)
     turns: int = field(default=0, compare=False)
     calls: int = 0  # Of functions that make datasets.

@@ -17,7 +17,7 @@ from pipeline_core.recording.trace import Holder, Step, Trace
 from pipeline_core.text import Text
 
 _FRAMES, _EXAMPLES = 2, 5
-_ALARMS = ("crashed", "revealed", "raised", "hung", "hung_unstarted", "leaked")
+_ALARMS = ("crashed", "crashed_alone", "revealed", "raised", "hung", "hung_unstarted", "leaked")
 
 
 def direct(trace: Trace, stdout: str, text: Text, specs: bool = False) -> Scene:

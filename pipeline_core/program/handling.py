@@ -114,6 +114,7 @@ class Handling(Statements):
 
         def handle(frame: Frame, error: Exception) -> Steps:
             outer, frame.handling = frame.handling, (error, frame.line)
+            self.machine.runtime.handled = error
             if store:
                 store(frame, error)
             try:

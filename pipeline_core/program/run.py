@@ -114,6 +114,7 @@ def _run(program: Completer, source: str, record: bool) -> Run:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
     outcome, message, cause = _ending(program, source)
     world.chance.finish()
+    runtime.note_output(machine.output.getvalue())
     line = None if outcome == "ok" else max(program.module.line, 1)
     return Run(
         machine.output.getvalue(),

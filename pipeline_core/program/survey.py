@@ -14,6 +14,7 @@ import numpy as np
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.limits import MAX_NESTING, check_size
 from pipeline_core.program.machine import machine
+from pipeline_core.tf.base import Listed
 from pipeline_core.tf.tensor import EagerTensor
 
 ATOMS = frozenset({int, float, bool, type(None)})
@@ -88,6 +89,7 @@ def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
     elif value is not None and not isinstance(value, float):
         found.others.append(value)
         parts = value.args if isinstance(value, Exception) else ()
+        parts = list(value) if isinstance(value, Listed) and value else parts
     found.items += len(parts)
     check_size(32 * found.items)
     inner.extend(parts)

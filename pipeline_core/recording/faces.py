@@ -44,6 +44,8 @@ def _rows(array: Array) -> tuple[tuple[str, ...], ...]:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, tuple):  # A sparse or ragged row, and its width.
+        return label(" ".join(map(_cell, value[0][:MAX_COLUMNS])).encode())
     if isinstance(value, float):
         return f"{value:.3g}"
     return label(value) if isinstance(value, bytes) else str(value)

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from itertools import repeat
 
 from pipeline_core.engine.chance import MAIN
+from pipeline_core.engine.errors import Hang
 from pipeline_core.engine.graph import Node, operations
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Queue, QueueSpec, Take
 from pipeline_core.engine.threads import Runner
+from pipeline_core.engine.waits import first_fault, waits
 from pipeline_core.recording.datasets import DatasetRecorder
 from pipeline_core.recording.regrouping import RegroupingRecorder
 from pipeline_core.recording.threaded import ThreadedRecorder
@@ -40,4 +42,7 @@ class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder):
         if outcome != "ok" and steps[-1].kind not in ("hung", "hung_unstarted", "revealed"):
             steps.append(Step("raised", line or 0, {"error": outcome}))
         steps[-1].printed = self.output.tell()
+        steps[-1].waits = waits(self.world) if outcome == Hang.outcome else ()
+        steps[-1].fault = first_fault(self.world)
+        self.count_sources()
         return self.trace

@@ -2,147 +2,30 @@
 
 import io
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import OpError, OutOfRangeError
-from pipeline_core.engine.graph import Evaluation, Node, Op, operations
-from pipeline_core.engine.queue_ops import Dequeue, Enqueue, Produce, QueueOp
-from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
+from pipeline_core.engine.graph import Op
+from pipeline_core.engine.queue_ops import Enqueue, Produce
+from pipeline_core.engine.queues import Put, Queue, Take
 from pipeline_core.engine.readers import Read
-from pipeline_core.engine.threads import Runner, Thread, Worker
-from pipeline_core.engine.values import Element, Value, row
+from pipeline_core.engine.threads import Thread, Worker
+from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
 from pipeline_core.recording import faces
-from pipeline_core.recording.tape import Tape, marked, token_of
+from pipeline_core.recording.queue_places import QueuePlaces
+from pipeline_core.recording.tape import marked, token_of
 from pipeline_core.recording.trace import Facts, Holder, Origin, Token
 
+_MOST_AT_ONCE = 5000  # Elements of one enqueue.
 
-class ThreadedRecorder(Tape):
+
+class ThreadedRecorder(QueuePlaces):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         super().__init__(world, line, output)
-        self._runners: list[Runner] = []
-        self._sources: dict[Enqueue, str] = {}
         self._batches: dict[tuple[int, Op], int] = {}
-        self._epochs: dict[Node, int] = {}
+        self._names: dict[tuple[int, Op], int] = {}  # The file name that a reader's thread holds.
         self._produced: list[int] = []
-        self._received: list[int] = []
-        self._last: object = None  # The request behind the last step.
-
-    # The places, declared from the graph so that threads which never start are drawn too.
-
-    def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None:
-        new = [runner for runner in runners if runner not in self._runners]
-        self._runners += new
-        for runner in new:
-            self._declare(runner)
-        self._received = []
-        for op in operations(nodes):
-            if isinstance(op, Dequeue | Read):
-                self.quiet = False
-                self._holder(MAIN, op)
-
-    def _declare(self, runner: Runner) -> None:
-        threads = []
-        for position, op in enumerate(runner.ops):
-            needs = [need for need in op.needs if isinstance(need, Dequeue | Read)]
-            reads = any(isinstance(need, Read) for need in needs)
-            role = "producer" if isinstance(op, Produce) else "reader" if reads else "worker"
-            inputs = [place for need in needs for place in self._upstream(need)]
-            thread = self.place(
-                f"thread{runner.site.number}.{position}",
-                "thread",
-                inputs if op.needs else self._source(op, f"inputs{runner.site.number}"),
-                f"runner{runner.site.number}",
-                role=role,
-                number=position + 1,
-            )
-            threads.append(thread)
-        self.place(self._queue(runner.queue), "queue", threads)
-
-    def _queue(self, spec: QueueSpec) -> str:
-        facts: dict[str, str | int] = {"capacity": spec.capacity}
-        facts["type"] = "shuffle" if spec.shuffles else "padding" if spec.padding else "fifo"
-        if spec.min_after_dequeue is not None:
-            facts["min_after_dequeue"] = spec.min_after_dequeue
-        if producer := self._producer(spec):
-            facts["type"] = "names" if self._is_read(producer) else "producer"
-        return self.place(f"queue{spec.site.number}", "queue", (), "", **facts)
-
-    def _producer(self, spec: QueueSpec) -> Produce | None:
-        ops = (op for runner in self._runners for op in runner.ops)
-        return next((op for op in ops if isinstance(op, Produce) and op.queue is spec), None)
-
-    def _is_read(self, producer: Produce) -> bool:
-        """Does it produce the names of files?"""
-        names = Evaluation().values(producer.inputs)[0].array.tolist()
-        return any(name in self.world.files for name in names)
-
-    def _upstream(self, op: QueueOp) -> list[str]:
-        places = [self._queue(op.queue)]
-        if isinstance(op, Read):
-            places.append(self._files(op.queue))
-        return places
-
-    def _files(self, spec: QueueSpec) -> str:
-        place = self.place(f"files{spec.site.number}", "files")
-        if producer := self._producer(spec):
-            for name in Evaluation().values(producer.inputs)[0].array.tolist():
-                self.file(place, name)
-        return place
-
-    def _source(self, op: Enqueue, panel: str) -> list[str]:
-        """The place that shows an input which is the same at every evaluation."""
-        if op not in self._sources:
-            try:
-                elements = op.examples(Evaluation().values(op.inputs))
-                if isinstance(op, Produce) and op.shown:
-                    tables = Evaluation().values(op.shown)
-                    rows = range(min(len(table.array) for table in tables))
-                    elements = [tuple(Value(row(t.array, i)) for t in tables) for i in rows]
-            except OpError:  # The run reports it, when the thread gets there.
-                return []
-            if isinstance(op, Produce) and self._is_read(op):
-                return []
-            produces = isinstance(op, Produce)
-            name = f"input{op.site.number}"
-            kind = "source" if produces else "constant"
-            self._sources[op] = self.place(name, kind, (), panel, many=op.many, total=len(elements))  # type: ignore[arg-type]
-            self.stock(name, name, elements, len(elements), cut=op.many and not produces)
-        return [self._sources[op]]
-
-    def _thread(self, number: int) -> str | None:
-        thread = self.world.threads[number]
-        if isinstance(thread, Worker):
-            return f"thread{thread.runner.site.number}.{thread.position}"
-        return None
-
-    def _holder(self, number: int, op: Op) -> str:
-        """Where a thread puts what it takes. What the main thread takes is output."""
-        assert isinstance(op, QueueOp)
-        site = op.queue.site
-        return self._thread(number) or self.place(
-            f"output{site.number}",
-            "output",
-            self._upstream(op),
-            name=self.names.get(site.number, ""),
-        )
-
-    def _act(
-        self, kind: str, thread: int, op: Op | None, queue: Queue | None, **more: object
-    ) -> None:
-        facts: Facts = dict(more)  # type: ignore[arg-type]
-        if queue is not None:
-            facts["queue"] = self._queue(queue.spec)
-        line = op.site.line if op and thread != MAIN else self.line()
-        if queue is not None and op is None:
-            line = queue.spec.site.line
-        self.step(kind, line, self._thread(thread), facts)
-        self._last = None
-
-    def _set(self, thread: int, state: str) -> None:
-        if place := self._thread(thread):
-            self.state(place, state)
 
     # Threads.
 
@@ -156,7 +39,7 @@ class ThreadedRecorder(Tape):
     def ended(self, worker: Worker, error: OpError | None) -> None:
         op = worker.runner.ops[worker.position]
         stopping = worker.coordinator in self.world.stops
-        if stopping or error is None:
+        if (stopping and worker.crashed_at is None) or worker.orphan or error is None:
             self._set(worker.number, "stopped")
             self.amend()
         elif isinstance(error, OutOfRangeError):
@@ -165,27 +48,26 @@ class ThreadedRecorder(Tape):
             self._act(kind, worker.number, op, None, count=self._epochs.get(op, 0) + 1)
         else:
             self._set(worker.number, "failed")
-            self._act(
-                "crashed", worker.number, op, None, error=type(error).__name__, cause=error.cause
-            )
+            kind = "crashed" if worker.coordinator else "crashed_alone"
+            self._act(kind, worker.number, op, None, error=type(error).__name__, cause=error.cause)
 
     def stopped(self) -> None:
         if any(isinstance(thread, Worker) and not thread.done for thread in self.world.threads):
             self._act("stopped", MAIN, None, None)
         self.quiet = True
 
-    def revealed(self, error: OpError) -> None:
+    def revealed(self, error: Exception) -> None:
         self.quiet = False
         self._act("revealed", MAIN, None, None, error=type(error).__name__)
 
     def hung(self) -> None:
         self.quiet = False
-        self._act(
-            "hung_unstarted" if self._runners and len(self.world.threads) == 1 else "hung",
-            MAIN,
-            None,
-            None,
-        )
+        kind = "hung_unstarted" if self._runners and len(self.world.threads) == 1 else "hung"
+        if self.world.threads[MAIN].impatient:
+            kind = "timed_out"
+            for key in [key for key in self._batches if key[0] == MAIN]:
+                self.move(self._batches.pop(key), None)
+        self._act(kind, MAIN, None, None)
 
     # Enqueuing.
 
@@ -194,19 +76,21 @@ class ThreadedRecorder(Tape):
 
     def made(self, thread: Thread, op: Enqueue, elements: list[Element]) -> list[Element]:
         source = self._sources.get(op)
-        if isinstance(op, Produce):
-            pairs, epoch = list(zip(self._produced, elements, strict=True)), self._epochs[op]
-            if source:
-                tokens = [self.draw(source, i, epoch, element) for i, element in pairs]
-            else:
-                tokens = [self._name(element, epoch) for element in elements]
-        elif source:
+        if len(elements) > _MOST_AT_ONCE:
+            self.give_up()
+            return elements
+        if isinstance(op, Produce) and source:
+            pairs = zip(self._produced, elements, strict=True)
+            tokens = [self.draw(source, i, self._epochs[op], element) for i, element in pairs]
+        elif isinstance(op, Produce) and self._is_read(op):
+            tokens = [self._name(element, self._epochs[op]) for element in elements]
+        elif source and len(elements) == len(self.items[source]):
             tokens = [self.copy(item, 0) for item in self.items[source]]
             tokens += [
                 self.draw(source, i, 0, e) for i, e in enumerate(elements) if i >= len(tokens)
             ]
         else:
-            tokens = self._derive(elements)
+            tokens = [self._derive(thread, op, e, i, len(elements)) for i, e in enumerate(elements)]
             place = self._thread(thread.number)
             for used in [t for t in self.held.get(place or "", []) if t not in tokens]:
                 self.move(used, None)
@@ -214,25 +98,23 @@ class ThreadedRecorder(Tape):
 
     def _name(self, element: Element, epoch: int) -> int:
         origin = Origin(element[0].array.item().decode(errors="replace"), None, 0)
-        return self.token(Token("name", faces.parts(element), (origin,), epoch))
+        return self.token(Token("name", self.face(element), (origin,), epoch))
 
-    def _derive(self, elements: list[Element]) -> list[int]:
-        """Tokens for what a thread computed from those that it took."""
-        tokens = []
-        for element in elements:
-            marks = list(dict.fromkeys(mark for value in element for mark in value.marks))
-            parents = [self.trace.tokens[mark] for mark in marks]
-            parts = faces.parts(element)
-            if len(parents) == len(elements) == 1 and parents[0].parts == parts:
-                tokens.append(marks[0])
-                continue
-            origins = tuple(
-                dict.fromkeys(origin for parent in parents for origin in parent.origins)
-            )
-            base = parents[0] if parents else Token("example")
-            token = replace(base, kind="example", parts=parts, origins=origins)
-            tokens.append(self.token(token, marks[0] if marks else None))
-        return tokens
+    def _derive(self, thread: Thread, op: Enqueue, element: Element, index: int, count: int) -> int:
+        """The token for one of `count` elements that a thread computed from those that it took."""
+        marks = list(dict.fromkeys(mark for value in element for mark in value.marks))
+        if not marks:
+            return self._hand_in(thread.number, op, element)
+        parts, tokens = self.face(element), self.trace.tokens
+        held = self.where.get(marks[0], "") == self._thread(thread.number)
+        if len(marks) == count == 1 and tokens[marks[0]].parts == parts and held:
+            return marks[0]
+        parents = [parent for mark in marks for parent in self.inside(mark) or [mark]]
+        if len(parents) == count > 1:  # A batch that is cut into its rows again.
+            parents = [parents[index]]
+        origins = tuple(dict.fromkeys(o for parent in parents for o in tokens[parent].origins))
+        token = Token("example", parts, origins, tokens[parents[0]].epoch, tokens[parents[0]].cut)
+        return self.token(token, parents[0])
 
     def stored(self, queue: Queue, put: Put, elements: Sequence[Element]) -> None:
         tokens = tuple(token_of(element) for element in elements)
@@ -245,6 +127,8 @@ class ThreadedRecorder(Tape):
         self._set(put.thread, "waits_room" if put.elements else "ready")
         if resumed:
             kind = "resumed"
+        elif put.thread == MAIN:
+            kind = "enqueued_by_program"
         elif isinstance(put.op, Produce):
             kind = "produced_shuffled" if put.op.shuffle else "produced"
         elif isinstance(put.op, Enqueue) and put.op.many:
@@ -252,7 +136,9 @@ class ThreadedRecorder(Tape):
         elif put.op in self._sources:
             kind = "enqueued_constant"
         else:
-            kind = "parsed" if fresh and thread else "enqueued"
+            given = self.trace.tokens[tokens[0]].origins[:1]
+            handed = bool(given) and given[0].source == f"given{queue.spec.site.number}"
+            kind = "parsed" if fresh and thread and not handed else "enqueued"
         epoch = self._epochs.get(put.op, 0) + 1 if put.op else 1
         self._act(
             kind,
@@ -267,10 +153,7 @@ class ThreadedRecorder(Tape):
         self._last = put
 
     def _waiting(self, thread: str | None) -> bool:
-        for step in reversed(self.trace.steps):
-            if thread in step.states:
-                return step.states[thread].name == "waits_room"
-        return False
+        return self.now(thread or "") == "waits_room"
 
     def _keep(self, put: Put) -> None:
         """What does not fit stays with its thread."""
@@ -336,7 +219,10 @@ class ThreadedRecorder(Tape):
         self._last = take
 
     def _open(self, queue: Queue, take: Take, name: int) -> None:
-        file = self.file(self._files(queue.spec), take.elements[-1][0].array.item())
+        assert isinstance(take.op, Read)
+        file = self._file(take.op, take.elements[-1][0].array.item())
+        self._drop_name(take.thread, take.op)
+        self._names[take.thread, take.op] = name
         self._epochs[take.op] = self.trace.tokens[name].epoch
         self._set(take.thread, "opened")
         if self._thread(take.thread):
@@ -346,14 +232,14 @@ class ThreadedRecorder(Tape):
         self.restock(file)
         self._act("opened_file", take.thread, take.op, queue, tokens=(name,))
 
+    def _drop_name(self, thread: int, op: Op) -> None:
+        if (thread, op) in self._names:
+            self.move(self._names.pop((thread, op)), None)
+
     def read(self, thread: Thread, op: Read, name: bytes, number: int, record: Element) -> Element:
         holder = self._holder(thread.number, op)
-        for held in self.held.get(holder, [])[:]:
-            if self.trace.tokens[held].kind == "name":
-                self.move(held, None)
-        token = self.record(
-            self._files(op.queue), name, number, self._epochs.get(op, 0), record[1:]
-        )
+        self._drop_name(thread.number, op)
+        token = self.record(self._files(op), name, number, self._epochs.get(op, 0), record[1:])
         self.move(token, holder)
         self._set(thread.number, "holds")
         if thread.number == MAIN:
@@ -395,7 +281,7 @@ class ThreadedRecorder(Tape):
         """Show what the program got, which parsing may have changed."""
         for token in self._received:
             derived = tuple(value for value in values if value.marks == (token,))
-            holder = self.where[token]
-            if derived and (new := self.transformed(token, derived)) != token:
+            holder = self.where.get(token)
+            if holder and derived and (new := self.transformed(token, derived)) != token:
                 self.move(new, holder)
         self.amend()

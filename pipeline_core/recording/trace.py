@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from pipeline_core.engine.waits import Fault, Wait
+
 # A token sits in a place (named by a string) or inside another token: a batch or a file.
 Holder = str | int
 Facts = dict[str, str | int | tuple[int, ...]]  # A tuple lists tokens.
@@ -84,6 +86,8 @@ class Step:
     moves: list[Move] = field(default_factory=list)
     states: dict[Holder, State] = field(default_factory=dict)  # Only those that change.
     printed: int = 0  # The length of the program's output so far.
+    waits: tuple[Wait, ...] = ()  # In the last step of a hang.
+    fault: Fault | None = None  # In the last step, if a queue runner's thread failed.
 
 
 @dataclass

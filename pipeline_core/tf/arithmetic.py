@@ -21,9 +21,9 @@ from pipeline_core.tf.tensor import SUPPLIED, Tensor, apply, convert
 @export("cast dtypes.cast")
 def cast(x: Any, dtype: Any, name: Any = None) -> Tensor:
     tensor, dtype = dense(x), as_dtype(dtype)
+    if tensor.dtype is dtype:
+        return tensor
     with current().naming(name, "Cast") as unique:
-        if tensor.dtype is dtype:
-            return tensor
         result = apply(partial(_cast, dtype), [tensor], (dtype, tensor.static))
     result.sizes = tensor.sizes
     label(result, unique)
@@ -143,14 +143,16 @@ def combine(key: str, x: Tensor, y: Tensor) -> Tensor:
             return apply(op.function, [x, y], (op.result or x.dtype, shape))
         return shaped(op.function, lambda a, b: broadcast(a.static, b.static), [x, y], op.result)
 
-    return rounding.regroupable(np.add if key == "add" else op.function, x, y, plain)
+    function: Any = np.add if key == "add" else op.function
+    return rounding.regroupable(function, x, y, plain)
 
 
 def _function(key: str) -> Callable[..., Tensor]:
     @named(_BINARY[key].title)
     def function(x: Any, y: Any, name: Any = None) -> Tensor:
-        # Eager execution lets a tensor decide the dtype. A graph goes by the first operand.
-        if key != "add" and executing_eagerly() and isinstance(y, Tensor):
+        # Eager execution lets a tensor decide the dtype. A graph mostly goes by the first operand.
+        led = key not in ("add", "truediv") if executing_eagerly() else key in ("multiply", "pow")
+        if led and isinstance(y, Tensor):
             return combine(key, _like(x, y), dense(y))
         first = dense(x)
         return combine(key, first, _like(y, first, key == "add"))
@@ -269,7 +271,7 @@ def _select(condition: Any, x: Any, y: Any, by_rows: bool) -> Tensor:
         return apply(np.argwhere, [test], (DTYPES["int64"], (None, rank)))
     if x is None or y is None:
         raise failure(ValueError, "tf.where needs both x and y, or neither")
-    first = _like(x, y) if isinstance(y, Tensor) else dense(x)
+    first = _like(x, y) if isinstance(y, Tensor) and executing_eagerly() else dense(x)
     inputs = [dense(condition, "b"), first, _like(y, first)]
     if inputs[2].dtype is not first.dtype:
         raise invalid("x and y need the same dtype", TypeError)

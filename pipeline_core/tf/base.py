@@ -2,7 +2,7 @@
 
 import operator
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
@@ -40,6 +40,13 @@ class Exposed:
 
     def __repr__(self) -> str:
         raise Unsupported(f"printing a {type(self).__name__}")
+
+
+class Listed(Exposed):
+    """A sequence of plain values, which NumPy may read too."""
+
+    def __iter__(self) -> Iterator[Any]:
+        raise NotImplementedError
 
 
 class Module(Exposed):

@@ -12,16 +12,14 @@ from pipeline_core.tf.producers import check_capacity
 from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import TensorShape, one_slice
-from pipeline_core.tf.tensor import Tensor, controlled, convert
+from pipeline_core.tf.tensor import OperatorNotAllowedInGraphError, Tensor, controlled, convert
 
 
 def _components(tensors: Any, keyed: bool) -> list[Tensor]:
     if keyed:
         tensors = [tensors[key] for key in sorted(tensors, key=str)]
     if isinstance(tensors, Tensor):
-        raise failure(
-            TypeError, "the input must be a list of tensors; write [tensor]", "bare_tensor"
-        )
+        raise OperatorNotAllowedInGraphError("the input must be a list of tensors", "bare_tensor")
     if not len(tensors):
         raise failure(ValueError, "expected at least one tensor")
     return [convert(tensor) for tensor in tensors]

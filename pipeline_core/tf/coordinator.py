@@ -1,6 +1,5 @@
 """Starting and stopping threads: `QueueRunner`, `Coordinator` and `start_queue_runners`."""
 
-import sys
 from typing import Any, Self
 
 from pipeline_core.engine.chance import MAIN
@@ -57,8 +56,8 @@ class Coordinator(Exposed):
         self.joined = False
 
     def request_stop(self, ex: Any = None) -> None:
-        if ex is not None and ex is not sys.exception():
-            raise Unsupported("request_stop with other than the error that is being handled")
+        if ex is not None and ex is not current().handled:
+            raise Unsupported("request_stop with other than an error that was caught")
         self.stop_for(ex)
 
     def stop_for(self, error: Exception | None) -> None:
@@ -193,7 +192,7 @@ def _start(
     if sess.closed:
         raise Unsupported("starting threads in a closed session")
     sess.activate()
-    world.observer.fetching(runners, ())
+    world.observer.fetching([*world.runners, *runners], ())
     created = world.start(runners, coord.identity if coord else None, held=not start)
     threads = [Thread(thread.number) for thread in created]
     if coord:

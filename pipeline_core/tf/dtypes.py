@@ -159,7 +159,9 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
     cells = array.ravel().tolist() if array is not None and natural is STRING else ()
     if array is None or not all(isinstance(cell, str | bytes) for cell in cells):
         raise failure(ValueError, "a tensor cannot hold rows of unequal length", "uneven_batch")
-    if not executing_eagerly() and list(array.shape) != _nesting(value):
+    if not (executing_eagerly() or isinstance(value, range)) and list(array.shape) != _nesting(
+        value
+    ):
         raise failure(ValueError, "in a graph, a list cannot hold arrays or ranges; use np.array")
     if natural is STRING:
         return _encoded(array), STRING

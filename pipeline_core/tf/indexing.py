@@ -10,7 +10,7 @@ from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, integer, refuse
 from pipeline_core.tf.building import dense, entries, named, shaped, whole
 from pipeline_core.tf.shapes import merge, position
-from pipeline_core.tf.tensor import SUPPLIED, EagerTensor, Tensor, apply
+from pipeline_core.tf.tensor import SUPPLIED, Tensor, apply
 
 _UNKNOWN = object()  # A bound that is computed when the graph is run.
 
@@ -36,29 +36,33 @@ def _sliced(shape: Shape | None, key: tuple[Any, ...]) -> Shape | None:
     spare = len(shape) - sum(part is not None and part is not ... for part in key)
     if spare < 0:
         raise ValueError(f"too many indices for a tensor of shape {shape}")
-    sizes, result = list(shape), []
+    sizes, result = list(shape), list[int | None]()
     for part in key:
         if part is None:
             result.append(1)
         elif part is ...:
             result += [sizes.pop(0) for _ in range(spare)]
         elif isinstance(part, slice):
+            if part.step == 0:
+                raise ValueError("a slice's step cannot be 0")
             size = sizes.pop(0)
             open_ended = size is None or _UNKNOWN in _bounds(part)
             result.append(None if open_ended else len(range(size or 0)[part]))
-        elif (size := sizes.pop(0)) is not None and part is not _UNKNOWN:
-            if not -size <= part < size:
+        else:
+            size = sizes.pop(0)
+            if size is not None and part is not _UNKNOWN and not -size <= part < size:
                 raise ValueError(f"index {part} is out of bounds for size {size}")
     return (*result, *sizes)
 
 
 @named("strided_slice")
 def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
-    tensor, key = dense(value), index if isinstance(index, tuple) else (index,)
+    # A list counts as a tuple: one index for each axis.
+    tensor, key = dense(value), tuple(index) if isinstance(index, list | tuple) else (index,)
     bounds = [bound for part in key for bound in _bounds(part) if bound is not None]
     bounds = [bound for bound in bounds if bound is not ...]
     for bound in bounds:
-        if isinstance(bound, list | float | str):
+        if isinstance(bound, float | str):
             raise failure(TypeError, "an index must be a whole number or a slice; see tf.gather")
         if isinstance(bound, Tensor) and (bound.static or not bound.dtype.is_integer):
             raise Unsupported("a tensor of several indices; use tf.gather or tf.boolean_mask")
@@ -117,24 +121,21 @@ def slice_(input_: Any, begin: Any, size: Any, name: Any = None) -> Tensor:
         starts, sizes = entries(begin), entries(size)
         if starts is None or sizes is None:
             raise Unsupported("tf.slice with bounds of unknown length")
-        shape, result = merge(tensor.static, (None,) * len(sizes)) or (), []
-        if begin.constant is None:
-            starts = (None,) * len(starts)
-        for whole_size, start, wanted in zip(shape, starts, sizes, strict=True):
-            rest = None if whole_size is None or start is None else whole_size - start
-            if (
-                (start or 0) < 0
-                or (wanted or 0) < -1
-                or (rest is not None and rest < max(wanted or 0, 0))
-            ):
-                raise ValueError(f"cannot take {wanted} from position {start} of {whole_size}")
-            result.append(rest if wanted == -1 else wanted)
-        return tuple(result)
+        if any((wanted or 0) < -1 for wanted in sizes):
+            raise ValueError("a slice's size cannot be below -1")
+        starts = (None,) * len(starts) if begin.constant is None else starts
+        axes = zip(merge(tensor.static, (None,) * len(sizes)) or (), starts, sizes, strict=True)
+        return tuple(
+            wanted if wanted != -1 else None if total is None or at is None else max(total - at, 0)
+            for total, at, wanted in axes
+        )
 
     def compute(array: Array, starts: Array, sizes: Array) -> Any:
-        rule(*map(EagerTensor, (array, starts, sizes)))
-        cuts = (slice(a, None if n < 0 else a + n) for a, n in zip(starts, sizes, strict=True))
-        return array[(*cuts, ...)]
+        ends = np.where(sizes < 0, array.shape, starts + sizes)
+        if (starts < 0).any() or (ends < starts).any() or (ends > array.shape).any():
+            raise ValueError(f"the slice lies outside the shape {array.shape}")
+        key: Any = (*map(slice, starts, ends), ...)
+        return array[key]
 
     return shaped(compute, rule, [dense(input_), whole(begin), whole(size)])
 

@@ -95,7 +95,7 @@ def transpose(a: Any, perm: Any = None, *, name: Any = None) -> Tensor:
 @export("reverse")
 @named("ReverseV2")
 def reverse(tensor: Any, axis: Any, name: Any = None) -> Tensor:
-    axes = [at for at in entries(whole(known("axis", whole(axis)))) or () if at is not None]
+    axes = tuple(known("axis", whole(axis)).tolist())
 
     def rule(tensor: Tensor) -> Shape | None:
         if tensor.static is not None:
@@ -164,7 +164,8 @@ def concat(values: Any, axis: Any, name: Any = "concat") -> Tensor:
         if not shapes:
             return None
         at = position(along, len(shapes[0]))
-        rest = reduce(merge, ((*s[:at], None, *s[at + 1 :]) for s in shapes)) or ()
+        opened: list[Shape | None] = [(*s[:at], None, *s[at + 1 :]) for s in shapes]
+        rest = reduce(merge, opened) or ()
         sizes = [shape[position(at, len(shape))] for shape in shapes]
         sure = len(sizes) == len(tensors) and None not in sizes
         return (*rest[:at], sum(filter(None, sizes)) if sure else None, *rest[at + 1 :])
@@ -281,7 +282,7 @@ def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
     def rule(tensor: Tensor, widths: Tensor, filler: Tensor) -> Shape | None:
         merge(filler.static, ())
         rank = (merge(widths.static, (tensor.ndim, 2)) or ())[0]
-        if rank is None or widths.constant is None:
+        if rank is None or widths.constant is None:  # TensorFlow may know some axes even so.
             return None if rank is None else (None,) * rank
         if (widths.constant < 0).any():
             raise ValueError("paddings cannot be negative")

@@ -18,10 +18,14 @@ class _Manager(Exposed):
         current().require_graph(RuntimeError)
         self.coord, self.graph = Coordinator(), get_default_graph()
         state = self.graph.state
-        state.initializers = state.initializers or [
-            global_variables_initializer(),
-            local_variables_initializer(),
-        ]
+        state.initializers = (
+            state.initializers
+            if state.finalized and state.initializers
+            else [
+                global_variables_initializer(),
+                local_variables_initializer(),
+            ]
+        )
         self.graph.finalize()
 
     def open(self, config: Any) -> Session:
@@ -40,6 +44,7 @@ class MonitoredSession(_Manager):
     NAMES = ("run", "should_stop", "close", "graph")
 
     def __init__(self, config: Any) -> None:
+        self._was_finalized = current().graph.finalized
         super().__init__()
         self._session = self.open(config)
 
@@ -60,6 +65,7 @@ class MonitoredSession(_Manager):
             self.stop()
         finally:
             self._session.close()
+            self.graph.state.finalized = self._was_finalized
 
     def __enter__(self) -> Self:
         return self

@@ -9,7 +9,7 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Default, Node
 from pipeline_core.engine.values import Array, Shape, string
 from pipeline_core.tf.base import export, failure, integer
-from pipeline_core.tf.building import dense, entries, label, named, shaped, whole
+from pipeline_core.tf.building import dense, entries, invalid, label, named, shaped, whole
 from pipeline_core.tf.dtypes import FLOAT32, FLOAT64, INT32, INT64, STRING, DType, as_dtype, leaves
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import as_shape, count, merge
@@ -34,6 +34,8 @@ def _constant(value: Any, dtype: Any, shape: Any, name: Any, repeats_last: bool)
     tensors = any(isinstance(leaf, Tensor) for leaf in leaves(value))
     if tensors and not (executing_eagerly() and isinstance(value, Tensor) and dtype is None):
         raise Unsupported("tf.constant of a tensor; use tf.convert_to_tensor or tf.cast")
+    if isinstance(value, range) and not executing_eagerly():
+        raise failure(ValueError, "in a graph, tf.constant takes a list, not a range")
     # Many functions make nodes called Const on the side, and so use up numbers.
     certain = name not in ("Const", None) or not current().graph.stray_constants
     with current().naming(name, "Const") as unique:
@@ -61,7 +63,7 @@ def convert_to_tensor(value: Any, dtype: Any = None, *, name: Any = None) -> Ten
         tensor = dense(value, dtype=_dtype(dtype))
         plain = type(tensor) in (Tensor, EagerTensor)  # A variable is read now.
         return tensor if plain else apply(lambda array: array, [tensor], tensor.spec)
-    return constant(value, dtype, name=name)
+    return constant(list(leaves(value)) if isinstance(value, range) else value, dtype, name=name)
 
 
 @export("identity")
@@ -235,6 +237,9 @@ def one_hot(
     if any(value.dtype != kind.numpy for value in given):
         raise failure(TypeError, "on_value and off_value need the same dtype")
     on, off = 1 if on_value is None else given[0], 0 if off_value is None else given[-1]
+
+    if isinstance(depth, Tensor) and depth.dtype is not INT32:
+        raise invalid("depth must be int32", TypeError)
 
     def rule(tensor: Tensor, width: Tensor) -> Shape | None:
         size = None if width.constant is None else int(width.constant)

@@ -45,7 +45,9 @@ def input_producer(
     name: Any = None,
 ) -> FIFOQueue:
     settings = num_epochs, shuffle, seed, capacity, shared_name
-    return _producer(input_tensor, as_shape(element_shape), *settings, name)
+    queue = _producer(input_tensor, as_shape(element_shape), *settings, name)
+    queue.title = name or "FIFOQueueV2"
+    return queue
 
 
 def _producer(
@@ -62,13 +64,13 @@ def _producer(
     runtime = current()
     runtime.require_graph(RuntimeError)
     _check_epochs(num_epochs)
-    with runtime.naming(name, "input_producer"):
+    with runtime.naming(name, "input_producer") as unique:
         tensor = dense(rows)
         row_shape = merge(one_slice(tensor.static), row_shape)
         if count(row_shape) is None:
             raise failure(ValueError, "a producer's rows need a known shape", "unknown_shape")
-        title = name or "input_producer"
-        queue = FIFOQueue(capacity, tensor.dtype, [list(row_shape)], None, shared_name, title)
+        queue = FIFOQueue(capacity, tensor.dtype, [list(row_shape)], None, shared_name)
+        queue.title = (unique or "queue").rpartition("/")[2]
         check_capacity(queue.spec.capacity)
         op = Produce(
             runtime.site(),
@@ -115,8 +117,9 @@ def range_input_producer(
     name: Any = None,
 ) -> FIFOQueue:
     current().require_graph(RuntimeError)
-    with current().naming(name, "input_producer"):
-        return _producer(range_(limit), (), num_epochs, shuffle, seed, capacity, shared_name, None)
+    with current().naming(None, "limit"):  # TensorFlow builds it inside the producer's scope.
+        numbers = range_(limit)
+    return _producer(numbers, (), num_epochs, shuffle, seed, capacity, shared_name, name)
 
 
 @export(v1="train.slice_input_producer")

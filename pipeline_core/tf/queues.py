@@ -59,7 +59,7 @@ class QueueBase(Exposed):
         capacity = integer("capacity", capacity)
         self._eager = current().eager
         with current().naming(*title) as unique:
-            self._title = (unique or "queue").rpartition("/")[2]
+            self.title = (unique or "queue").rpartition("/")[2]
             kinds = tuple(dtype.name for dtype in self.dtypes)
             self.built = self.spec = QueueSpec(
                 current().site(), capacity, declared, padding, min_after_dequeue, seeds, kinds
@@ -77,11 +77,11 @@ class QueueBase(Exposed):
         return None if self._eager else Operation(op)
 
     def enqueue(self, vals: Any, name: Any = None) -> Operation | None:
-        with current().naming(name, f"{self._title}_enqueue"):
+        with current().naming(name, f"{self.title}_enqueue"):
             return self._effect(self.enqueue_op(vals, many=False))
 
     def enqueue_many(self, vals: Any, name: Any = None) -> Operation | None:
-        with current().naming(name, f"{self._title}_EnqueueMany"):
+        with current().naming(name, f"{self.title}_EnqueueMany"):
             return self._effect(self.enqueue_op(vals, many=True))
 
     def enqueue_op(self, vals: Any, many: bool) -> Enqueue:
@@ -110,7 +110,7 @@ class QueueBase(Exposed):
         return self._dequeue(n, True, name, "DequeueUpTo")
 
     def _dequeue(self, n: Any, up_to: bool, name: Any, action: str) -> Any:
-        with current().naming(name, f"{self._title}_{action}") as unique:
+        with current().naming(name, f"{self.title}_{action}") as unique:
             tensors = label(self.components(None if action == "Dequeue" else [n], up_to), unique)
         if self.names:
             return dict(zip(self.names, tensors, strict=True))
@@ -139,7 +139,7 @@ class QueueBase(Exposed):
         return self._perform(IsClosed(current().site(), (), self.spec), [(BOOL, ())])[0]
 
     def size(self, name: Any = None) -> Tensor:
-        with current().naming(name, f"{self._title}_Size") as unique:
+        with current().naming(name, f"{self.title}_Size") as unique:
             size = self._perform(Size(current().site(), (), self.spec), [(INT32, ())])[0]
         label(size, unique)
         return size

@@ -77,6 +77,8 @@ class Runtime:
     active: Built | None = None  # The session whose state the World holds. None is eager mode.
     # Evidence for `certainty`: what the main thread ran beside other threads.
     contended: list[Node] = field(default_factory=list)
+    handled: Exception | None = None  # The last error that the program caught.
+    loose_keys: set[str] = field(default_factory=set)  # Serialized in no fixed order.
     unordered: bool = False  # One request had operations that race with each other.
     shares_generator: bool = False  # Two passes of from_generator drew on one iterator.
 
@@ -124,7 +126,7 @@ class Runtime:
             if any(not (thread.done or thread.orphan) for thread in world.threads[1:]):
                 raise Unsupported("a second session while the first has threads; close that one")
             world.parked[self.active], self.active = world.session, session
-            world.session = world.parked.pop(session, None) or SessionState()
+            world.session = world.parked.pop(session, SessionState())
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """One request of the main thread."""
@@ -132,7 +134,7 @@ class Runtime:
         self.unordered = self.unordered or unordered(plan)
         if not all(thread.done for thread in self.world.threads[1:]):
             self.contended += plan
-        self.world.observer.fetching(self.graph.runners, nodes)
+        self.world.observer.fetching(self.world.runners, nodes)
         return self.world.run(nodes, feeds)
 
     def seeds(self, seed: object) -> Seeds | None:
@@ -146,6 +148,13 @@ class Runtime:
             return seed_pair(outer, self.eager_seed[1].randint(0, MAX_SEED))
         self.graph.unseeded_ops += 1
         return seed_pair(outer, self.graph.unseeded_ops - 1)
+
+    def note_output(self, stdout: str) -> None:
+        """Bytes that show where a key of a message begins depend on the order of its keys."""
+        keys = (key.encode() for key in self.loose_keys)
+        heads = [b"\n%c%s" % (len(key) % 256, (key + b"\x12")[:3]) for key in keys]
+        if any(repr(head)[2:-1] in stdout or head.hex() in stdout for head in heads):
+            self.world.doubts.add("order")
 
     def require_graph(self, kind: type[Exception]) -> None:
         if self.eager:

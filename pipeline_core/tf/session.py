@@ -105,6 +105,7 @@ class Session(Exposed):
         if self.closed:
             raise failure(RuntimeError, "the session is closed", "session_closed")
         current().switch_to(self.identity)
+        current().world.runners = self.graph.state.runners
 
     def run(self, fetches: Any, feed_dict: Any = None, options: Any = None) -> Any:
         self.activate()

@@ -12,7 +12,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Shape, fits
-from pipeline_core.tf.base import Exposed, export, failure, integer
+from pipeline_core.tf.base import Exposed, Listed, export, failure, integer
 from pipeline_core.tf.dtypes import FLOAT32, RowsType, as_dtype
 from pipeline_core.tf.runtime import current
 
@@ -60,7 +60,7 @@ class Dimension(Exposed):
 
 
 @export("TensorShape")
-class TensorShape(Exposed):
+class TensorShape(Listed):
     NAMES = (
         *("as_list", "dims", "ndims", "rank", "num_elements", "concatenate"),
         *("is_fully_defined", "is_compatible_with"),

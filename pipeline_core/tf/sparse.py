@@ -154,7 +154,7 @@ class RaggedTensor(Rows):
             raise Unsupported("row_lengths of a ragged tensor of more than two axes")
         return self._part(_lengths, INT64, self.static)
 
-    def __getitem__(self, index: Any) -> Tensor:  # type: ignore[override]
+    def __getitem__(self, index: Any) -> Tensor:
         rows = self.to_list()
         if not isinstance(index, int) or not -len(rows) <= index < len(rows):
             raise Unsupported("indexing a ragged tensor other than by the number of a row")

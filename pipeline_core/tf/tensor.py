@@ -286,9 +286,10 @@ def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) ->
 
     if count(spec[1]):
         check_array(filter(None, spec[1] or ()), kind.itemsize)
-    if not executing_eagerly() and all(tensor.constant is not None for tensor in inputs):
+    constants = [tensor.constant for tensor in inputs if tensor.constant is not None]
+    if not executing_eagerly() and len(constants) == len(inputs):
         with suppress(OpError):  # It comes again when the graph is run.
-            result = compute(*(tensor.constant for tensor in inputs))
+            result = compute(*constants)
             tensor = apply_many(lambda *_: result, inputs, [spec])[0]
             tensor.constant = result[0]
             return tensor

@@ -129,7 +129,7 @@ class EagerVariable(_Updates, EagerTensor):
 
     value = read_value
 
-    def _update(self, value: Any, update: np.ufunc | None) -> Self:
+    def _update(self, value: Any, update: np.ufunc | None) -> Tensor:
         old, array = (
             self.constant,
             known("a value", dense(value, "iuf" if update else "biufO", self.dtype)),
@@ -139,7 +139,7 @@ class EagerVariable(_Updates, EagerTensor):
             raise InvalidArgumentError(text) if update else failure(ValueError, text)
         self.array = np.asarray(update(old, array)) if update else array
         # What comes back is another view of the variable, under a name of its own.
-        view = type(self).__new__(_Unread, array, "")
+        view = _Unread(array, "")
         view.__dict__ = self.__dict__
         return view
 

@@ -16,6 +16,7 @@ from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import check_broadcast, check_data, check_product
 from pipeline_core.program.survey import survey
 from pipeline_core.tf.base import Module
+from pipeline_core.tf.base import Listed
 from pipeline_core.tf.tensor import EagerTensor
 
 _KEYWORDS = {"axis", "axes", "dtype", "keepdims", "decimals", "ddof", "copy", "side", "kind"}
@@ -51,7 +52,7 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         given = [*mine, *args, *kwargs.values()]
         widest, found = check_data(*given), survey(*given)
         for other in found.others:
-            if not isinstance(other, type | np.dtype | range | complex):
+            if not isinstance(other, type | np.dtype | range | complex | Listed):
                 raise Unsupported(f"a {type(other).__name__} given to NumPy; make a list of it")
         if found.objects and function.__name__ not in _STRUCTURAL:
             raise Unsupported("arithmetic on an array of Python objects")

@@ -1,0 +1,156 @@
+"""TensorFlow's own functions for files, on the file system in memory."""
+
+import io
+import os
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from pipeline_core.engine.errors import NotFoundError, Unsupported
+from pipeline_core.engine.limits import check_size
+from pipeline_core.engine.records import contents
+from pipeline_core.engine.values import Array, string
+from pipeline_core.tf.base import Exposed, export
+from pipeline_core.tf.building import dense, named
+from pipeline_core.tf.dtypes import STRING
+from pipeline_core.tf.records import save
+from pipeline_core.tf.runtime import current
+from pipeline_core.tf.tensor import Tensor, apply_many
+from pipeline_core.tf.variables import LOCAL, make_variable
+
+
+def matches(pattern: bytes) -> list[bytes]:
+    """Sorted. With a wildcard in its first part, a pattern gets `./` in front."""
+    files = current().world.files
+    found = files.glob(
+        b"./" + pattern if set(pattern.partition(b"/")[0]) & set(b"*?[") else pattern
+    )
+    if not found:
+        files.note_missing(pattern)
+    return found
+
+
+@export("io.read_file", v1="read_file")
+@named("ReadFile")
+def read_file(filename: Any, name: Any = None) -> Tensor:
+    def compute(path: Array) -> list[Array]:
+        return [string(contents(current().world.files, path.item()))]
+
+    path = dense(filename, dtype=STRING)
+    if path.static:
+        raise Unsupported("tf.io.read_file of several names; map it over them")
+    return apply_many(compute, [path], [(STRING, ())])[0]
+
+
+@export("io.matching_files", v1="matching_files")
+def matching_files(pattern: Any, name: Any = None) -> Tensor:
+    def compute(patterns: Array) -> list[Array]:
+        return [np.array(sorted(path for one in patterns.flat for path in matches(one)), object)]
+
+    return apply_many(compute, [dense(pattern, dtype=STRING)], [(STRING, (None,))])[0]
+
+
+@export("io.match_filenames_once", v1="train.match_filenames_once")
+def match_filenames_once(pattern: Any, name: Any = None) -> Tensor:
+    made = make_variable(
+        matching_files(pattern), None, name or "matching_filenames", [LOCAL], not current().v1
+    )
+    made.label = None
+    if not current().eager:
+        made.static = None
+    return made
+
+
+def _in_any_order(names: list[bytes]) -> list[str]:
+    if len(names) > 1:
+        current().world.doubts.add("order")
+    return list(map(os.fsdecode, names))
+
+
+@export("io.gfile.glob", v1="gfile.Glob")
+def glob(pattern: Any) -> list[str]:
+    patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
+    return [name for one in patterns for name in _in_any_order(matches(os.fsencode(one)))]
+
+
+@export("io.gfile.listdir", v1="gfile.ListDirectory")
+def listdir(path: Any) -> list[str]:
+    if not isdir(path):
+        raise NotFoundError(f"there is no folder {path}")
+    return _in_any_order(current().world.files.listing(path))
+
+
+@export("io.gfile.exists", v1="gfile.Exists")
+def exists(path: Any) -> bool:
+    return current().world.files.exists(path)
+
+
+@export("io.gfile.isdir", v1="gfile.IsDirectory")
+def isdir(path: Any) -> bool:
+    return current().world.files.is_folder(path)
+
+
+@export("io.gfile.makedirs", v1="gfile.MakeDirs")
+def makedirs(path: Any) -> None:
+    current().world.files.make_folders(path)
+
+
+@export("io.gfile.remove", v1="gfile.Remove")
+def remove(path: Any) -> None:
+    contents(current().world.files, os.fsencode(path))
+    del current().world.files[path]
+
+
+@export("io.gfile.GFile", v1="gfile.GFile gfile.FastGFile gfile.Open")
+class GFile(Exposed):
+    """The file is opened only by the first read or write."""
+
+    NAMES = ("read", "readline", "readlines", "write", "close")
+
+    def __init__(self, name: Any, mode: Any = "r") -> None:
+        if mode not in ("r", "rb", "w", "wb"):
+            raise Unsupported('a mode other than "r", "rb", "w" or "wb"')
+        self._name, self._mode = os.fsencode(name), mode
+        self._buffer: io.BytesIO | None = None
+
+    def _opened(self, mode: str) -> io.BytesIO:
+        if mode not in self._mode:
+            raise Unsupported("reading a file that was opened for writing, or the reverse")
+        if self._buffer is None:
+            if mode == "w":
+                save(self._name, b"")
+            self._buffer = io.BytesIO(contents(current().world.files, self._name))
+        return self._buffer
+
+    def _decoded(self, data: bytes) -> str | bytes:
+        return data if "b" in self._mode else data.decode()
+
+    def read(self, n: Any = -1) -> str | bytes:
+        return self._decoded(self._opened("r").read(n))
+
+    def readline(self) -> str | bytes:
+        return self._decoded(self._opened("r").readline().replace(b"\r", b""))
+
+    def __iter__(self) -> Iterator[str | bytes]:
+        return iter(self.readline, self._decoded(b""))
+
+    def readlines(self) -> list[str | bytes]:
+        return list(self)
+
+    def write(self, file_content: Any) -> None:
+        data = file_content.encode() if isinstance(file_content, str) else file_content
+        buffer = self._opened("w")
+        check_size(buffer.tell() + len(data))
+        buffer.write(data)
+
+    def close(self) -> None:
+        if self._buffer is not None and "w" in self._mode:
+            save(self._name, self._buffer.getvalue())
+        self._buffer = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

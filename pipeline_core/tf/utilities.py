@@ -1,0 +1,67 @@
+"""The version, logging and small helpers. The log goes to standard error, which is not kept."""
+
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.tf import nest
+from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.graphs import control_dependencies, group
+from pipeline_core.tf.ops import identity
+from pipeline_core.tf.runtime import current
+from pipeline_core.tf.tensor import Operation, Tensor
+
+export("__version__ version.VERSION", v1="VERSION")("2.22.0")
+export("Tensor")(Tensor)
+
+for _name, _level in {"DEBUG": 10, "INFO": 20, "WARN": 30, "ERROR": 40, "FATAL": 50}.items():
+    export(v1=f"logging.{_name}")(_level)
+
+
+@export(v1="logging.debug logging.info logging.warn logging.warning logging.error")
+def log(msg: Any, *args: Any) -> None:
+    return None
+
+
+@export("autograph.set_verbosity", v1="logging.set_verbosity")
+def set_verbosity(level: Any) -> None:
+    return None
+
+
+@export("get_logger")
+class Logger(Exposed):
+    NAMES = ("setLevel", "debug", "info", "warning", "error")
+    setLevel = staticmethod(set_verbosity)
+    debug = info = warning = error = staticmethod(log)
+
+
+def _tensors(values: Any) -> list[Tensor]:
+    return [leaf for leaf in nest.flatten(values, lists=True) if isinstance(leaf, Tensor)]
+
+
+@export("print")
+def print_(*inputs: Any, summarize: Any = 3, sep: Any = " ", end: Any = "\n") -> Operation | None:
+    return None if current().eager else group(_tensors(inputs))
+
+
+@export(v1="Print")
+def print_v1(
+    input_: Any, data: Any, message: Any = None, first_n: Any = None, summarize: Any = None
+) -> Tensor:
+    if not isinstance(data, list | tuple):
+        raise Unsupported("data that is not a list")
+    with control_dependencies(_tensors(data)), current().naming(None, "Print"):
+        result: Tensor = identity(input_)
+    result.label = None
+    return result
+
+
+@export("compat.as_bytes")
+def as_bytes(bytes_or_text: Any) -> bytes:
+    if not isinstance(bytes_or_text, str | bytes):
+        raise failure(TypeError, "expected text or bytes")
+    return bytes_or_text.encode() if isinstance(bytes_or_text, str) else bytes_or_text
+
+
+@export("compat.as_str compat.as_text")
+def as_text(bytes_or_text: Any) -> str:
+    return as_bytes(bytes_or_text).decode()
