@@ -48,7 +48,7 @@ class Interpreter(Handling):
 
     def statement(self, node: ast.stmt, scope: Scope) -> Action:
         match node:
-            case ast.Expr():
+            case ast.Expr() if not isinstance(node.value, ast.Yield | ast.YieldFrom):
                 value = self.value(node.value, scope)
                 return lambda frame: self.expressed(node, value(frame), scope)
             case ast.FunctionDef():

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 # Work is counted, never timed, so that a limit falls at the same place on every machine.
 # Each price is in steps, and roughly follows the time taken.
-_MOVE, _THREADED_MOVE = 3, 20  # One move of the pipeline, without and with queue runners.
+_MOVE, _THREADED_MOVE = 4, 25  # One move of the pipeline, without and with queue runners.
 _BYTES_A_STEP = 2048
 _SMALL = 512  # Bytes. Smaller values are not tracked; their price keeps their total low.
 
