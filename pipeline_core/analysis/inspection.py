@@ -73,17 +73,17 @@ def shown(value: bytes | float | int) -> str:
     return repr(value[:12]) + ("" if len(value) <= 12 else f"… ({len(value):,} B)")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Inspection:
-    records: int
-    kind: str  # "Example", "SequenceExample" or "bytes".
-    compression: str  # As TFRecordDataset wants it.
-    examined: int  # The records whose features were looked at.
-    opaque: int  # Of those, how many are no message.
-    sizes: tuple[int, int] | None  # Of the shortest and the longest record.
-    features: list[Feature]
-    preview: list[str]  # The first records as bytes.
-    damage: Damage | None
+    records: int = 0
+    kind: str = "bytes"  # "Example", "SequenceExample" or "bytes".
+    compression: str = ""  # As TFRecordDataset wants it.
+    examined: int = 0  # The records whose features were looked at.
+    opaque: int = 0  # Of those, how many are no message.
+    sizes: tuple[int, int] | None = None  # Of the shortest and the longest record.
+    features: Sequence[Feature] = ()
+    preview: Sequence[str] = ()  # The first records as bytes.
+    damage: Damage | None = None
 
 
 def _message(record: bytes) -> Any | None:

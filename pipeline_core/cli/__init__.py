@@ -2,16 +2,16 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
-from pipeline_core.cli import common, exports, records
+from pipeline_core.cli import common, exports, records, searches
+from pipeline_core.cli.source import takes_source
 from pipeline_core.engine.chance import SCHEDULERS
 from pipeline_core.engine.philox import MAX_SEED
-from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.links import lesson_of, parse_link
+from pipeline_core.lessons.links import parse_link
+from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
 from pipeline_core.program.run import Run, run
 from pipeline_core.text import Text
@@ -33,9 +33,8 @@ def main() -> None:
     """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
 
 
-main.add_command(exports.export)
-main.add_command(exports.site)
-main.add_command(records.inspect)
+for command in exports.export, exports.site, searches.outcomes, searches.explain, records.inspect:
+    main.add_command(command)
 
 
 @main.command()
@@ -75,25 +74,23 @@ def lessons(as_json: bool) -> None:
 @click.argument("link")
 def code(link: str) -> None:
     """Print the TensorFlow program of LINK, such as 'shuffle?buffer_size=4'."""
-    click.echo(_link(link).program, nl=False)
+    with common.usage():
+        click.echo(parse_link(link).program, nl=False)
 
 
 @main.command("run")
-@click.argument("source")
+@takes_source
 @click.option("--schedule-seed", type=click.IntRange(0, MAX_SEED), help="Decides races and picks.")
 @click.option("--schedule", help="Replay the schedule of an earlier run.")
 @click.option("--scheduler", type=click.Choice(list(SCHEDULERS)), help="[default: bursty]")
 @common.as_json
-def run_command(source: str, as_json: bool, **flags: Any) -> None:
+def run_command(view: View, as_json: bool, **flags: Any) -> None:
     """Print what SOURCE prints: a Python file, - for standard input, or a link."""
-    given = {name: value for name, value in flags.items() if value is not None}
+    given, link = {name: value for name, value in flags.items() if value is not None}, view.link
     if "schedule" in given and len(given) > 1:
         raise click.UsageError("--schedule cannot be combined with --schedule-seed or --scheduler.")
-    program, chance = _program(source)
-    try:
-        result = run(program, **(chance | {"schedule": None} | given if given else chance))
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
+    chance = link.chance | {"schedule": None} | given if given else link.chance
+    result = run(link.program, **chance, **link.inputs)
     if as_json:
         fields = ("stdout", "outcome", "line", "message", "schedule")
         click.echo(json.dumps({name: getattr(result, name) for name in fields}))
@@ -101,29 +98,6 @@ def run_command(source: str, as_json: bool, **flags: Any) -> None:
         click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
         _report(result)
     sys.exit(_EXIT_STATUS.get(result.outcome, 1))
-
-
-def _link(address: str) -> Link:
-    try:
-        return parse_link(address)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
-
-
-def _program(source: str) -> tuple[str, dict[str, Any]]:
-    """The program's text, and how a link says that its races go."""
-    try:
-        if source != "-" and ("?" in source or (lesson_of(source) and not Path(source).is_file())):
-            link = _link(source)
-            return link.program, link.chance
-        with click.open_file(source, encoding="utf-8-sig") as file:
-            return file.read(), {}
-    except OSError as error:
-        raise click.UsageError(
-            f"{source} is not a lesson's link, nor a readable file ({error.strerror})."
-        ) from None
-    except ValueError:
-        raise click.UsageError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _report(result: Run) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 from pipeline_core.cli.common import progress_on_stderr, usage
-from pipeline_core.lessons.links import parse_query, parse_view, query_of, route_of
+from pipeline_core.cli.source import source_options, view_of
+from pipeline_core.lessons.links import parse_query, query_of, route_of
 from pipeline_core.text import LANGUAGES, Text
 
 
@@ -22,6 +23,7 @@ def _writing(target: Path) -> Iterator[None]:
 
 @click.command()
 @click.argument("source")
+@source_options
 @click.option(
     "-o",
     "--output",
@@ -32,7 +34,14 @@ def _writing(target: Path) -> Iterator[None]:
 @click.option("--step", type=click.IntRange(0), help="[default: the link's, or else the last]")
 @click.option("--scale", type=click.FloatRange(0.25, 8), default=1, help="3 suits print.")
 @click.option("--lang", type=click.Choice(LANGUAGES), help="[default: the link's, or else en]")
-def export(source: str, output: Path, step: int | None, scale: float, lang: str | None) -> None:
+def export(
+    source: str,
+    output: Path,
+    step: int | None,
+    scale: float,
+    lang: str | None,
+    **given: tuple[str, ...],
+) -> None:
     """Write a picture, an animation or an offline page of SOURCE.
 
     SOURCE is a link, a Python file, - for standard input, or four_ways.
@@ -53,7 +62,7 @@ def export(source: str, output: Path, step: int | None, scale: float, lang: str 
                 raise ValueError(problems[0].describe(Text("en")))
             data = files.export_four_ways(lang or values.get("lang", "en"), kind, scale)
         else:
-            view = parse_view(source)
+            view = view_of(source, **given)
             view = replace(view, lang=lang or view.lang, step=view.step if step is None else step)
             data = files.export(view, kind, scale, progress)
     with _writing(output):

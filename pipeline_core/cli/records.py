@@ -35,7 +35,7 @@ def inspect(file: Path, every: bool, as_json: bool) -> None:
         lines = (
             _aligned([list(rows[0]), *(list(row.values()) for row in rows)])
             if rows
-            else found.preview
+            else list(found.preview)
         )
         click.echo(
             "\n\n".join(

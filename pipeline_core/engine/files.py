@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from pipeline_core.engine.errors import Limit
-from pipeline_core.engine.limits import MAX_FILES, check_size
+from pipeline_core.engine.limits import MAX_FILES, MAX_GIVEN, check_size
 
 Name = str | bytes
 
@@ -55,6 +55,13 @@ class Files(MutableMapping[Name, bytes]):
 
     def __len__(self) -> int:
         return len(self.contents)
+
+    def give(self, name: Name, data: bytes) -> None:
+        """A file that is there before the program starts."""
+        self[name] = b""
+        self.contents[normal(name)] = data
+        if sum(map(len, self.contents.values())) > MAX_GIVEN:
+            raise Limit(f"a program can be given {MAX_GIVEN // 2**20} MB of files in all")
 
     def is_folder(self, name: Name) -> bool:
         return normal(name) in self.folders

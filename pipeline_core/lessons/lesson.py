@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from pipeline_core.lessons.settings import Setting, Values
-from pipeline_core.program.run import Run, run
+from pipeline_core.program.run import Program, Run, run
 
 if TYPE_CHECKING:
     from pipeline_core.lessons.uploads import Uploads
@@ -78,6 +78,10 @@ class Link:
         return (
             own | {"files": own.get("files", {}) | self.uploads.contents} if self.uploads else own
         )
+
+    @property
+    def searchable(self) -> Program:
+        return Program(self.program, self.inputs)
 
     @property
     def query(self) -> dict[str, str]:

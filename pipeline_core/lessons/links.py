@@ -8,6 +8,7 @@ from pipeline_core.lessons import (
     batch,
     batch_join,
     mixing,
+    playground,
     queue_runners,
     shuffle,
     stage_order,
@@ -22,7 +23,7 @@ LESSONS = {
     module.LESSON.route: module.LESSON
     for module in (batch, batch_join, shuffle, stage_order, queue_runners, tfrecord)
 }
-ROUTES = LESSONS | {module.LESSON.route: module.LESSON for module in (mixing,)}
+ROUTES = LESSONS | {module.LESSON.route: module.LESSON for module in (playground, mixing)}
 _STREAMLITS_OWN = ("embed", "embed_options")
 
 

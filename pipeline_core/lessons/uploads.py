@@ -9,7 +9,7 @@ from pipeline_core.analysis.inspection import Inspection
 class Upload(NamedTuple):
     name: str
     data: bytes
-    inspection: Inspection
+    inspection: Inspection = Inspection()  # The command line does not look inside.
 
 
 @dataclass(frozen=True, eq=False, repr=False)

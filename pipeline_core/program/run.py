@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from contextvars import Context
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 _PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call of the program.
 _MESSAGE = 2_000  # Characters.
+
+
+class Program(NamedTuple):
+    source: str
+    inputs: Mapping[str, Any] = {}  # The keyword arguments of `run` that are not about chance.
 
 
 @dataclass(frozen=True)
@@ -93,7 +98,7 @@ def run_in(
     check_values(values)
     for name, data in files.items():
         try:
-            world.files[name] = data
+            world.files.give(name, data)
         except (OSError, Limit) as error:
             raise ValueError(f"cannot store the file {name}: {error}") from None
     program = Completer(Machine(Runtime(world)), values, assume)

@@ -1,0 +1,82 @@
+"""Tells when two schedules have led to the same state, so that a search follows only one."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from pipeline_core.engine.chance import MAIN
+from pipeline_core.engine.graph import Evaluation
+from pipeline_core.engine.queues import Queue
+from pipeline_core.engine.threads import Thread, Worker
+from pipeline_core.engine.values import Element
+from pipeline_core.engine.world import World
+
+
+def digest(*parts: object) -> bytes:
+    return blake2b(repr(parts).encode(), digest_size=16).digest()
+
+
+def _contents(element: Element) -> list[object]:
+    return [value.array.tolist() for value in element]
+
+
+def _all(elements: Iterable[Element]) -> list[object]:
+    return [_contents(element) for element in elements]
+
+
+def received(evaluation: Evaluation) -> object:
+    """What an evaluation's operations have given so far."""
+    results = evaluation.results
+    given = [
+        _contents(results[op]) if op in results else op in evaluation.waiting
+        for op in evaluation.plan
+    ]
+    return given, evaluation.error and (type(evaluation.error), evaluation.error.text)
+
+
+def _thread(thread: Thread, interchangeable: bool) -> object:
+    job: object = thread.number
+    if interchangeable and isinstance(thread, Worker):
+        job = thread.runner.site, thread.runner.ops[thread.position].site
+    if thread.done:
+        return job
+    fresh = isinstance(thread, Worker) and thread.fresh
+    return job, fresh, thread.held, thread.orphan, received(thread.evaluation)
+
+
+def _queue(queue: Queue, threads: list[str]) -> object:
+    stored = _all(queue.elements)
+    if queue.spec.shuffles and queue.spec.seeds is None:
+        stored.sort(key=repr)  # Any of them may be picked, wherever it lies.
+    puts = [(threads[p.thread], p.op and p.op.site, p.closes, _all(p.elements)) for p in queue.puts]
+    takes = [(threads[t.thread], t.op.site, t.wanted, _all(t.elements)) for t in queue.takes]
+    return queue.spec.site, stored, queue.closed, queue.words_used, puts, takes
+
+
+def state(world: World, history: bytes, interchangeable: bool) -> bytes | None:
+    """`history` stands for the program's own state. None if the state cannot be compared.
+
+    If `interchangeable`, it does not matter which of a runner's like threads is which.
+    """
+    session = world.session
+    if session.traversals:  # They may hold the program's generators.
+        return None
+    threads = [repr(_thread(thread, interchangeable)) for thread in world.threads]
+    readers = [
+        (
+            r.site,
+            s.file,
+            s.offset,
+            s.records,
+            s.files,
+            s.owner and (threads[s.owner[0]], s.owner[1].site),
+        )
+        for r, s in session.readers.items()
+    ]
+    parts = (
+        [_queue(queue, threads) for queue in session.queues.values()],
+        readers,
+        [(op.site, count) for op, count in session.epochs.items()],
+        [(spec.site, value.array.tolist()) for spec, value in session.variables.items()],
+        [(built.site, type(error)) for built, error in world.stops.items()],
+    )
+    return digest(history, threads[MAIN], sorted(threads), [sorted(map(repr, p)) for p in parts])

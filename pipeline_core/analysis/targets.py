@@ -1,0 +1,87 @@
+"""Compares what a program prints with a text that somebody pasted."""
+
+import re
+from os.path import commonprefix
+from typing import NamedTuple
+
+# These differ between versions and platforms, and say nothing about the order.
+_DTYPE = re.compile(r"(,dtype=[\w.]+)(?=[),])|((?:np|numpy)\.[a-z]+\d*_?\()[^()]*(\))")
+_WORD = re.compile(r"[\w.-]")
+
+
+class Match(NamedTuple):
+    wanted: int  # How many characters of the pasted text are matched,
+    printed: int  # and by how many of the printed one.
+    departs: bool  # Whatever is printed next, it cannot match any more.
+    covers: bool  # All of the pasted text has been printed.
+
+    @property
+    def whole(self) -> bool:
+        return self.covers and not self.departs
+
+
+class Exact:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def match(self, stdout: str) -> Match:
+        same = (
+            len(stdout) if self.text.startswith(stdout) else len(commonprefix([self.text, stdout]))
+        )
+        return Match(same, same, same < len(stdout), same == len(self.text))
+
+
+class _Squeezed(NamedTuple):
+    """A text without its spacing."""
+
+    letters: str
+    positions: list[int]  # Of each letter in the text, and then of its end.
+    gaps: dict[int, str]  # The spacing that parts two words, by the letter after it.
+
+    def joined(self, number: int) -> bool:
+        """Does this letter continue a word?"""
+        pair = self.letters[number - 1 : number + 1]
+        return len(pair) == 2 and number not in self.gaps and all(map(_WORD.match, pair))
+
+
+def _squeeze(text: str) -> _Squeezed:
+    positions = [
+        index for index, letter in enumerate(text) if not letter.isspace() and letter != "\ufeff"
+    ]
+    dropped = {
+        index
+        for found in _DTYPE.finditer("".join(text[position] for position in positions))
+        for group in (1, 2, 3)
+        for index in range(*found.span(group))
+    }
+    kept = [index for index in range(len(positions)) if index not in dropped]
+    letters = "".join(text[positions[index]] for index in kept)
+    gaps = {}
+    for number in range(1, len(kept)):
+        between = text[positions[kept[number - 1]] + 1 : positions[kept[number]]]
+        if between and _WORD.match(letters[number - 1]) and _WORD.match(letters[number]):
+            gaps[number] = between
+    return _Squeezed(letters, [*(positions[index] for index in kept), len(text)], gaps)
+
+
+class Loose(Exact):
+    """Spacing and dtypes do not count. A line break may be a console's, even inside a number."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._wanted = _squeeze(text)
+
+    def match(self, stdout: str) -> Match:
+        wanted, printed = self._wanted, _squeeze(stdout)
+        same = len(commonprefix([wanted.letters, printed.letters]))
+        # 1 23 is not 12 3.
+        for number in sorted(wanted.gaps.keys() ^ printed.gaps.keys()):
+            if number < same and "\n" not in wanted.gaps.get(number, ""):
+                same = number
+        departs, ends = same < len(printed.letters), same == len(wanted.letters)
+        # Nor is 1 the beginning of 12: a number matches whole or not at all.
+        if departs and (printed.joined(same) or wanted.joined(same)):
+            same, ends = same - 1, False
+            while printed.joined(same):
+                same -= 1
+        return Match(wanted.positions[same], printed.positions[same], departs, ends)

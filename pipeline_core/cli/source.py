@@ -1,0 +1,89 @@
+"""SOURCE, and the options that complete it, as a link."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pipeline_core.cli.common import usage
+from pipeline_core.engine.limits import MAX_GIVEN, MAX_SOURCE
+from pipeline_core.lessons import playground
+from pipeline_core.lessons.links import lesson_of, parse_view
+from pipeline_core.lessons.uploads import Upload, Uploads
+from pipeline_core.lessons.view import View
+
+
+def read_text(name: str, most: int) -> str:
+    """Up to one character more than `most`, which is enough to refuse it by."""
+    try:
+        with click.open_file(name, encoding="utf-8-sig") as file:
+            return str(file.read(most + 1))
+    except OSError as error:
+        raise click.UsageError(
+            f"{name} is not a link, nor a readable file ({error.strerror})."
+        ) from None
+    except ValueError:
+        raise click.UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _file(option: str) -> Upload:
+    name, _, path = option.partition("=")
+    try:
+        if Path(path).stat().st_size > MAX_GIVEN:
+            raise click.UsageError(f"{path} is larger than the limit of {MAX_GIVEN // 2**20} MB.")
+        return Upload(name, Path(path).read_bytes())
+    except OSError as error:
+        raise click.UsageError(f"Could not read {path}: {error.strerror}.") from None
+
+
+def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> View:
+    if source == "-" or Path(source[:250]).is_file() or not ("?" in source or lesson_of(source)):
+        view = View(playground.LESSON.link(code=read_text(source, MAX_SOURCE), assume=False))
+    else:
+        view = parse_view(source)
+    link = view.link
+    if link.lesson is playground.LESSON:
+        given = tuple(_file(option) for option in files if "=" in option)
+        link = link.lesson.link(
+            **link.values
+            | {
+                "set": link.values["set"] + values,
+                "sample": link.values["sample"] + tuple(name for name in files if "=" not in name),
+                "uploads": Uploads(given) if given else None,
+                "upload": link.values["upload"] or bool(given),
+            }
+        )
+    elif files or values:
+        raise click.UsageError(
+            "--file and --set go with a program. A lesson's link has all it needs."
+        )
+    if link.values.get("upload") and not link.uploads:
+        raise click.UsageError(
+            "This link was made with uploaded files, which a link does not carry. A playground link can be given them with --file."
+        )
+    return replace(view, link=link)
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    file = "A file for the program to read. Without PATH, the sample caption records."
+    value = "A value for a name that the program leaves undefined."
+    command = click.option("--set", "values", multiple=True, metavar="NAME=VALUE", help=value)(
+        command
+    )
+    return click.option("--file", "files", multiple=True, metavar="NAME[=PATH]", help=file)(command)
+
+
+def takes_source(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets a View as its first argument."""
+
+    @click.argument("source")
+    @source_options
+    @wraps(command)
+    def wrapped(source: str, files: tuple[str, ...], values: tuple[str, ...], **rest: Any) -> None:
+        with usage():
+            command(view_of(source, files, values), **rest)
+
+    return wrapped

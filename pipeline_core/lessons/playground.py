@@ -1,0 +1,106 @@
+"""A visitor's own program, on the same path as a lesson."""
+
+import base64
+import zlib
+from typing import Any
+
+from pipeline_core.engine.limits import MAX_SOURCE
+from pipeline_core.lessons import samples
+from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.settings import UPLOAD, Flag, Setting, Values, chance
+from pipeline_core.program.fragments import check_values
+from pipeline_core.text import Text
+
+_PACKED = "z1-"
+
+
+class Code(Setting):
+    """Compressed in the links that we write. One written by hand may hold the plain text."""
+
+    def parse(self, text: str) -> str:
+        data = text.encode()
+        if text.startswith(_PACKED):
+            inflater = zlib.decompressobj()
+            try:
+                packed = base64.urlsafe_b64decode(text.removeprefix(_PACKED) + "==")
+                data = inflater.decompress(packed, MAX_SOURCE + 1)
+            except zlib.error:
+                raise ValueError from None
+            if not inflater.eof:
+                raise ValueError
+        if len(data) > MAX_SOURCE:
+            raise ValueError
+        return data.decode().replace("\r\n", "\n")
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.code", size=MAX_SOURCE // 1000)
+
+    def write(self, value: Any) -> str:
+        packed = base64.urlsafe_b64encode(zlib.compress(value.encode(errors="replace"), 9))
+        return _PACKED + packed.decode().rstrip("=")
+
+
+class Lines(Setting):
+    def parse(self, text: str) -> tuple[str, ...]:
+        return tuple(text.splitlines())
+
+    def write(self, value: Any) -> str:
+        return "\n".join(value)
+
+    def show(self, value: Any) -> str:
+        return ",".join(value)[:120]
+
+
+class Assignments(Lines):
+    def parse(self, text: str) -> tuple[str, ...]:
+        check_values(assignments(lines := super().parse(text)))
+        return lines
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.assignments")
+
+
+def assignments(lines: tuple[str, ...]) -> dict[str, str]:
+    found = {}
+    for line in lines:
+        name, equals, value = (part.strip() for part in line.partition("="))
+        if not (name.isidentifier() and equals):
+            raise ValueError(f"Write NAME=VALUE; got {line[:60]}")
+        found[name] = value
+    return found
+
+
+def inputs(values: Values) -> Values:
+    return {
+        "values": assignments(values["set"]),
+        "files": dict.fromkeys(values["sample"], samples.captions()) if values["sample"] else {},
+        "assume": values["assume"],
+    }
+
+
+def unused(values: Values) -> list[str]:
+    return ["code", "assume", "upload", *(name for name in ("set", "sample") if not values[name])]
+
+
+LESSON = Lesson(
+    "playground",
+    (
+        Code("code", samples.BARE_LINE),
+        Assignments("set", ()),
+        Lines("sample", ()),  # The names of files for which the sample records stand in.
+        Flag("assume", True),
+        UPLOAD,
+        *chance(),
+    ),
+    lambda values: values["code"],
+    unused,
+    {
+        "bare_line": {},
+        "prefetch": {"code": samples.PREFETCH},
+        "leak": {"code": samples.LEAK},
+        "hidden_error": {"code": samples.HIDDEN_ERROR},
+        "deadlock": {"code": samples.DEADLOCK},
+        "unpaired": {"code": samples.unpaired(2), "schedule_seed": 0},
+    },
+    inputs=inputs,
+)

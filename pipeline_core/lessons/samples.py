@@ -1,0 +1,87 @@
+"""Programs and records to begin with in the playground."""
+
+from pipeline_core.engine.messages import message_class
+from pipeline_core.engine.records import frame
+from pipeline_core.lessons import snippets
+
+BARE_LINE = "Dataset.from_tensor_slices(train_images).shuffle(BUFFER_SIZE).batch(BATCH_SIZE)\n"
+
+PREFETCH = """\
+import tensorflow as tf
+
+dataset = tf.data.Dataset.range(12)
+dataset = dataset.filter(lambda x: x % 3 != 0)
+dataset = dataset.map(lambda x: x * x).batch(2).prefetch(2)
+
+for batch in dataset:
+    print(batch.numpy())
+"""
+
+LEAK = """\
+import tensorflow as tf
+
+dataset = tf.data.Dataset.range(8).shuffle(8, seed=1)
+train = dataset.take(5)
+validation = dataset.skip(5)
+
+print("train", [int(x) for x in train])
+print("validation", [int(x) for x in validation])
+"""
+
+HIDDEN_ERROR = f"""{snippets.V1}
+names = tf.train.string_input_producer(["captions.tfrecord"])
+_, record = tf.TFRecordReader().read(names)
+spec = {{"image/image_id": tf.FixedLenFeature([], tf.int64)}}
+batch = tf.train.batch([tf.parse_single_example(record, spec)["image/image_id"]], 2, capacity=2)
+
+{snippets.session(snippets.fetch(2), epochs=False)}
+"""
+
+_FILL_AND_FETCH = "sess.run(pool.enqueue_many([tf.range(7)]))\nprint(sess.run(batch))"
+DEADLOCK = f"""{snippets.V1}
+pool = tf.RandomShuffleQueue(8, 5, tf.int32, shapes=[()])
+batch = tf.train.batch([pool.dequeue()], batch_size=4)
+
+{snippets.session(_FILL_AND_FETCH, epochs=False)}
+"""
+
+
+def unpaired(num_threads: int) -> str:
+    """Images and labels in queues of their own, which only timing keeps in step."""
+    body = 'ids, names = sess.run(batch)\nprint(ids, names, "paired" if (names == 10 * ids).all() else "MIXED UP")'
+    return f"""{snippets.V1}
+images = tf.train.input_producer([1, 2, 3, 4], shuffle=False, capacity=4)
+labels = tf.train.input_producer([10, 20, 30, 40], shuffle=False, capacity=4)
+pair = [images.dequeue(), labels.dequeue()]
+batch = tf.train.batch(pair, 2, num_threads={num_threads}, capacity=2)
+
+{snippets.session(body, epochs=False)}
+"""
+
+
+_CAPTIONS = (
+    "a dog runs",
+    "two cats sleep on a sofa",
+    "a red kite",
+    "a boat on a lake",
+    "snow",
+    "a dog sleeps on snow",
+)
+
+
+def captions() -> bytes:
+    """Six SequenceExamples with the features that im2txt's records have."""
+    vocabulary = list(dict.fromkeys(" ".join(_CAPTIONS).split()))
+    records = []
+    for number, caption in enumerate(_CAPTIONS, 1):
+        example = message_class("SequenceExample")()
+        context, lists = example.context.feature, example.feature_lists.feature_list
+        context["image/image_id"].int64_list.value.append(number)
+        context["image/data"].bytes_list.value.append(b"image %d" % number)
+        for word in caption.split():
+            lists["image/caption"].feature.add().bytes_list.value.append(word.encode())
+            lists["image/caption_ids"].feature.add().int64_list.value.append(
+                vocabulary.index(word) + 1
+            )
+        records.append(frame(example.SerializeToString(deterministic=True)))
+    return b"".join(records)
