@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from random import Random
 
-from checks.pipelines import batchers, datasets, lessons, queues, records
+from checks.pipelines import batchers, datasets, lessons, queues, records, tensors
 
 GENERATORS: dict[str, Callable[[Random], str]] = {
     "eager": datasets.eager,
@@ -11,5 +11,7 @@ GENERATORS: dict[str, Callable[[Random], str]] = {
     "queue": queues.script,
     "batcher": batchers.pipeline,
     "records": records.pipeline,
+    "tensors": tensors.chain,
+    "names": tensors.names,
     "lesson": lessons.program,
 }

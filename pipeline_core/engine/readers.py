@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pipeline_core.engine.errors import OutOfRangeError
 from pipeline_core.engine.graph import Built, Op
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Take
@@ -61,15 +62,16 @@ class FixedLength(Format):
     size: int = 1
     header: int = 0
     footer: int = 0
-    hop: int = 0
 
     def first(self, data: bytes) -> int:
+        if len(data) < self.header + self.footer:
+            raise OutOfRangeError("the file is shorter than its header and footer")
         return self.header
 
     def cut(self, data: bytes, offset: int) -> tuple[bytes, int] | None:
         if offset + self.size + self.footer > len(data):
             return None
-        return data[offset : offset + self.size], offset + (self.hop or self.size)
+        return data[offset : offset + self.size], offset + self.size
 
     def key(self, name: bytes, offset: int, number: int) -> bytes:
         return b"%s:%d" % (name, number)
@@ -131,8 +133,9 @@ class Read(QueueOp):
         if reader.data is None:
             # A missing file is given up, except by a reader of whole files, which never opens it.
             reader.file = name if isinstance(self.reader, WholeFile) else None
-            reader.data = self.reader.load(world.files, name)
-            reader.file, reader.offset, reader.number = name, self.reader.first(reader.data), 0
+            data = self.reader.load(world.files, name)
+            reader.offset, reader.number = self.reader.first(data), 0
+            reader.file, reader.data = name, data
         found = self.reader.cut(reader.data, reader.offset)
         if found is None or isinstance(self.reader, WholeFile):
             reader.finish_file()

@@ -111,6 +111,8 @@ def _member(module: Module, name: str) -> Any:
     if root == "tensorflow" and f"compat.v1.{path}" in EXPORTS:
         text = f"TensorFlow 2 has no tf.{path}; it is now tf.compat.v1.{path}"
         raise failure(AttributeError, text)
+    if root == "tensorflow" and any(key.startswith(f"compat.v1.{path}.") for key in EXPORTS):
+        raise Unsupported(f"tf.{path} in TensorFlow 2; use tf.compat.v1.{path}")
     raise _lacking(module.name, name, module.members)
 
 

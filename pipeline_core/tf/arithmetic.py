@@ -71,6 +71,8 @@ def _float_mod(a: Array, b: Array) -> Array:
 
 def _power(a: Array, b: Array) -> Any:
     if a.dtype.kind != "f":
+        if (b < 0).any():
+            raise Unsupported("a negative power of whole numbers; cast them to floats")
         return np.power(a, b)
     # Small whole powers of short numbers are exact, however they are computed.
     rounding.check_exact(b, np.clip(b.round(), 0, 64), "this power of floats")

@@ -282,7 +282,7 @@ def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
     def rule(tensor: Tensor, widths: Tensor, filler: Tensor) -> Shape | None:
         merge(filler.static, ())
         rank = (merge(widths.static, (tensor.ndim, 2)) or ())[0]
-        if rank is None or widths.constant is None:  # TensorFlow may know some axes even so.
+        if rank is None or widths.constant is None:
             return None if rank is None else (None,) * rank
         if (widths.constant < 0).any():
             raise ValueError("paddings cannot be negative")
@@ -294,7 +294,15 @@ def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
         result[tuple(map(slice, widths[:, 0], widths[:, 0] + array.shape))] = array
         return result
 
-    return shaped(compute, rule, [values, whole(paddings), filler])
+    result = shaped(compute, rule, [values, whole(paddings), filler])
+    if isinstance(paddings, list | tuple) and values.static and count(result.static) is None:
+        # An axis whose own paddings are constant keeps a known size.
+        extras = [dense(pair).constant for pair in paddings]
+        pairs = zip(values.static, extras, strict=True)
+        result.static = tuple(
+            None if n is None or e is None else n + int(e.sum()) for n, e in pairs
+        )
+    return result
 
 
 @export(v2="pad")

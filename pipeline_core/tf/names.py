@@ -21,7 +21,8 @@ def _tree() -> Module:
     return root
 
 
-for _error in [OpError, *OpError.__subclasses__()]:
+export("errors.OpError")(OpError)
+for _error in OpError.__subclasses__():
     export(f"errors.{_error.__name__}")(_error)
 
 TENSORFLOW = _tree()

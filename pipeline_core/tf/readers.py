@@ -75,10 +75,10 @@ def fixed_length_record_reader(
     name: Any = None,
     encoding: Any = None,
 ) -> Reader:
-    refuse(encoding=encoding or None)
+    refuse(encoding=encoding or None, hop_bytes=hop_bytes or None)
     if not record_bytes:
         raise Unsupported("records of no bytes")
-    given = {"size": record_bytes, "header": header_bytes, "footer": footer_bytes, "hop": hop_bytes}
+    given = {"size": record_bytes, "header": header_bytes, "footer": footer_bytes}
     return Reader(
         readers.FixedLength, **{k: _amount("number of bytes", n) for k, n in given.items()}
     )

@@ -82,7 +82,10 @@ class Rows(Tensor):
             result[occupied] = np.array(_values(array), dtype.numpy)
             return result
 
-        return self._part(compute, dtype, self._dense_static())
+        result = self._part(compute, dtype, self._dense_static())
+        if result.constant is not None:
+            result.static = result.constant.shape
+        return result
 
     def _dense_static(self) -> Shape | None:
         return None if self.static is None else (None,) * (len(self.static) + 1)

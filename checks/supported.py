@@ -1,0 +1,90 @@
+"""Writes docs/supported.md from the allow-lists themselves: `python -m checks.supported`."""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pipeline_core.engine import messages
+from pipeline_core.program.attributes import _ALLOWED
+from pipeline_core.program.library import BUILTINS, MODULES, load_module
+from pipeline_core.tf.base import Exposed, Module
+from pipeline_core.tf.messages import METHODS
+from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
+
+PAGE = Path(__file__).parent.parent / "docs" / "supported.md"
+
+_OPENING = """\
+# What a program can use
+
+Generated from the code by `python -m checks.supported`.
+
+Any other name, argument or option ends the run with the outcome `unsupported`, and the line. So
+do these uses of listed names:
+
+- floats whose last digits depend on TensorFlow's order of work: a sum or mean that rounds, a
+  power that is not exact, a chain of constants that a graph may regroup, seeded normal numbers;
+- printing the text of a TensorFlow error, or a symbolic tensor whose node name is not certain;
+- a second session while the first still has threads, and feeding other than a placeholder;
+- hooks, checkpoints, `shared_name`, devices other than the CPU, and timeouts below 100 ms.
+
+Only standard output is kept, so `tf.print` and the log show nothing.
+"""
+
+
+def _row(title: str, names: Iterable[str]) -> str:
+    return f"| `{title}` | {', '.join(sorted(set(names), key=lambda n: (n.lower(), n)))} |".replace(
+        "__", r"\_\_"
+    )
+
+
+def _modules(module: Module, title: str, known: Any = None) -> Iterator[str]:
+    """A row for each module, without the names that `known` has too."""
+    others = known.members if isinstance(known, Module) else {}
+    members = {name: m for name, m in module.members.items() if m is not TENSORFLOW_1}
+    if names := [n for n, m in members.items() if not isinstance(m, Module) and n not in others]:
+        yield _row(title, names)
+    for name, member in sorted(members.items()):
+        if isinstance(member, Module):
+            yield from _modules(member, f"{title}.{name}", others.get(name))
+
+
+def _classes(kind: type[Exposed]) -> Iterator[type[Exposed]]:
+    for child in kind.__subclasses__():
+        yield child
+        yield from _classes(child)
+
+
+def _objects() -> list[str]:
+    # Classes that are made while a program runs would make the page depend on what ran before.
+    fixed = [
+        kind
+        for kind in _classes(Exposed)
+        if kind.__name__ in vars(import_module(kind.__module__)) and kind.__name__[0] != "_"
+    ]
+    rows = {_row(kind.__name__, kind.NAMES) for kind in fixed if vars(kind).get("NAMES")}
+    return [*sorted(rows), _row("Example and its parts", [*messages.FIELDS, *METHODS])]
+
+
+def _table(heading: str, columns: str, rows: Iterable[str]) -> str:
+    return "\n".join([f"## {heading}", "", f"| {columns} |", "|---|---|", *rows, ""])
+
+
+def page() -> str:
+    modules = [row for name in sorted(MODULES) for row in _modules(load_module(name), name)]
+    methods = sorted(_row(kind.__name__.lstrip("_"), names) for kind, names in _ALLOWED.items())
+    older = _modules(TENSORFLOW_1, "v1", TENSORFLOW)
+    return "\n".join(
+        [
+            _OPENING,
+            _table("TensorFlow", "Module | Names", _modules(TENSORFLOW, "tf")),
+            _table("Added by `tf.compat.v1`", "Module | Names", older),
+            _table("TensorFlow's objects", "Object | Attributes", _objects()),
+            _table("Python", "Module | Names", [_row("builtins", BUILTINS), *modules]),
+            _table("Python's objects", "Type | Attributes", methods),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,93 @@
+"""What could differ from TensorFlow is refused, or at least not called certain."""
+
+import pytest
+
+from pipeline_core import run
+
+EAGER = "import numpy as np\nimport tensorflow as tf\n"
+GRAPH = "import numpy as np\nimport tensorflow.compat.v1 as tf; tf.disable_v2_behavior()\n"
+PAIR = (
+    "f = tf.train.Feature(int64_list={'value': [1]})\n"
+    "e = tf.train.Example(features={'feature': {'first': f, 'second': f}})\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("opening", "line", "hint"),
+    [
+        (EAGER, "tf.reduce_sum([0.1, 0.2, 0.3])", "last digits"),
+        (EAGER, "tf.constant(0.3) ** 0.5", "last digits"),
+        (EAGER, "tf.random.normal([2], seed=1)", "seeded normal"),
+        (EAGER, "tf.cast(1e20, tf.int32)", "outside the range"),
+        (EAGER, "tf.reduce_summ([1])", "reduce_sum"),
+        (EAGER, "tf.reshape([1], [1], order='F')", "order"),
+        (EAGER, "tf.pad([1], [[0, 1]], 'REFLECT')", "CONSTANT"),
+        (
+            EAGER,
+            "tf.io.parse_single_example('junk', {'a': tf.io.VarLenFeature(tf.int64)})",
+            "Example",
+        ),
+        (EAGER, "tf.print(1, output_stream='file://x')", "output_stream"),
+        (GRAPH, "tf.reduce_sum([1]); print(tf.constant(1))", "name"),
+        (GRAPH, "tf.FIFOQueue(1, tf.int32, shared_name='q')", "shared_name"),
+        (GRAPH, "tf.ConfigProto(device_count={'GPU': 0})", "device_count"),
+        (GRAPH, "tf.train.MonitoredTrainingSession(checkpoint_dir='d')", "checkpoint_dir"),
+        (GRAPH, "x = tf.constant(1); tf.Session().run(x + 1, {x: 2})", "placeholder"),
+        (GRAPH, "tf.Session().run(tf.no_op(), options=tf.RunOptions(timeout_in_ms=1))", "timeout"),
+        (GRAPH, "tf.Variable(tf.Variable(0) + 1)", "depends on another"),
+        (GRAPH, "tf.train.Coordinator().request_stop(ValueError())", "caught"),
+    ],
+)
+def test_it_is_refused_at_its_line(opening, line, hint):
+    result = run(opening + line)
+    assert (result.outcome, result.line) == ("unsupported", 3)
+    assert hint in result.message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "tf.zeros([10**6, 10**6])",
+        "tf.range(2**31 - 1)",
+        "tf.tile([1], [2**30])",
+        "tf.one_hot(tf.range(10**5), 10**5)",
+        "tf.pad([1], [[0, 2**30]])",
+        "tf.ones([10**5, 1]) * tf.ones([10**5])",
+        "tf.random.uniform([10**9])",
+        "tf.train.Int64List(value=range(10**10))",
+        "list(tf.data.Dataset.range(1).map(lambda x: tf.fill([x + 10**10], 0)))",
+    ],
+)
+def test_a_huge_tensor_is_never_made(line):
+    assert run(EAGER + line).outcome == "limit"
+
+
+@pytest.mark.parametrize(
+    ("line", "reasons"),
+    [
+        ("print(e.SerializeToString())", ("order",)),
+        ("print(list(e.features.feature))", ("order",)),
+        ("print(len(e.SerializeToString()), e)", ()),
+        ("print(tf.random.uniform([1]))", ("picks",)),
+    ],
+)
+def test_an_order_that_tensorflow_does_not_fix_is_not_certain(line, reasons):
+    result = run(EAGER + PAIR + line)
+    assert (result.outcome, result.depends_on) == ("ok", reasons)
+
+
+@pytest.mark.parametrize(
+    ("fetches", "racy"),
+    [
+        ("[v, step]", True),
+        ("[q.enqueue(1), q.size()]", True),
+        ("[q.enqueue(1), q.dequeue()]", False),
+        ("[v.assign(v + 1), q.size()]", False),
+    ],
+)
+def test_operations_of_one_request_race_only_on_shared_state(fetches, racy):
+    result = run(
+        GRAPH + "v = tf.Variable(0); step = v.assign_add(1); q = tf.FIFOQueue(2, tf.int32)\n"
+        f"sess = tf.Session(); sess.run(v.initializer); print(sess.run({fetches}))"
+    )
+    assert (result.outcome, result.racy) == ("ok", racy)
