@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from random import Random
 
-from checks.pipelines import batchers, datasets, lessons, queues, records, tensors
+from checks.pipelines import batchers, branches, datasets, lessons, queues, records, tensors
 
 GENERATORS: dict[str, Callable[[Random], str]] = {
     "eager": datasets.eager,
     "graph": datasets.graph,
+    "branches": branches.eager,
+    "fed": branches.fed,
     "queue": queues.script,
     "batcher": batchers.pipeline,
     "records": records.pipeline,

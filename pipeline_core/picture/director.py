@@ -132,7 +132,8 @@ class _Director:
     ) -> None:
         tokens = self.seating.seats[holder]
         for index, token in enumerate(tokens):
-            if token is not None:
+            stays_stacked = index > seats.room and token not in paths and token in self.sprites
+            if token is not None and not stays_stacked:
                 spot, own = seats.seat(index)
                 self._seat(step, token, at.plus(spot), look or own, paths)
         stacked = sum(token is not None for token in tokens[seats.room :])

@@ -32,7 +32,8 @@ MAX_STEPS = 800  # A longer run keeps only its opening.
 OPENING = 300
 MAX_SOURCE_TOKENS = 200
 _MOST_RECORDS = 100
-_MOST_TOKENS = 3000
+_MOST_CELLS = 5000  # Of all tokens. It keeps what is sent to a browser small.
+_MOST_STOCKED = 800  # Cells of one source.
 _MOST_LETTERS = 16
 
 
@@ -48,6 +49,10 @@ _DATASET = Value(string(b"Dataset"))
 
 def _is_dataset(value: Value) -> bool:
     return value.array.shape == () and isinstance(value.array.item(), Stage)
+
+
+def _cells(parts: Sequence[Part]) -> int:
+    return max(1, sum(len(row) for part in parts for row in part.rows))
 
 
 def _spec(array: Array, *rows: int) -> str:
@@ -73,6 +78,7 @@ class Tape(Observer):
         self.files: dict[tuple[str, bytes], int] = {}
         self.quiet = False  # While true, events join the last step instead of making their own.
         self._starts: dict[Holder, Holder] = {}
+        self._cells = 0
         self._moves: list[Move] = []
         self._states: dict[Holder, State] = {}
         self._now: dict[Holder, str] = {}
@@ -103,6 +109,7 @@ class Tape(Observer):
     def token(self, token: Token, start: Holder | None = None) -> int:
         """A new token. It appears, out of `start`, when it is first moved."""
         self.trace.tokens.append(token)
+        self._cells += _cells(token.parts)
         number = len(self.trace.tokens) - 1
         if start is not None:
             self._starts[number] = self._starts.get(start, start)
@@ -148,9 +155,10 @@ class Tape(Observer):
         cut: bool = False,
     ) -> None:
         """Show a source's items, from step 0 on."""
+        most = _MOST_STOCKED // _cells(self.face(elements[0]) if elements else ())
         self.items[holder] = [
             self.token(Token("example", self.face(element), (Origin(source, i, total),), cut=cut))
-            for i, element in enumerate(elements[:MAX_SOURCE_TOKENS])
+            for i, element in enumerate(elements[: min(most, MAX_SOURCE_TOKENS)])
         ]
         if isinstance(holder, str) and elements:
             lines = [_spec(value.array, *[total] * cut) for value in elements[0]]
@@ -238,7 +246,7 @@ class Tape(Observer):
     def step(
         self, kind: str, line: int, actor: str | None = None, facts: Facts | None = None
     ) -> None:
-        if len(self.trace.steps) >= MAX_STEPS or len(self.trace.tokens) > _MOST_TOKENS:
+        if len(self.trace.steps) >= MAX_STEPS or self._cells > _MOST_CELLS:
             self.give_up()
         if not (self.quiet or self.trace.truncated):
             self.trace.steps.append(

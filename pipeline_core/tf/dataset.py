@@ -74,11 +74,11 @@ class Dataset(Recipe, iterators.Typed):
         name: Any = None,
     ) -> Dataset:
         """The function runs once, now, on symbolic tensors."""
-        traced = tracing.trace(map_func, self.form)
-        arguments = traced.body, traced.identity, not isinstance(self, DatasetV1)
+        body, form = tracing.trace(map_func, self.form)
+        arguments = body, tracing.is_identity(body, self.form), not isinstance(self, DatasetV1)
         op = "Map" if num_parallel_calls is None else "ParallelMap"
         parallel = _parallel(num_parallel_calls, deterministic)
-        return self.then(op, work.Map, *arguments, *parallel, form=traced.form, name=name)
+        return self.then(op, work.Map, *arguments, *parallel, form=form, name=name)
 
     def filter(self, predicate: Any, name: Any = None) -> Dataset:
         return self.then("Filter", order.Filter, tracing.predicate(predicate, self.form), name=name)
@@ -88,7 +88,7 @@ class Dataset(Recipe, iterators.Typed):
         return self.then("TakeWhile", order.TakeWhile, body, name=name).as_v2()
 
     def flat_map(self, map_func: Any, name: Any = None) -> Dataset:
-        body, form = tracing.dataset_function(map_func, self.form, AttributeError)
+        body, form = tracing.dataset_function(map_func, self.form)
         return self.then("FlatMap", branches.FlatMap, body, form=form, name=name)
 
     def interleave(
@@ -100,7 +100,7 @@ class Dataset(Recipe, iterators.Typed):
         deterministic: Any = None,
         name: Any = None,
     ) -> Dataset:
-        body, form = tracing.dataset_function(map_func, self.form, TypeError)
+        body, form = tracing.dataset_function(map_func, self.form)
         cycle = int64(AUTOTUNE if cycle_length is None else cycle_length)
         block = int64(1 if block_length is None else block_length)
         op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"

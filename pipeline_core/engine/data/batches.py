@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,7 +21,7 @@ from pipeline_core.engine.data.stage import (
     boxed,
     require_positive,
 )
-from pipeline_core.engine.limits import check_size
+from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.values import Array, Element, Shape, Value, pad, slices, stack
 
 
@@ -35,6 +36,7 @@ class Batch(Stage):
     padded_shapes: tuple[Shape, ...] | None = None
     padding_values: tuple[Array, ...] = field(default=(), compare=False)
     parallel: bool = False
+    fused: bool = False  # With the map before it.
 
     def __post_init__(self) -> None:
         require_positive(batch_size=self.batch_size)
@@ -45,10 +47,18 @@ class Batch(Stage):
 
     def next(self, cursor: Cursor, context: Context) -> Item | None:
         items: list[Item] = []
-        while len(items) < self.batch_size and (item := cursor.pull(context)) is not None:
-            context.observer.collected(self, item, len(items))
-            items.append(item)
-            check_held(len(items), item)
+        try:
+            while len(items) < self.batch_size and (item := cursor.pull(context)) is not None:
+                context.observer.collected(self, item, len(items))
+                items.append(item)
+                check_held(len(items), item)
+        except OpError:
+            # A fused map has already taken the inputs of the whole batch.
+            for _ in range(self.batch_size - len(items) - 1 if self.fused else 0):
+                context.spend()
+                with suppress(OpError):
+                    cursor.pull(context)
+            raise
         if not items:
             return None
         if self.drop_remainder and len(items) < self.batch_size:
@@ -58,7 +68,6 @@ class Batch(Stage):
         rows = [item.values for item in items]
         if self.padded_shapes is not None:
             rows = pad(rows, self.padded_shapes, self.padding_values)
-        check_size(len(rows) * sum(value.array.nbytes for value in rows[0]))
         batch = Item(stack(rows), _examples(items), items)
         context.observer.batched(self, rows, batch)
         return batch
@@ -118,6 +127,7 @@ class Window(Stage):
             held.clear()
             return None
         members = held[:: self.stride]
+        context.world.spend(context.cost * (2 + len(members) // 4))
         # Elements between two windows are read at once, not when the next is asked for.
         for _ in range(self.shift - len(held)):
             if (item := cursor.pull(context)) is None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from pipeline_core.engine.data.stage import Context, Stage, boxed
-from pipeline_core.engine.graph import Built, Evaluation, Node, Op, Output, Pure
+from pipeline_core.engine.errors import OpError
+from pipeline_core.engine.graph import Built, Node, Op, Output, Pure
 from pipeline_core.engine.values import Array, Element, Value
 
 
@@ -23,59 +26,58 @@ class Notes:
     borrowed: list[Stage] = field(default_factory=list)
 
 
+Register = tuple[int, int]  # A step's number and an output of it.
+ARGUMENT, CAPTURED = 0, 1  # These come before the steps.
+
+
 @dataclass(frozen=True, eq=False)
 class Body(Built):
-    """Whatever was built after `argument` is inside the function."""
+    """A function's graph in the order of computing. All that was built after `site` is inside."""
 
-    argument: Node
-    arity: int
-    results: tuple[Output, ...]
+    steps: tuple[tuple[Node, tuple[Register, ...]], ...]
+    results: tuple[Register, ...]
     captures: tuple[Output, ...]  # What it reads from outside.
-    effects: tuple[Node, ...]  # They run in this order, even if nothing uses their results.
     datasets: tuple[int, ...]  # Which results are datasets.
-    size: int  # Its operations.
     meddling: tuple[bool, ...]  # For each piece of Python that it calls: has it side effects?
     borrowed: tuple[Stage, ...]  # The eager datasets that it reads, at any depth.
+
+    @cached_property
+    def stateful(self) -> bool:
+        return any(isinstance(node, Callback | Op) for node, _ in self.steps)
+
+    @cached_property
+    def cost(self) -> int:
+        return sum(bool(inputs) for _, inputs in self.steps) // 2 + 4 * len(self.datasets)
 
 
 @dataclass(frozen=True, eq=False)
 class Function:
     body: Body
-    captured: dict[Node, Element] = field(default_factory=dict)
-
-    @classmethod
-    def bind(cls, body: Body, arrays: tuple[Array, ...]) -> Function:
-        captured: dict[Node, Element] = {}
-        for (node, position), array in sorted(
-            zip(body.captures, arrays, strict=True), key=lambda pair: pair[0].position
-        ):
-            # The outputs that the function does not read get the same value, as a filler.
-            before = captured.get(node, ())
-            captured[node] = before + (Value(array),) * (position + 1 - len(before))
-        return cls(body, captured)
+    captured: Element
 
     def __call__(self, context: Context, values: Element) -> Element:
-        body = self.body
-        context.world.spend(context.cost * (body.size // 2))
-        evaluation = Evaluation(results={**self.captured, body.argument: values})
-        for node in body.effects:
-            if isinstance(node, Op):
-                world, args = context.world, evaluation.arguments(node)
-                evaluation.results[node] = node.start(world, world.threads[0], args) or ()
-            evaluation.result(node)
-        results = evaluation.values(body.results)
-        if not body.datasets:
-            return results
-        context.world.calls += 1
-        return tuple(
-            Value(boxed(self._own(value.array.item(), context.world.calls)))
-            if position in body.datasets
-            else value
-            for position, value in enumerate(results)
-        )
+        body, world = self.body, context.world
+        world.spend(context.cost * body.cost)
+        known: list[Sequence[Array]] = [[v.array for v in values], [v.array for v in self.captured]]
+        try:
+            for node, inputs in body.steps:
+                arrays = [known[step][position] for step, position in inputs]
+                if isinstance(node, Pure):
+                    known.append(node.function(*arrays))
+                elif isinstance(node, Op):
+                    done = node.start(world, world.threads[0], tuple(map(Value, arrays)))
+                    known.append([value.array for value in done or ()])
+        except OpError as error:
+            error.line = error.line or node.site.line
+            raise
+        results = [known[step][position] for step, position in body.results]
+        world.calls += bool(body.datasets)
+        for position in body.datasets:
+            results[position] = boxed(self._own(results[position].item(), world.calls))
+        return tuple(map(Value, results))
 
     def made(self, number: int) -> bool:
-        return number > self.body.argument.site.number
+        return number > self.body.site.number
 
     def _own(self, stage: Stage, call: int) -> Stage:
         """Each call makes new datasets, so a shuffle in one starts its series of orders anew."""

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline_core.engine.data.batches import Batch
-from pipeline_core.engine.data.branches import Interleave
+from pipeline_core.engine.data.branches import Interleave, Zip
 from pipeline_core.engine.data.function import Body, Function
-from pipeline_core.engine.data.order import Options, Repeat, Shard, Skip, Take
+from pipeline_core.engine.data.order import Options, Repeat, Shard, Skip, Take, TakeWhile
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.sources import Group
 from pipeline_core.engine.data.stage import (
     INFINITE,
+    UNKNOWN,
     Context,
     Cursor,
     Memories,
@@ -24,14 +25,15 @@ from pipeline_core.engine.data.stage import (
     require,
     walk,
 )
-from pipeline_core.engine.data.work import Map, Prefetch
+from pipeline_core.engine.data.work import Map
 from pipeline_core.engine.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
     OutOfRangeError,
     Unsupported,
 )
-from pipeline_core.engine.graph import Built, Evaluation, Op, Output
+from pipeline_core.engine.graph import Built, Evaluation, Op, Output, Pure, upstream
+from pipeline_core.engine.limits import MAX_STEPS
 from pipeline_core.engine.values import Element, Shape, Value, fits
 
 if TYPE_CHECKING:
@@ -41,7 +43,14 @@ if TYPE_CHECKING:
 _ENDLESS_COST = 3  # A loop that cannot end should not use the time that a long one may take.
 
 
-def optimised(dataset: Stage) -> Stage:
+def _endless(stage: Stage) -> bool:
+    """Or so long that it comes to the same."""
+    if (length := stage.cardinality()) != UNKNOWN:
+        return length == INFINITE or length > MAX_STEPS
+    return not isinstance(stage, Take | TakeWhile | Zip) and any(map(_endless, stage.inputs))
+
+
+def optimised(dataset: Stage, plain: bool = False) -> Stage:
     """Drop stages that do nothing and fuse shuffle with repeat. Both change later orders."""
     settings = [s.deterministic for s in walk(dataset) if isinstance(s, Options)]
     ordered = next((setting for setting in reversed(settings) if setting is not None), None)
@@ -54,7 +63,9 @@ def optimised(dataset: Stage) -> Stage:
         stage = replace(stage, inputs=inputs, use=uses[stage.site.number])
         uses[stage.site.number] += 1
         match stage:
-            case Repeat(count=1) | Skip(count=0) | Shard(num_shards=1) | Prefetch(buffer_size=0):
+            case _ if plain:  # As get_single_element leaves it.
+                return stage
+            case Repeat(count=1) | Skip(count=0) | Shard(num_shards=1):
                 return stage.input
             case Map(identity=True):
                 return stage.input
@@ -64,9 +75,9 @@ def optimised(dataset: Stage) -> Stage:
                 return replace(shuffle, repeat=stage)
             case Map(deterministic=None) | Interleave(deterministic=None):
                 return replace(stage, deterministic=ordered)
-            case Batch(input=Map() as fused, padded_shapes=None):
+            case Batch(input=Map(runs_ahead=True) as fused, padded_shapes=None, parallel=False):
                 # Fused with its batch, a map writes each result to its own row.
-                return replace(stage, inputs=(replace(fused, deterministic=True),))
+                return replace(stage, inputs=(replace(fused, deterministic=True),), fused=True)
         return stage
 
     return rewrite(dataset)
@@ -81,14 +92,16 @@ class Traversal:
     shown: bool = field(compare=False)
 
     @classmethod
-    def begin(cls, world: World, dataset: Stage, eager: bool, shown: bool = True) -> Traversal:
+    def begin(
+        cls, world: World, dataset: Stage, eager: bool, shown: bool = True, plain: bool = False
+    ) -> Traversal:
         """Unlike eager loops, each iterator of a graph starts afresh."""
-        pipeline, reading = optimised(dataset), Reading(dataset, eager)
+        pipeline, reading = optimised(dataset, plain), Reading(dataset, eager)
         stages = list(walk(dataset))
         world.spend(2 * len(stages))
         # A loop over a window only looks into an element that has been delivered.
         shown = shown and not any(isinstance(stage, Group) or stage.call for stage in stages)
-        cost = _ENDLESS_COST if dataset.cardinality() == INFINITE else 1
+        cost = _ENDLESS_COST if _endless(dataset) else 1
         traversal = cls(None, world.memory if eager else {}, reading, cost, shown)
         if shown:
             world.readings.append(reading)
@@ -123,7 +136,12 @@ class Traversal:
 class Resource(Built):
     """An iterator of a graph. A one-shot iterator has its dataset; the others are given one."""
 
+    dtypes: tuple[np.dtype[np.generic], ...]
     dataset: Output | None = None
+
+
+class Assertion(Pure):
+    """A check on the way to a dataset. A one-shot iterator leaves it out."""
 
 
 class Handle(bytes):
@@ -155,16 +173,18 @@ class GetNext(Op):
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         iterator, traversals = self.iterator or _resolve(args[0]), world.session.traversals
+        require(self.dtypes == iterator.dtypes, "the handle is of an iterator of other dtypes")
         if iterator not in traversals:
             if iterator.dataset is None:
                 raise FailedPreconditionError(
                     "the iterator has not been initialized", "iterator_uninitialized"
                 )
-            dataset = Evaluation().values([iterator.dataset])[0].array.item()
+            skipped = [n for n in upstream([iterator.dataset.node]) if isinstance(n, Assertion)]
+            evaluation = Evaluation(results=dict.fromkeys(skipped, ()))
+            dataset = evaluation.values([iterator.dataset])[0].array.item()
             traversals[iterator] = Traversal.begin(world, dataset, eager=False)
         if (element := traversals[iterator].next(world)) is None:
             raise OutOfRangeError("end of sequence", "end_of_dataset")
-        require(self.dtypes == tuple(v.array.dtype for v in element), "expected other dtypes")
         check_shapes(element, self.shapes)
         return element
 
@@ -178,17 +198,18 @@ class Consume(Op):
     shown: bool
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
-        traversal = Traversal.begin(world, args[0].array.item(), self.eager, self.shown)
+        traversal = Traversal.begin(
+            world, args[0].array.item(), self.eager, self.shown, plain=self.body is None
+        )
         if self.body is None:
             element = traversal.next(world)
             if element is None or traversal.next(world) is not None:
                 raise InvalidArgumentError("the dataset does not hold exactly one element")
             return element
         captures, state = args[1 : 1 + len(self.body.captures)], args[1 + len(self.body.captures) :]
-        function = Function.bind(self.body, tuple(value.array for value in captures))
+        function = Function(self.body, captures)
         while (element := traversal.next(world)) is not None:
-            unmarked = tuple(Value(value.array) for value in element)
-            state = function(traversal.context(world), state + unmarked)
+            state = function(traversal.context(world), state + element)
         return state
 
 

@@ -89,10 +89,13 @@ class Skip(Stage):
         return super().open(context) if self.count >= 0 else Cursor(self)
 
     def next(self, cursor: Cursor, context: Context) -> Item | None:
-        while (item := cursor.pull(context)) is not None and cursor.count < self.count:
-            cursor.count += 1
-            context.observer.skipped(self, item, cursor.count)
-        return item
+        # After an error, skipping starts over.
+        for count in range(cursor.count, self.count):
+            if (item := cursor.pull(context)) is None:
+                break
+            context.observer.skipped(self, item, count + 1)
+        cursor.count = self.count
+        return cursor.pull(context)
 
     def cardinality(self) -> int:
         n = self.input.cardinality()

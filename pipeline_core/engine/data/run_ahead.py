@@ -42,7 +42,7 @@ def _stages(dataset: Stage) -> Iterator[Stage]:
     """With the datasets that its functions read from outside."""
     for stage in walk(dataset):
         for function in _functions(stage):
-            for value in (value for element in function.captured.values() for value in element):
+            for value in function.captured:
                 if value.array.shape == () and isinstance(value.array.item(), Stage):
                     yield from _stages(value.array.item())
             for inner in function.body.borrowed:

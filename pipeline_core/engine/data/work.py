@@ -63,7 +63,7 @@ class Map(OneForOne):
     @property
     def runs_ahead(self) -> bool:
         # A function without side effects is run in parallel unasked.
-        return self.num_parallel_calls is not None or not self.function.body.effects
+        return self.num_parallel_calls is not None or not self.function.body.stateful
 
     @property
     def pool(self) -> int:

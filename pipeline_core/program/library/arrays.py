@@ -15,7 +15,8 @@ from pipeline_core.program.formatting import check_showable
 from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import check_broadcast, check_data, check_product
 from pipeline_core.program.survey import survey
-from pipeline_core.tf.base import Listed, Module
+from pipeline_core.tf.base import Module
+from pipeline_core.tf.base import Listed
 from pipeline_core.tf.tensor import EagerTensor
 
 _KEYWORDS = {"axis", "axes", "dtype", "keepdims", "decimals", "ddof", "copy", "side", "kind"}

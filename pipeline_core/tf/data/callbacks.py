@@ -60,12 +60,11 @@ def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
             if dtype not in (None, STRING):
                 raise Unsupported("other than numbers where numbers were declared")
             return to_array(value if isinstance(value, list | str | bytes) else array)
-        require(dtype is not STRING, "a number where a string was declared")
-        return np.array(value, dtype.numpy if dtype else None)
+        if dtype is STRING and array.size:
+            raise Unsupported("a number where a string was declared")
+        return array.astype(dtype.numpy) if dtype else array
     except (ValueError, TypeError):
         raise InvalidArgumentError("the value is not a tensor of the declared dtype") from None
-    except OverflowError:
-        raise UnknownError("a number is too large for the declared dtype") from None
 
 
 def _as_tensor(value: Any, dtype: DType) -> Array:

@@ -32,7 +32,7 @@ def group_by_window(
         raise failure(ValueError, "give either window_size or window_size_func")
     key = trace(lambda *args: int64(key_func(*args)), dataset.form)
     group = Form((None, None), ((INT64, ()), dataset.form))
-    reduce, form = dataset_function(reduce_func, group, TypeError)
+    reduce, form = dataset_function(reduce_func, group)
     size = trace(lambda k: int64(window_size_func(k) if window_size_func else window_size), _KEY)
     if key.form != _KEY or size.form != _KEY:
         raise Unsupported("a key or window size that is not known to be one number")

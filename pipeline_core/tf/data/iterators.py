@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.data.iterators import (
+    Assertion,
     Consume,
     GetNext,
     Handle,
@@ -38,6 +39,14 @@ from pipeline_core.tf.tensor import (
 
 def _shapes(form: Form) -> tuple[Shape | None, ...]:
     return tuple(None if isinstance(part, Form) else part[1] for part in form.parts)
+
+
+def _dtypes(form: Form) -> tuple[Any, ...]:
+    return tuple(dtype.numpy for dtype, _ in form.specs)
+
+
+def _resource(form: Form, dataset: Output | None = None) -> Resource:
+    return Resource(current().site(), _dtypes(form), dataset)
 
 
 class Typed:
@@ -193,8 +202,7 @@ class GraphIterator(Exposed, Typed):
     def get_next(self, name: Any = None) -> Any:
         own = self._resource if isinstance(self._resource, Resource) else None
         inputs = (self._resource,) if isinstance(self._resource, Output) else ()
-        dtypes = tuple(dtype.numpy for dtype, _ in self.form.specs)
-        op = GetNext(current().site(), inputs, own, dtypes, _shapes(self.form))
+        op = GetNext(current().site(), inputs, own, _dtypes(self.form), _shapes(self.form))
         return self.form.pack(outputs(op, self.form.specs))
 
     def string_handle(self, name: Any = None) -> Tensor:
@@ -208,14 +216,14 @@ def make_one_shot_iterator(dataset: Recipe) -> GraphIterator | EagerIterator:
     if executing_eagerly():
         return EagerIterator(dataset)
     variant = dataset.variant.output
-    for node in upstream([variant.node]):
-        if type(node) is Node:
-            text = "a one-shot iterator cannot be fed; use make_initializable_iterator"
-            raise failure(ValueError, text, "one_shot_placeholder")
-        if type(node) is not Pure:
-            raise Unsupported("a one-shot iterator whose dataset depends on something with state")
+    kinds = set(map(type, upstream([variant.node])))
+    if Node in kinds:
+        text = "a one-shot iterator cannot be fed; use make_initializable_iterator"
+        raise failure(ValueError, text, "one_shot_placeholder")
+    if not kinds <= {Pure, Assertion}:
+        raise Unsupported("a one-shot iterator whose dataset depends on something with state")
     current().seeds(None)  # It uses up one of the graph's automatic seeds.
-    return GraphIterator(dataset.form, Resource(current().site(), variant))
+    return GraphIterator(dataset.form, _resource(dataset.form, variant))
 
 
 @export(v1="data.make_initializable_iterator")
@@ -223,7 +231,7 @@ def make_initializable_iterator(dataset: Recipe, shared_name: Any = None) -> Gra
     refuse(shared_name=shared_name)
     if executing_eagerly():
         raise failure(RuntimeError, "this iterator needs a graph; loop over the dataset")
-    iterator = GraphIterator(dataset.form, Resource(current().site()))
+    iterator = GraphIterator(dataset.form, _resource(dataset.form))
     iterator.own_initializer = iterator.make_initializer(dataset)
     return iterator
 
@@ -236,7 +244,8 @@ def from_structure(
     output_classes: Any = None,
 ) -> GraphIterator:
     refuse(shared_name=shared_name, output_classes=output_classes)
-    return GraphIterator(legacy_form(output_types, output_shapes), Resource(current().site()))
+    form = legacy_form(output_types, output_shapes)
+    return GraphIterator(form, _resource(form))
 
 
 @export(v1="data.Iterator.from_string_handle")

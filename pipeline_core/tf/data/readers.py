@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.data import files
-from pipeline_core.engine.data.stage import AUTOTUNE, Stage, require
+from pipeline_core.engine.data.iterators import Assertion
+from pipeline_core.engine.data.stage import AUTOTUNE, Stage
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
-from pipeline_core.engine.graph import Site
+from pipeline_core.engine.graph import Pure, Site
 from pipeline_core.engine.readers import Format, Lines
 from pipeline_core.engine.values import Array, Element
 from pipeline_core.tf.base import failure, integer
@@ -16,8 +17,9 @@ from pipeline_core.tf.data.recipe import Form, int64, make
 from pipeline_core.tf.data.sources import Kind, from_tensor_slices, source
 from pipeline_core.tf.dataset import Dataset, DatasetV1
 from pipeline_core.tf.dtypes import INT64, STRING
-from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensor import Tensor, apply, apply_many, convert
+from pipeline_core.tf.gfile import matches
+from pipeline_core.tf.runtime import current, executing_eagerly
+from pipeline_core.tf.tensor import Tensor, apply, apply_many, convert, known, outputs
 
 _STRINGS = Form(None, ((STRING, ()),))
 
@@ -26,20 +28,25 @@ _STRINGS = Form(None, ((STRING, ()),))
 def list_files(
     kind: Kind, file_pattern: Any, shuffle: Any = None, seed: Any = None, name: Any = None
 ) -> Dataset:
-    disk = current().world.files
+    def match(patterns: Array) -> list[Array]:
+        found = [name for pattern in patterns.ravel().tolist() for name in matches(pattern)]
+        return [np.array(sorted(found), object)]
 
-    def match(patterns: Array) -> Array:
-        found = [disk.glob(pattern) for pattern in patterns.ravel().tolist()]
-        if not any(found):
-            for pattern in patterns.ravel().tolist():
-                disk.note_missing(pattern)
+    def check(found: Array) -> list[Array]:
+        if not found.size:
             raise InvalidArgumentError("no file matches the pattern", "missing_file")
-        return np.array(sorted(name for names in found for name in names), object)
+        return []
 
-    names = apply_many(lambda a: [match(a)], [convert(file_pattern, STRING)], [(STRING, (None,))])
-    dataset = from_tensor_slices(DatasetV1 if current().v1 else kind, names[0], name)
+    [names] = apply_many(match, [convert(file_pattern, STRING)], [(STRING, (None,))])
+    if executing_eagerly():
+        check(known("file_pattern", names))
+    else:
+        after = (Assertion(current().site(), (names.output,), check),)
+        checked = Pure(current().site(), (names.output,), lambda found: [found], after=after)
+        [names] = outputs(checked, [names.spec])
+    dataset = from_tensor_slices(DatasetV1 if current().v1 else kind, names, name)
     if shuffle is None or shuffle:
-        dataset = dataset.shuffle(apply(len, names, (INT64, ())), seed)
+        dataset = dataset.shuffle(apply(lambda a: max(len(a), 1), [names], (INT64, ())), seed)
     if current().v1 and kind is DatasetV1:
         dataset.title = "DatasetV1Adapter"
     return dataset
@@ -86,12 +93,14 @@ def _reader(
 
 
 def _lines(site: Site, compression: str) -> Format:
-    require(compression in ("", "GZIP", "ZLIB"), "compression_type must be GZIP or ZLIB")
+    if compression not in ("", "GZIP", "ZLIB"):
+        raise Unsupported("a compression_type other than GZIP or ZLIB")
     return Lines(site, compression)
 
 
 def _blocks(site: Site, compression: str, size: int, header: int, footer: int) -> Format:
-    require(size > 0 and min(header, footer) >= 0, "a size is too small")
+    if size <= 0 or min(header, footer) < 0:
+        raise Unsupported("records of no length, or a header or footer of negative length")
     return files.Blocks(site, compression, size, header, footer)
 
 

@@ -199,7 +199,7 @@ def _tensors(argument: Any) -> list[Tensor]:
 
 def _value(argument: Any, arrays: tuple[Array, ...]) -> Any:
     if isinstance(argument, Body):
-        return Function.bind(argument, arrays)
+        return Function(argument, tuple(map(Value, arrays)))
     if isinstance(argument, Tensor):
         require(not arrays[0].ndim, "an argument of a dataset must be a scalar")
         return arrays[0].item()

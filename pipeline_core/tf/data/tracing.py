@@ -4,25 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from pipeline_core.engine.data.function import Body, Callback, Notes
+from pipeline_core.engine.data.function import ARGUMENT, CAPTURED, Body, Notes, Register
 from pipeline_core.engine.data.iterators import Consume
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.graph import Node, Op, Output, Pure
+from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.tf.base import failure
 from pipeline_core.tf.data.recipe import Form, components
 from pipeline_core.tf.dtypes import BOOL
-from pipeline_core.tf.runtime import GraphState, current
+from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
 from pipeline_core.tf.tensor import Spec, Tensor
 
 
 class Traced(NamedTuple):
     body: Body
     form: Form
-
-    @property
-    def identity(self) -> bool:
-        same = tuple(Output(self.body.argument, i) for i in range(self.body.arity))
-        return self.body.results == same and not self.body.effects
 
 
 @contextmanager
@@ -44,7 +39,7 @@ def _scope() -> Iterator[Notes]:
 
 def trace(function: Callable[..., Any], form: Form) -> Traced:
     if not callable(function):
-        raise failure(TypeError, "a dataset needs a function here; do not call it yourself")
+        raise Unsupported("a value where a dataset needs a function; do not call it yourself")
     runtime = current()
     argument = Node(runtime.site(), ())
     with _scope() as notes:
@@ -57,40 +52,43 @@ def trace(function: Callable[..., Any], form: Form) -> Traced:
         result = function(*element) if type(element) is tuple else function(element)
         made, tensors = components(tuple(result) if isinstance(result, list) else result)
         results = tuple(tensor.output for tensor in tensors)
-    nodes, captures = _survey(argument, [*results, *map(Output, notes.callbacks)])
-    effects = [node for node in nodes if isinstance(node, Callback | Op)]
-    if not all(isinstance(node, Pure | Consume) for node in nodes):
+    order = _in_order(argument, [*notes.callbacks, *(node for node, _ in results)])
+    if not all(isinstance(node, Pure | Consume) for node in order):
         raise Unsupported("an operation with state inside a function given to a dataset")
-    if captures and runtime.eager and not runtime.tracing:
+    numbers = {argument: ARGUMENT} | {node: n for n, node in enumerate(order, CAPTURED + 1)}
+    captures: dict[Output, int] = {}
+
+    def register(output: Output) -> Register:
+        if output.node in numbers:
+            return numbers[output.node], output.position
+        return CAPTURED, captures.setdefault(output, len(captures))
+
+    steps = tuple((node, tuple(map(register, node.inputs))) for node in order)
+    registers = tuple(map(register, results))
+    if captures and executing_eagerly():
         raise Unsupported("a symbolic tensor outside the function that made it")
     datasets = tuple(index for index, part in enumerate(made.parts) if isinstance(part, Form))
-    body = Body(
-        runtime.site(),
-        argument,
-        len(leaves),
-        results,
-        tuple(captures),
-        tuple(sorted(effects, key=lambda node: node.site)),
-        datasets,
-        len(nodes),
-        tuple(notes.meddling),
-        tuple(notes.borrowed),
-    )
-    return Traced(body, made)
+    found = tuple(captures), datasets, tuple(notes.meddling), tuple(notes.borrowed)
+    return Traced(Body(argument.site, steps, registers, *found), made)
 
 
-def _survey(argument: Node, roots: list[Output]) -> tuple[list[Node], list[Output]]:
-    """The function's own nodes, and what it reads from outside."""
-    nodes: dict[Node, None] = {}
-    captures: dict[Output, None] = {}
-    while roots:
-        output = roots.pop()
-        if output.node.site.number < argument.site.number:
-            captures[output] = None
-        elif output.node is not argument and output.node not in nodes:
-            nodes[output.node] = None
-            roots += [*output.node.inputs, *map(Output, output.node.after)]
-    return list(nodes), list(captures)
+def _in_order(argument: Node, roots: list[Node]) -> list[Node]:
+    """The function's own nodes that the roots need, each after its inputs."""
+    order: dict[Node, None] = {}
+    pending = roots[::-1]
+    while pending:
+        node = pending.pop()
+        if node.site > argument.site and node not in order:
+            if missing := [n for n in node.sources if n.site > argument.site and n not in order]:
+                pending += [node, *reversed(missing)]
+            else:
+                order[node] = None
+    return list(order)
+
+
+def is_identity(body: Body, form: Form) -> bool:
+    same = tuple((ARGUMENT, position) for position in range(len(form.parts)))
+    return body.results == same and not body.steps
 
 
 def predicate(function: Callable[..., Any], form: Form) -> Body:
@@ -101,11 +99,11 @@ def predicate(function: Callable[..., Any], form: Form) -> Body:
     return body
 
 
-def dataset_function(function: Callable[..., Any], form: Form, error: type) -> Traced:
+def dataset_function(function: Callable[..., Any], form: Form) -> Traced:
     """With the form of the dataset that it returns."""
     body, result = trace(function, form)
     if result.structure is not None or not isinstance(result.parts[0], Form):
-        raise failure(error, "this function must return a dataset; for tensors, use map")
+        raise failure(AttributeError, "this function must return a dataset; for tensors, use map")
     return Traced(body, result.parts[0])
 
 
