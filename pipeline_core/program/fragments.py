@@ -56,7 +56,7 @@ class Completer(Interpreter):
         self.stand_ins: list[StandIn] = []
         self.discarded: dict[int, Dataset] = {}  # By line.
         self._values, self._assume = values, assume
-        self._echoes: list[ast.stmt] = []
+        self._echoes: set[ast.stmt] = set()
         self._last: tuple[Dataset, int] | None = None
 
     def complete(self, source: str) -> None:
@@ -75,10 +75,10 @@ class Completer(Interpreter):
         # A listing that builds no dataset may go on from one that an earlier listing built.
         self._earlier = set() if builds else chained
         if pasted.prompts:
-            self._echoes = [node for node in nodes if isinstance(node, ast.Expr)]
+            self._echoes = {node for node in nodes if isinstance(node, ast.Expr)}
             self.assumptions.append(Assumption("prompts"))
         elif silent and self._fragment and not imported:
-            self._echoes = tree.body[-1:]  # As in a notebook.
+            self._echoes = set(tree.body[-1:])  # As in a notebook.
         if found := first_tf1_name(tree):
             self.tensorflow = TENSORFLOW_1
             EXPORTS["compat.v1.disable_v2_behavior"]()
@@ -107,11 +107,13 @@ class Completer(Interpreter):
         return value
 
     def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
+        shown = scope is MODULE and node in self._echoes
         if isinstance(value, Dataset):
             self._note(value)
-            if isinstance(node.value, ast.Call):
+            shown &= Assumption("prompts") in self.assumptions  # Else it will be read instead.
+            if isinstance(node.value, ast.Call) and not shown:
                 self.discarded.setdefault(node.lineno, value)
-        elif value is not None and scope is MODULE and node in self._echoes:
+        if shown and value is not None:
             self.machine.write(show(value, repr) + "\n")
 
     def named(self, value: Any, name: str) -> None:

@@ -26,6 +26,7 @@ IMPORTS = {
 
 DATA, LABELS = "np.arange(1, 13)", "np.arange(1, 13) % 3"
 DATASET = "tf.data.Dataset.range(1, 13)"
+_PAIRS = "tf.data.Dataset.range(1, 13).map(lambda x: (x, x % 3))"
 _FILES, _LINES = "['data.tfrecord']", "['data.txt']"
 _UNCHANGED = "lambda *x: x if len(x) > 1 else x[0]"
 
@@ -76,12 +77,15 @@ class Uses:
         nodes = list(ast.walk(tree))
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self._names = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
+        self._functions = {n.name: n for n in nodes if isinstance(n, ast.FunctionDef)}
 
     def guess(self, name: str) -> str | None:
         """An expression; None for a model or the like, which nothing can stand in for."""
         uses = [node for node in self._names if node.id == name]
         clues = [text for node in uses for text in self._clues(node)]
         if clue := next((text for text in clues if text), None):
+            if clue == DATASET and any(map(self._gives_pairs, uses)):
+                return _PAIRS
             return LABELS if clue == DATA and _by_word(name) == LABELS else clue
         return None if clues else _by_word(name) or DATA
 
@@ -113,6 +117,23 @@ class Uses:
                 yield "8"
             case ast.For(iter=items) | ast.comprehension(iter=items) if items is node:
                 yield _FILES if _by_word(getattr(node, "id", "")) == _FILES else DATASET
+
+    def _gives_pairs(self, node: ast.AST) -> bool:
+        """Follow a chain of methods to the first function or loop that takes its elements."""
+        match parent := self._parents[node]:
+            case ast.Call(ast.Attribute(attr="map" | "filter"), [given, *_]):
+                function = self._functions.get(getattr(given, "id", ""), given)
+                takes = getattr(function, "args", None)
+                return (
+                    isinstance(takes, ast.arguments) and len(takes.args) - len(takes.defaults) == 2
+                )
+            case ast.Attribute(attr="enumerate"):
+                return False
+            case ast.Attribute() | ast.Call(ast.Attribute()):
+                return self._gives_pairs(parent)
+            case ast.For(ast.Tuple([_, _])) | ast.comprehension(ast.Tuple([_, _])):
+                return True
+        return False
 
     def _in_function(self, node: ast.AST) -> bool:
         while node in self._parents and not isinstance(node, ast.Lambda | ast.FunctionDef):

@@ -94,6 +94,9 @@ def test_a_bare_line_gets_imports_stand_ins_and_a_reader():
         ("train = tf.data.Dataset.from_tensor_slices((x, y)).shuffle(len(x), seed=SEED)", 12),
         (TF + "for x in dataset.take(2):\n    print(x)", 2),
         ("it = dataset.batch(6).make_one_shot_iterator()", 12),
+        ("for x, y in train.take(1): print(x, y)", 1),
+        ("train = train.shuffle(9).map(lambda x, y: x / 255).batch(4)", 3),
+        (">>> Dataset.range(2)\n<_RangeDataset>", 3),
         ("Dataset.range(3).repeat()", 40),
     ],
 )
