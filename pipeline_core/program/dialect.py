@@ -10,12 +10,11 @@ _ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator")
 _EAGER = ("numpy", "as_numpy_iterator")
 
 
-def first_tf1_name(tree: ast.Module) -> tuple[str, int] | None:
+def first_tf1_name(nodes: list[ast.AST]) -> tuple[str, int] | None:
     """The name that shows a program to be for TensorFlow 1, and its line.
 
     None if there is also a sign of TensorFlow 2, where that name is a mistake.
     """
-    nodes = list(ast.walk(tree))
     paths = list(_paths(nodes))
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     used = {node.attr for node in attributes}

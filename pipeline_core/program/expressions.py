@@ -16,13 +16,14 @@ from pipeline_core.program.functions import Function
 from pipeline_core.program.iteration import unpack
 from pipeline_core.program.library import ORDERED_BY_CHANCE
 from pipeline_core.program.operators import BINARY, UNARY, get_item, set_item, unary
+from pipeline_core.program.outline import Outline
 from pipeline_core.program.scope import Frame, Getter, Scope, Setter
 from pipeline_core.tf import control
 from pipeline_core.tf.tensor import Tensor
 
 
 class Expressions(Displays):
-    assigned: frozenset[str] = frozenset()  # Every name that the program binds.
+    outline: Outline
 
     def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Getter:
         raise NotImplementedError
@@ -164,7 +165,7 @@ class Expressions(Displays):
         """`sorted(os.listdir(path))` is certain, although the listing alone is not."""
         match node:
             case ast.Call(ast.Name("sorted" | "len" as name), [ast.Call() as inner], []):
-                if scope.find(name) is None and name not in self.assigned:
+                if scope.find(name) is None and name not in self.outline.assigned:
                     argument = self._call(inner, scope, order_ignored=True)
                     return lambda frame: [argument(frame)]
         return self.spread(node.args, scope)

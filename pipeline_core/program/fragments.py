@@ -13,14 +13,14 @@ from pipeline_core.engine.errors import Limit, OutOfRangeError
 from pipeline_core.program import paste
 from pipeline_core.program.attributes import attribute
 from pipeline_core.program.calls import call
-from pipeline_core.program.dialect import first_tf1_name
 from pipeline_core.program.formatting import show
 from pipeline_core.program.functions import finish
 from pipeline_core.program.interpreter import MODULE, Interpreter
 from pipeline_core.program.iteration import iterate
 from pipeline_core.program.machine import Machine
-from pipeline_core.program.scope import Frame, Scope, bound
-from pipeline_core.program.stand_ins import DATASET_METHODS, IMPORTS, Uses
+from pipeline_core.program.outline import outline
+from pipeline_core.program.scope import Frame, Scope
+from pipeline_core.program.stand_ins import IMPORTS
 from pipeline_core.program.variables import undefined
 from pipeline_core.tf.base import EXPORTS
 from pipeline_core.tf.dataset import Dataset
@@ -56,35 +56,19 @@ class Completer(Interpreter):
         self.stand_ins: list[StandIn] = []
         self.discarded: dict[int, Dataset] = {}  # By line.
         self._values, self._assume = values, assume
-        self._echoes: set[ast.stmt] = set()
         self._last: tuple[Dataset, int] | None = None
 
     def complete(self, source: str) -> None:
-        pasted = paste.parse(source)
-        tree, self._uses = pasted.tree, Uses(pasted.tree)
-        nodes = list(ast.walk(tree))
-        words = {getattr(n, "id", None) or getattr(n, "attr", None) for n in nodes}
-        imports = [n for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)]
-        imported = any("tensorflow" in ast.unparse(node) for node in imports)
-        silent = not words & {"print", "stdout"}
-        builds = bool(words & {"tf", "Dataset", "TFRecordDataset", "TextLineDataset"})
-        modules = {*bound(alias for node in imports for alias in node.names)}
-        chained = {name for node in nodes if (name := _receiver(node))} - modules - IMPORTS.keys()
-        about_tensorflow = imported or builds or bool(chained)
-        self._fragment = self._assume or (about_tensorflow and (silent or not imported))
-        # A listing that builds no dataset may go on from one that an earlier listing built.
-        self._earlier = set() if builds else chained
-        if pasted.prompts:
-            self._echoes = {node for node in nodes if isinstance(node, ast.Expr)}
+        text = self.outline = outline(source)
+        self._fragment = self._assume or text.fragment
+        if text.prompts:
             self.assumptions.append(Assumption("prompts"))
-        elif silent and self._fragment and not imported:
-            self._echoes = set(tree.body[-1:])  # As in a notebook.
-        if found := first_tf1_name(tree):
+        if found := text.tf1:
             self.tensorflow = TENSORFLOW_1
             EXPORTS["compat.v1.disable_v2_behavior"]()
             self.assumptions.append(Assumption("tf1", {"name": found[0], "line": found[1]}))
-        self.run(tree)
-        if (silent or self._assume) and self._last and not self.machine.runtime.world.ticks:
+        self.run()
+        if (text.silent or self._assume) and self._last and not self.machine.runtime.world.ticks:
             self._read(*self._last)
 
     def supply(self, name: str) -> Any:
@@ -96,8 +80,8 @@ class Completer(Interpreter):
             )
             value = self._evaluate(IMPORTS[name], name)
         else:
-            default = self._uses.guess(name) or ""
-            self._fragment |= name in self._earlier
+            default = self.outline.uses.guess(name) or ""
+            self._fragment |= name in self.outline.earlier
             text = self._values.get(name, default if self._fragment else "")
             if not text or any(name == earlier.name for earlier in self.stand_ins):
                 undefined(name)
@@ -107,10 +91,10 @@ class Completer(Interpreter):
         return value
 
     def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
-        shown = scope is MODULE and node in self._echoes
+        shown = scope is MODULE and node in self.outline.echoes
         if isinstance(value, Dataset):
             self._note(value)
-            shown &= Assumption("prompts") in self.assumptions  # Else it will be read instead.
+            shown &= self.outline.prompts  # Else it will be read instead.
             if isinstance(node.value, ast.Call) and not shown:
                 self.discarded.setdefault(node.lineno, value)
         if shown and value is not None:
@@ -172,11 +156,3 @@ def check_values(values: Mapping[str, str]) -> None:
             ast.parse(text.strip(), mode="eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError, Limit):
             raise ValueError(f"the value of {name} must be a Python expression") from None
-
-
-def _receiver(node: ast.AST) -> str | None:
-    """The name in something like `dataset.shuffle`."""
-    match node:
-        case ast.Attribute(ast.Name(name), method) if method in DATASET_METHODS:
-            return name
-    return None

@@ -26,11 +26,8 @@ class Interpreter(Handling):
     def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
         """Told the value of each statement that is only an expression."""
 
-    def run(self, tree: ast.Module) -> None:
-        nodes = list(ast.walk(tree))
-        self._lambdas = [node for node in nodes if isinstance(node, ast.Lambda)]
-        self.assigned = frozenset(bound(nodes))
-        self._hints_run = "annotations" not in bound(n for n in nodes if isinstance(n, ast.alias))
+    def run(self) -> None:
+        tree = self.outline.tree
         self.module.values["__doc__"] = ast.get_docstring(tree, clean=False)
         finish(self.block(tree.body, MODULE)(self.module))
         if self.machine.cleanups:
@@ -76,7 +73,7 @@ class Interpreter(Handling):
         def start(frame: Frame) -> Any:
             return Generator(_generate(block, frame)) if pauses else returned(block, frame)
 
-        findable = named or autograph.findable(node, self._lambdas)  # type: ignore[arg-type]
+        findable = named or autograph.findable(node, self.outline.lambdas)  # type: ignore[arg-type]
         definition = Definition(name, start, doc, findable and not pauses, node)
         defaults = self.spread(args.defaults, scope)
         keywords = {
@@ -100,7 +97,7 @@ class Interpreter(Handling):
     def _hinted(self, node: ast.FunctionDef | ast.Lambda) -> list[ast.expr]:
         """An annotation changes nothing, but the names in it must exist."""
         hints = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
-        hints = [*hints, getattr(node, "returns", None)] if self._hints_run else []
+        hints = [*hints, getattr(node, "returns", None)] if self.outline.runs_annotations else []
         return [n for hint in hints if hint for n in ast.walk(hint) if isinstance(n, ast.Name)]
 
     def _class(self, node: ast.ClassDef, scope: Scope) -> Getter:

@@ -101,6 +101,7 @@ OUT_OF_REACH = [
 
 NOT_REPRODUCIBLE = [
     "print(print)",
+    "import tensorflow as tf\nprint(tf.constant)",
     "print([lambda: 0])",
     "print(iter([]))",
     "class A: pass\nprint(A())",

@@ -108,6 +108,7 @@ def test_a_fragment_runs(source, lines):
 def test_a_complete_program_gets_no_help_unless_asked():
     source = TF + "print('hi')\nds = tf.data.Dataset.range(2).batch(SIZE)"
     assert run(source).outcome == run("for n in itmes: print(n)").outcome == "NameError"
+    assert run(TF + "tf.data.Dataset.range(2).map(lambda x: y)").outcome == "NameError"
     assert run(source, values={"SIZE": "2"}).stdout == "hi\n"
     assert run(source, assume=True).stdout == "hi\ntf.Tensor([0 1], shape=(2,), dtype=int64)\n"
 
