@@ -132,8 +132,7 @@ class _Director:
     ) -> None:
         tokens = self.seating.seats[holder]
         for index, token in enumerate(tokens):
-            stays_stacked = index > seats.room and token not in paths and token in self.sprites
-            if token is not None and not stays_stacked:
+            if token is not None and not (index > seats.room and self._rests(token, paths)):
                 spot, own = seats.seat(index)
                 self._seat(step, token, at.plus(spot), look or own, paths)
         stacked = sum(token is not None for token in tokens[seats.room :])
@@ -142,6 +141,12 @@ class _Director:
         if stacked and seats.stack and not look:
             count = svg.text(at.plus(seats.stack), f"+{stacked}", "caption count", "middle")
         self.scenery.write(step, holder, "stack", count)
+
+    def _rests(self, token: int, paths: dict[int, tuple[Point, ...]]) -> bool:
+        """An example that lies unseen in a stack needs no new key."""
+        keys = self.sprites[token].keys
+        unseen = bool(keys) and keys[-1].look == HIDDEN and token not in paths
+        return unseen and self.trace.tokens[token].kind == "example"
 
     def _seat(
         self, step: int, token: int, at: Point, look: str, paths: dict[int, tuple[Point, ...]]

@@ -28,7 +28,7 @@ from pipeline_core.recording.trace import (
     Trace,
 )
 
-MAX_STEPS = 800  # A longer run keeps only its opening.
+MAX_STEPS = 1200  # A longer run keeps only its opening.
 OPENING = 300
 MAX_SOURCE_TOKENS = 200
 _MOST_RECORDS = 100

@@ -8,8 +8,7 @@ import numpy as np
 
 from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.graph import Evaluation
-from pipeline_core.engine.values import Array, Value
+from pipeline_core.engine.values import Array
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export
 from pipeline_core.tf.data.recipe import Form
@@ -26,9 +25,8 @@ class _Concrete:
     result: Any  # As traced. Only its structure, and where it holds None, matter.
 
     def compute(self, *arrays: Array) -> list[Array]:
-        current().world.spend(self.body.size // 2)
-        evaluation = Evaluation(results={self.body.argument: tuple(map(Value, arrays))})
-        return [value.array for value in evaluation.values(self.body.results)]
+        current().world.spend(self.body.cost)
+        return self.body.compute(current().world, arrays)
 
 
 class TracedFunction(Exposed):
@@ -82,7 +80,7 @@ class TracedFunction(Exposed):
             return *(x for x in nest.flatten(returned[0], True) if x is not None), 0
 
         body, form = trace(run, Form((None,) * len(tensors), tuple(t.spec for t in tensors)))
-        if body.effects or body.captures or body.datasets:
+        if body.stateful or body.captures or body.datasets:
             raise Unsupported("a tf.function that does more than compute tensors; remove it")
         return _Concrete(signature, body, form.specs, returned[0])
 

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pipeline_core.engine.data.stage import Context, Stage, boxed
 from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.graph import Built, Node, Op, Output, Pure
 from pipeline_core.engine.values import Array, Element, Value
+
+if TYPE_CHECKING:
+    from pipeline_core.engine.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +51,24 @@ class Body(Built):
 
     @cached_property
     def cost(self) -> int:
-        return sum(bool(inputs) for _, inputs in self.steps) // 2 + 4 * len(self.datasets)
+        return (1 + sum(bool(inputs) for _, inputs in self.steps)) // 2 + 4 * len(self.datasets)
+
+    def compute(
+        self, world: World, arguments: Sequence[Array], captured: Sequence[Array] = ()
+    ) -> list[Array]:
+        known = [arguments, captured]
+        try:
+            for node, inputs in self.steps:
+                arrays = [known[step][position] for step, position in inputs]
+                if isinstance(node, Pure):
+                    known.append(node.function(*arrays))
+                elif isinstance(node, Op):
+                    done = node.start(world, world.threads[0], tuple(map(Value, arrays)))
+                    known.append([value.array for value in done or ()])
+        except OpError as error:
+            error.line = error.line or node.site.line
+            raise
+        return [known[step][position] for step, position in self.results]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +79,7 @@ class Function:
     def __call__(self, context: Context, values: Element) -> Element:
         body, world = self.body, context.world
         world.spend(context.cost * body.cost)
-        known: list[Sequence[Array]] = [[v.array for v in values], [v.array for v in self.captured]]
-        try:
-            for node, inputs in body.steps:
-                arrays = [known[step][position] for step, position in inputs]
-                if isinstance(node, Pure):
-                    known.append(node.function(*arrays))
-                elif isinstance(node, Op):
-                    done = node.start(world, world.threads[0], tuple(map(Value, arrays)))
-                    known.append([value.array for value in done or ()])
-        except OpError as error:
-            error.line = error.line or node.site.line
-            raise
-        results = [known[step][position] for step, position in body.results]
+        results = body.compute(world, [v.array for v in values], [v.array for v in self.captured])
         world.calls += bool(body.datasets)
         for position in body.datasets:
             results[position] = boxed(self._own(results[position].item(), world.calls))
