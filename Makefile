@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint conformance bench gallery
+.PHONY: run test lint conformance bench gallery fuzz
 
 run: .venv/.app
 	$(BIN)/batchscope
@@ -21,6 +21,9 @@ conformance: .venv/.app .venv-tf/.ready
 
 bench: .venv/.tools .venv-tf/.ready
 	$(BIN)/python -m checks.bench --tensorflow .venv-tf/bin/python
+
+fuzz: .venv/.tools
+	$(BIN)/python -m checks.fuzz
 
 gallery: .venv/.app
 	$(BIN)/python -m checks.gallery $(if $(CI),--check)

@@ -1,4 +1,4 @@
-// The transport, narration, program and output around a Stage. Follows stage.js and tools.js.
+// The transport, narration, program and output around a Stage. Follows the scripts of its parts.
 
 const STEP_MS = 1500;
 const MOVE_MS = 380;
@@ -26,6 +26,7 @@ class Player {
     this.scrubber = this.find(".track input");
     this.step = 0;
     this.tools = new Tools(this);
+    this.chooser = new Chooser(this);
     this.actions = {
       ...this.tools.actions,
       first: () => this.jump(0),
@@ -54,15 +55,26 @@ class Player {
     const wasAtEnd = old && this.step === this.last;
     Object.assign(this, { data, last: data.moments.length - 1 });
     this.tools.load(data);
-    if (old?.link === data.link && old.lang === data.lang) return;
+    if (old?.link === data.link && old.lang === data.lang) {
+      if (old.cue !== data.cue && data.step !== null) this.jump(data.step);
+      if (old.cue !== data.cue) this.bringIntoView();
+      return this.chooser.show(this.step);
+    }
     this.marks = data.moments.flatMap(({ mark }, step) => (mark ? [step] : []));
     this.build(data);
     // Whoever changes a setting at the end of a run wants to see the new result.
-    const opening = data.step ?? (wasAtEnd && !data.preset ? this.last : 0);
+    const opening = data.step ?? (wasAtEnd && !data.preset ? this.last : data.opening);
     const step = Math.min(old?.link === data.link ? this.step : opening, this.last);
     this.pause();
     this.show(data.size[1] ? step : this.last, false);
     if (data.demo && !calm()) this.play();
+    if (old && old.cue !== data.cue) this.bringIntoView();
+  }
+
+  // A panel further down has sent the learner here.
+  bringIntoView() {
+    const theatre = this.find(".theatre");
+    if (theatre.getBoundingClientRect().top < 0) theatre.scrollIntoView({ behavior: calm() ? "auto" : "smooth" });
   }
 
   build(data) {
@@ -72,6 +84,7 @@ class Player {
     root.dataset.link = data.link;
     root.dataset.steps = data.moments.length;
     root.classList.toggle("racy", data.racy);
+    find("header .badge").textContent = window.batchscopeBadge?.link === data.link ? window.batchscopeBadge.badge : data.badge;
     for (const node of root.querySelectorAll("[data-say]")) node.textContent = words[node.dataset.say];
     for (const node of root.querySelectorAll("[data-do]")) node.title = node.ariaLabel = words[node.dataset.do];
     root.ariaLabel = words.name;
@@ -85,7 +98,7 @@ class Player {
     find("pre").innerHTML = data.output.map(([, html]) => `<span>${html}</span>`).join("");
     for (const box of root.querySelectorAll(".refusal, .error")) {
       box.firstElementChild.textContent = error?.title;
-      box.lastElementChild.textContent = error?.cause;
+      box.lastElementChild.textContent = error?.advice;
     }
     // TensorFlow rejected the program before there was anything to draw.
     find(".refusal").hidden = data.size[1] > 0;
@@ -110,6 +123,8 @@ class Player {
     find(".lines").children[line - 1]?.classList.add("lit");
 
     data.output.forEach(([end], index) => (find("pre").children[index].hidden = end > printed));
+    this.chooser.show(step);
+    find(".hang").hidden = !data.hang || step < this.last;
     find(".error").hidden = !data.error || step < this.last;
     find(".nothing").hidden = printed > 0 || !find(".error").hidden;
     reveal(find(".lines"), find(".lit"));
@@ -184,9 +199,10 @@ class Player {
   // On a timer, because Streamlit rewrites the URL whenever a control changes.
   mirrorStep() {
     const url = new URL(location);
+    const wanted = this.step === this.data.opening ? "" : String(this.step);
     const onThisPage = !this.ask || url.pathname.endsWith(`/${this.data.link.split("?")[0]}`);
-    if (this.data.demo || !onThisPage || (url.searchParams.get("step") ?? "") === String(this.step || "")) return;
-    if (this.step) url.searchParams.set("step", this.step);
+    if (this.data.demo || !onThisPage || (url.searchParams.get("step") ?? "") === wanted) return;
+    if (wanted) url.searchParams.set("step", wanted);
     else url.searchParams.delete("step");
     history.replaceState(history.state, "", url);
   }
@@ -207,7 +223,9 @@ export default function mount({ data, parentElement, setTriggerValue }) {
     root.player = new Player(root);
     root.mirror = setInterval(() => root.player.mirrorStep(), URL_MS);
     root.overhear = (event) => root.player.overhear(event);
+    root.badge = ({ detail }) => detail.link === root.dataset.link && (root.querySelector("header .badge").textContent = detail.badge);
     document.addEventListener("keydown", root.overhear, true);
+    document.addEventListener("batchscope-badge", root.badge);
   }
   // An exported page has no server to ask.
   root.player.ask = setTriggerValue && ((request) => setTriggerValue("request", request));
@@ -215,6 +233,7 @@ export default function mount({ data, parentElement, setTriggerValue }) {
   return () => {
     clearInterval(root.mirror);
     document.removeEventListener("keydown", root.overhear, true);
+    document.removeEventListener("batchscope-badge", root.badge);
     root.player.pause();
   };
 }

@@ -5,11 +5,15 @@ const HIDDEN = [0, [0, 0], "hidden", []];
 
 const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
 
+function fit(svg, [width, height], share) {
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
+  svg.style.setProperty("--share", `${100 * share}%`);
+}
+
 class Stage {
-  constructor(svg, { size: [width, height], share, sprites }) {
-    svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
-    svg.style.setProperty("--share", `${100 * share}%`);
+  constructor(svg, { size, share, sprites }) {
+    fit(svg, size, share);
     svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
     this.sprites = sprites.map(([, keys, follows, label], index) => {
       const node = svg.children[index];

@@ -1,8 +1,8 @@
 // The buttons beside the transport: link, QR code, export, pin, present mode and the list of keys.
 
 const TOAST_MS = 1800;
-const NEED_A_SERVER = ["qr", "export", "pin"];
-const SHORTCUTS = { c: "copy", q: "qr", e: "export", p: "pin", f: "present", "?": "help" };
+const NEED_A_SERVER = ["qr", "export", "pin", "manual"];
+const SHORTCUTS = { c: "copy", q: "qr", e: "export", p: "pin", f: "present", s: "manual", "?": "help" };
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
@@ -15,6 +15,7 @@ class Tools {
       qr: () => ask("qr", { url: (this.awaited = this.address()) }),
       export: () => this.present(false).then(() => ask("export")),
       pin: () => ask("pin"),
+      manual: () => ask("manual"),
       present: () => this.present(!this.presenting),
       help: () => this.find(".help").showModal(),
     };
@@ -34,19 +35,23 @@ class Tools {
     return name && !this.find(`[data-do=${name}]`).hidden ? this.actions[name] : undefined;
   }
 
-  load({ words, comparison, qr, demo }) {
+  load({ words, comparison, hang, qr, demo, edit, offers, steerable }) {
     const { find } = this;
     for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !this.player.ask;
     find("[data-do=pin]").hidden ||= demo;
     find("[data-do=pin]").ariaPressed = Boolean(comparison);
+    find("[data-do=manual]").hidden ||= demo || !(steerable || offers);
+    find("[data-do=manual]").ariaPressed = Boolean(offers);
+    find("[data-do=manual]").textContent = words.manual;
+    find("[data-do=manual]").title = words.manual_hint;
+    Object.assign(find(".edit"), { hidden: !edit || !this.player.ask, href: edit ?? "", target: window.top === window ? "" : "_blank" });
     find(".comparison").hidden = !comparison;
-    if (comparison) {
-      const { svg, size, gist, changes } = comparison;
-      const picture = find(".comparison svg");
-      picture.setAttribute("viewBox", `0 0 ${size.join(" ")}`);
-      picture.style.minWidth = `${Math.ceil(size[0] * SMALLEST_SCALE)}px`;
-      Object.assign(picture, { innerHTML: svg, ariaLabel: gist });
-      find(".comparison p").textContent = changes;
+    for (const [name, figure] of Object.entries({ comparison, hang })) {
+      if (!figure) continue;
+      const picture = find(`.${name} svg`);
+      fit(picture, figure.size, Math.min(1, figure.size[0] / 1200));
+      Object.assign(picture, { innerHTML: figure.svg, ariaLabel: figure.gist });
+      find(`.${name} p`).textContent = figure.caption;
     }
     const rows = words.shortcuts.split("\n").map((row) => row.split("|"));
     find(".help dl").replaceChildren(

@@ -43,6 +43,10 @@ class Pool:
         idle, keep = self._idle.get(), None
         try:
             process = idle if idle and idle.poll() is None else self._start()
+            if progress:  # Its visitor may have left during the wait.
+                keep = process
+                progress(0)
+                keep = None
             timer = threading.Timer(self.seconds, process.kill)
             timer.daemon = True
             timer.start()
@@ -61,6 +65,10 @@ class Pool:
         if kind == "raise":
             raise value
         return value  # type: ignore[no-any-return]
+
+    @property
+    def busy(self) -> bool:
+        return self._idle.empty()
 
     def _start(self) -> _Process:
         home = str(Path(__file__).parents[1])
@@ -116,6 +124,7 @@ def serve(niceness: int) -> None:
                 send("raise", RuntimeError(traceback.format_exc()))
 
 
-# Two pools, so that a long export or search never makes a pasted program wait.
+# Separate pools, so that a long export or search never makes a pasted program wait.
 PROGRAMS = Pool(size=3, seconds=20, niceness=5)
 CHORES = Pool(size=2, seconds=180, niceness=15)
+SPARE = Pool(size=1, seconds=30, niceness=19)  # For what nobody has asked for.

@@ -29,7 +29,8 @@ def test_a_visitor_who_leaves_stops_the_work():
     first = pool.call(os.getpid)
 
     def leave(share):
-        raise KeyboardInterrupt
+        if share:
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         pool.call(export, parse_view("shuffle"), "gif", 1, progress=leave)

@@ -4,6 +4,7 @@ from pipeline_core.engine.errors import Halt
 from pipeline_core.engine.queue_ops import Dequeue, Produce
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Worker
+from pipeline_core.engine.variables import VariableSpec
 from pipeline_core.engine.world import World
 
 _MOST_MOVES = 20_000
@@ -18,7 +19,7 @@ def may_crash(world: World, favourite: int) -> bool:
     runners = {worker.runner for worker in workers}
     if len({runner.queue for runner in runners}) < len(runners):
         return True  # One may close the queue under the other.
-    if world.session.variables and any(spec.reference for spec in world.session.variables):
+    if any(isinstance(s, VariableSpec) and s.reference for s in world.session.variables):
         return True  # What a queue holds changes with them, which no reduction foresees.
     consumed = {
         op.queue for w in workers for op in w.evaluation.plan if isinstance(op, Dequeue | Read)

@@ -2,15 +2,14 @@
 
 import re
 import time
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pipeline_core.analysis.search import Guide, Search
+from pipeline_core.analysis.steering import continued
 from pipeline_core.analysis.targets import Exact, Loose
-from pipeline_core.engine.chance import Bursty
 from pipeline_core.engine.world import World
-from pipeline_core.program.run import Program, Run, run_in
+from pipeline_core.program.run import Program
 from pipeline_core.progress import Progress, silent
 
 MAX_TEXT = 100_000
@@ -29,28 +28,6 @@ class Explanation:
     found: str = ""  # What stands there. Empty at the end of the text.
     instead: tuple[str, ...] = ()  # What runs print there. An empty one is the end of the output.
     gaps: tuple[str, ...] = ()
-
-
-class Steered(Bursty):
-    """Gives some answers first, and then goes on as a seed says."""
-
-    def __init__(self, answers: Sequence[int], seed: int = 0) -> None:
-        super().__init__(seed)
-        self._given = answers
-
-    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
-        if len(self.answers) < len(self._given):
-            return self._answer(ready)
-        return super().thread(ready, holding)
-
-    def _choose(self, options: Sequence[int]) -> int:
-        given = self._given[len(self.answers) : len(self.answers) + 1]
-        return given[0] if given and given[0] in options else super()._choose(options)
-
-
-def continued(program: Program, answers: Sequence[int], record: bool = False) -> Run:
-    """A whole run that begins with these answers."""
-    return run_in(World(Steered(answers)), program.source, record, **program.inputs)
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Compares what a program prints with a text that somebody pasted."""
 
 import re
-from os.path import commonprefix
 from typing import NamedTuple
 
 # These differ between versions and platforms, and say nothing about the order.
@@ -20,14 +19,17 @@ class Match(NamedTuple):
         return self.covers and not self.departs
 
 
+def _shared(a: str, b: str) -> int:
+    pairs = enumerate(zip(a, b, strict=False))
+    return next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
+
+
 class Exact:
     def __init__(self, text: str) -> None:
         self.text = text
 
     def match(self, stdout: str) -> Match:
-        same = (
-            len(stdout) if self.text.startswith(stdout) else len(commonprefix([self.text, stdout]))
-        )
+        same = len(stdout) if self.text.startswith(stdout) else _shared(self.text, stdout)
         return Match(same, same, same < len(stdout), same == len(self.text))
 
 
@@ -73,7 +75,7 @@ class Loose(Exact):
 
     def match(self, stdout: str) -> Match:
         wanted, printed = self._wanted, _squeeze(stdout)
-        same = len(commonprefix([wanted.letters, printed.letters]))
+        same = _shared(wanted.letters, printed.letters)
         # 1 23 is not 12 3.
         for number in sorted(wanted.gaps.keys() ^ printed.gaps.keys()):
             if number < same and "\n" not in wanted.gaps.get(number, ""):

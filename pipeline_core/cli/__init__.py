@@ -10,6 +10,7 @@ from pipeline_core.cli import common, exports, records, searches
 from pipeline_core.cli.source import takes_source
 from pipeline_core.engine.chance import SCHEDULERS
 from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
@@ -96,15 +97,43 @@ def run_command(view: View, as_json: bool, **flags: Any) -> None:
         click.echo(json.dumps({name: getattr(result, name) for name in fields}))
     else:
         click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
-        _report(result)
+        _report(link, result)
     sys.exit(_EXIT_STATUS.get(result.outcome, 1))
 
 
-def _report(result: Run) -> None:
-    if result.outcome != "ok":
-        click.echo(f"line {result.line}: {result.outcome}: {result.message}", err=True)
-        if result.cause:
-            click.echo(Text("en")(f"cause.{result.cause}"), err=True)
+def _report(link: Link, result: Run) -> None:
+    from pipeline_core.export import diagnosis
+    from pipeline_core.picture import waiting
+
+    text, lines = Text("en"), []
+    if result.outcome not in ("ok", "limit", "unsupported"):  # The trace knows who is to blame.
+        result = run(link.program, schedule=result.schedule, record=True, **link.inputs)
+    for note in diagnosis.notes(result, text):
+        if note.kind != "tally":
+            lines += filter(
+                None, ["Warning: " * (note.kind == "warning") + note.title, note.advice]
+            )
+    if result.trace:
+        lines += (
+            waiting.sentence(row, text)
+            for row in waiting.rows(result.trace, result.line or 0, text)
+        )
+    lines += (
+        f"Stand-in: {s.name} = {s.text} (change it with --set)"
+        for s in result.stand_ins
+        if s.text == s.default
+    )
+    lines += (
+        f"Give it {name} with --file NAME=PATH, or the sample records with --file NAME."
+        for name in result.missing_files[:3]
+    )
+    needless = set(link.inputs.get("values", ())) - {stand_in.name for stand_in in result.stand_ins}
+    lines += (
+        f"Warning: --set {name} had no effect: no such name is left undefined."
+        for name in sorted(needless)
+    )
+    for line in lines:
+        click.echo(line, err=True)
     if result.racy:
         reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in result.depends_on)
         replay = (

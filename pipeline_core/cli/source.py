@@ -62,7 +62,8 @@ def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> Vie
         )
     if link.values.get("upload") and not link.uploads:
         raise click.UsageError(
-            "This link was made with uploaded files, which a link does not carry. A playground link can be given them with --file."
+            "This link was made with uploaded files, which a link does not carry. "
+            "A playground link can be given them with --file."
         )
     return replace(view, link=link)
 

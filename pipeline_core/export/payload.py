@@ -1,5 +1,6 @@
 """A View as the data that the browser's player loads."""
 
+from dataclasses import asdict
 from functools import lru_cache
 from html import escape
 from typing import Any
@@ -8,16 +9,20 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from pipeline_core.analysis.steering import steerable
+from pipeline_core.export import diagnosis
 from pipeline_core.export.showing import compared, showing
+from pipeline_core.lessons import playground, samples
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.picture.layout import WIDTH
 from pipeline_core.picture.scene import Printed
-from pipeline_core.text import catalogue
+from pipeline_core.program.run import Run
+from pipeline_core.text import Text, catalogue
 
 
 def player_script() -> str:
-    return "\n".join(asset(f"{name}.js") for name in ("stage", "tools", "player"))
+    return "\n".join(asset(f"{name}.js") for name in ("stage", "tools", "chooser", "player"))
 
 
 def player_styles() -> str:
@@ -26,9 +31,12 @@ def player_styles() -> str:
 
 def payload(view: View) -> dict[str, Any]:
     link, lang = view.link, view.lang
-    shown, comparison = showing(link, lang), compared(view, WIDTH)
+    shown, comparison = showing(link, lang, view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
     places = run.trace.places.values() if run.trace else ()
+    words = _words(lang) | {"verdict": shown.verdict}
+    if link.pasted:  # It may well not run unchanged.
+        words["program_note"] = ""
     return {
         "link": str(link),
         "address": str(view),
@@ -36,18 +44,39 @@ def payload(view: View) -> dict[str, Any]:
         "tag": catalogue(lang)["language_tag"],
         "step": view.step,
         "preset": shown.preset,
+        # Someone who runs their own code wants its result first.
+        "opening": shown.last if link.pasted else 0,
         "size": scene.size,
         "share": scene.share,
         "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
         "moments": [moment._asdict() for moment in scene.moments],
-        "code": _coloured(link.program),
+        "code": _coloured(link.program)
+        if link.foreign
+        else [*map(_coloured_line, link.program.splitlines())],
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
         "racy": run.racy,
+        "badge": ""
+        if run.racy or run.outcome in ("limit", "unsupported")
+        else Text(lang)("badge.one_of", count=1),
+        "steerable": steerable(run),
+        "offers": scene.offers if view.manual else None,
+        "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),
         "threads": any(place.kind == "thread" for place in places),
         "shuffles": any(p.kind == "buffer" or "min_after_dequeue" in p.facts for p in places),
         "error": shown.error and shown.error._asdict(),
+        "hang": shown.hang and shown.hang._asdict(),
         "comparison": comparison and comparison._asdict(),
-        "words": _words(lang) | {"verdict": shown.verdict},
+        "words": words,
+    } | (_own_code(run, Text(lang)) if link.pasted else {})
+
+
+def _own_code(run: Run, text: Text) -> dict[str, Any]:
+    return {
+        "line": run.line,
+        "notes": list(diagnosis.notes(run, text)),
+        "stand_ins": [asdict(stand_in) for stand_in in run.stand_ins],
+        "missing_files": run.missing_files,
+        "mixed_up": samples.MIXED_UP in run.stdout,
     }
 
 
@@ -57,7 +86,12 @@ def _words(lang: str) -> dict[str, str]:
     return {key.removeprefix("player."): said for key, said in entries if key.startswith("player.")}
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=2048)
+def _coloured_line(line: str) -> str:
+    """A lesson's program has no string that spans lines, and a control changes few of them."""
+    return _coloured(f"{line}\n")[0]
+
+
 def _coloured(program: str) -> list[str]:
     # Blank lines at the top count, or the wrong line would light up.
     return highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")[

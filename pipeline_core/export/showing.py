@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from pipeline_core.export import diagnosis
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
+from pipeline_core.picture import waiting
 from pipeline_core.picture.comparison import Side, compare
 from pipeline_core.picture.director import direct
 from pipeline_core.picture.scene import Phrase, Scene
@@ -14,16 +16,13 @@ from pipeline_core.program.run import Run
 from pipeline_core.text import Text
 
 
-class Mistake(NamedTuple):
-    title: str
-    cause: str
+class Figure(NamedTuple):
+    """A picture that goes below the stage."""
 
-
-class Compared(NamedTuple):
     svg: str
     size: Size
     gist: str
-    changes: str
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,46 +31,43 @@ class Showing:
     scene: Scene
     preset: bool
     verdict: str
-    error: Mistake | None
+    error: diagnosis.Note | None
+    hang: Figure | None
 
     @property
     def last(self) -> int:
         return len(self.scene.moments) - 1
 
 
-def showing(link: Link, lang: str) -> Showing:
+def showing(link: Link, lang: str, manual: bool = False) -> Showing:
     run, text = link.run(), Text(lang)
     assert run.trace is not None
-    scene = direct(run.trace, run.stdout, text)
+    scene = direct(run.trace, run.stdout, text, specs=link.pasted, offers=manual)
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])
     verdict = " · ".join(text(f"depends.{reason}") for reason in run.depends_on or ["nothing"])
-    return Showing(run, scene, opening is not None, verdict, _error(run, text))
-
-
-def _error(run: Run, text: Text) -> Mistake | None:
-    if run.outcome == "ok":
-        return None
-    if run.outcome == "hang":
-        assert run.trace is not None
-        return Mistake(
-            text("outcome.hang", line=run.line), text(f"cause.{run.trace.steps[-1].kind}")
-        )
-    return Mistake(
-        text("outcome.error", error=run.outcome, line=run.line, message=run.message),
-        text(f"cause.{run.cause}") if run.cause else "",
+    if run.outcome in ("limit", "unsupported"):
+        verdict = text("depends.unfinished")
+    return Showing(
+        run, scene, opening is not None, verdict, diagnosis.error(run, text), _hang(run, text)
     )
 
 
-def compared(view: View, room: int) -> Compared | None:
+def _hang(run: Run, text: Text) -> Figure | None:
+    if not (run.trace and (rows := list(waiting.rows(run.trace, run.line or 0, text)))):
+        return None
+    return Figure(*waiting.draw(rows, text), " ".join(waiting.sentence(row, text) for row in rows))
+
+
+def compared(view: View, room: int) -> Figure | None:
     if view.pin is None:
         return None
     text, sides = Text(view.lang), []
     for name, link in ("pinned", view.pin), ("current", view.link):
         run = link.run()
         assert run.trace is not None
-        error = _error(run, text)
+        error = diagnosis.error(run, text)
         sides.append(Side(text(f"compare.{name}"), run.trace, error.title if error else ""))
     before, after = view.pin.settings, view.link.settings
     changes = [
@@ -79,6 +75,6 @@ def compared(view: View, room: int) -> Compared | None:
         for name in before | after
         if before.get(name) != after.get(name)
     ]
-    return Compared(
+    return Figure(
         *compare(sides[0], sides[1], text, room), "   ".join(changes) or text("compare.hint")
     )

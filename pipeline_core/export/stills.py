@@ -21,7 +21,10 @@ class Stills:
         self.view, self.text = view, Text(view.lang)
         self.shown = showing(view.link, view.lang)
         self.scene = self.shown.scene
-        self.room = max(self.scene.size.w, _NARROWEST)
+        self.room = max(
+            self.scene.size.w, _NARROWEST, self.shown.hang.size.w if self.shown.hang else 0
+        )
+        self._animated = animated
         self.comparison = compared(view, self.room)
         steps = range(self.shown.last + 1) if animated else ()
         self._sentence_lines = max((len(self._sentence(step)) for step in steps), default=0)
@@ -37,10 +40,13 @@ class Stills:
         sheet.y += 8
         band = "alarm" if self.scene.moments[step].alarm else "narration"
         sheet.lines(self._sentence(step), "sentence", self._sentence_lines, band)
+        if (hang := self.shown.hang) and (step == self.shown.last or self._animated):
+            sheet.y += 14
+            sheet.figure(hang.svg if step == self.shown.last else "", hang.size)
         if self.comparison:
             sheet.y += 14
             sheet.figure(self.comparison.svg, self.comparison.size)
-            sheet.say(self.comparison.changes, "caption code")
+            sheet.say(self.comparison.caption, "caption code")
         printed = self._printed(step)
         if printed or self._printed_lines:
             sheet.y += 8
@@ -62,7 +68,8 @@ class Stills:
     def _sentence(self, step: int) -> list[list[Phrase]]:
         room = self.room - _PADDING
         lines = wrap(self.scene.moments[step].phrases, "sentence", room)
-        for said in self.shown.error if self.shown.error and step == self.shown.last else ():
+        error = self.shown.error if step == self.shown.last else None
+        for said in (error.title, error.advice) if error else ():
             lines += wrap([Phrase(said)], "sentence", room) if said else []
         return lines
 

@@ -1,5 +1,6 @@
 """The results of searches in words, for the pages and the command line."""
 
+import re
 from collections.abc import Sequence
 
 from pipeline_core.analysis.explain import Explanation
@@ -9,8 +10,8 @@ from pipeline_core.text import Text
 _MOST_NAMED = 12
 
 
-def badge(found: Outcomes, text: Text) -> str:
-    return text("badge.one_of" if found.complete else "badge.at_least", count=len(found.outputs))
+def badge(count: int, complete: bool, text: Text) -> str:
+    return text("badge.one_of" if complete else "badge.at_least", count=count)
 
 
 def reasons(gaps: Sequence[str], text: Text) -> str:
@@ -38,3 +39,10 @@ def explanation(found: Explanation, text: Text) -> str:
     )
     said = text(f"explain.{found.verdict}", place=place, instead=listed(found.instead, text))
     return said + reasons(found.gaps, text)
+
+
+def one_line(stdout: str, text: Text) -> str:
+    """An output without what all outputs share, so that the differences show."""
+    bare = re.sub(r", (shape=\(.*?\)|dtype=\w+)", "", stdout.strip())
+    bare = re.sub(r"(?:tf\.Tensor|array)\((.*?)\)", r"\1", bare, flags=re.S)
+    return re.sub(r"\s+", " ", re.sub(r"\n(?!\s)", " ¦ ", bare)) or text("outcomes.nothing")

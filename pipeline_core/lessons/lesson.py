@@ -67,9 +67,13 @@ class Link:
         return {s.name: value for s, value in pairs} | {"uploads": self.uploads}
 
     @property
+    def pasted(self) -> bool:
+        return "code" in self.values
+
+    @property
     def foreign(self) -> bool:
         """Does it run a visitor's code or files, which a server keeps at arm's length?"""
-        return "code" in self.values or self.uploads is not None
+        return self.pasted or self.uploads is not None
 
     @property
     def inputs(self) -> Values:

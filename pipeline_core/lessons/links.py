@@ -15,7 +15,7 @@ from pipeline_core.lessons import (
     tfrecord,
 )
 from pipeline_core.lessons.lesson import Lesson, Link
-from pipeline_core.lessons.settings import LANG, STEP, Setting, Values
+from pipeline_core.lessons.settings import LANG, STEP, Flag, Setting, Values
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 
@@ -89,8 +89,10 @@ def lesson_of(address: str) -> Lesson | None:
 
 
 def view_of(lesson: Lesson, pairs: Iterable[tuple[str, str]]) -> tuple[View, list[Problem]]:
-    values, problems = parse_query((*lesson.settings, Pin("pin", None, lesson)), pairs)
-    own = {name: values.pop(name) for name in ("lang", "step", "pin") if name in values}
+    values, problems = parse_query(
+        (*lesson.settings, Pin("pin", None, lesson), Flag("manual", False)), pairs
+    )
+    own = {name: values.pop(name) for name in ("lang", "step", "pin", "manual") if name in values}
     return View(lesson.link(**values), **own), problems
 
 

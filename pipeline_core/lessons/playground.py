@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline_core.engine.limits import MAX_SOURCE
 from pipeline_core.lessons import samples
-from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import UPLOAD, Flag, Setting, Values, chance
 from pipeline_core.program.fragments import check_values
 from pipeline_core.text import Text
@@ -104,3 +104,8 @@ LESSON = Lesson(
     },
     inputs=inputs,
 )
+
+
+def link_to_edit(link: Link) -> Link:
+    """The same run, with its program open for changes."""
+    return LESSON.link(code=link.program, upload=link.uploads is not None, **link.chance)

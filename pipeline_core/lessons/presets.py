@@ -26,7 +26,7 @@ def point(link: Link, text: Text) -> str | None:
     keys = [
         f"{lesson.route}.presets.{name}.point"
         for name in lesson.presets
-        if lesson.preset(name) == link
+        if lesson.preset(name) == link and f"{lesson.route}.presets.{name}.point" in text
     ]
     keys += [f"examples.results.{name}.note" for name, e in EXAMPLES.items() if e.link == link]
     return text(keys[0]) if keys else None

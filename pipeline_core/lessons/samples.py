@@ -4,6 +4,8 @@ from pipeline_core.engine.messages import message_class
 from pipeline_core.engine.records import frame
 from pipeline_core.lessons import snippets
 
+MIXED_UP = "MIXED UP"
+
 BARE_LINE = "Dataset.from_tensor_slices(train_images).shuffle(BUFFER_SIZE).batch(BATCH_SIZE)\n"
 
 PREFETCH = """\
@@ -29,10 +31,11 @@ print("validation", [int(x) for x in validation])
 """
 
 HIDDEN_ERROR = f"""{snippets.V1}
-names = tf.train.string_input_producer(["captions.tfrecord"])
+names = tf.train.string_input_producer(["captions.rec"], capacity=1)
 _, record = tf.TFRecordReader().read(names)
 spec = {{"image/image_id": tf.FixedLenFeature([], tf.int64)}}
-batch = tf.train.batch([tf.parse_single_example(record, spec)["image/image_id"]], 2, capacity=2)
+image_id = tf.parse_single_example(record, spec)["image/image_id"]
+batch = tf.train.batch([image_id], 2, capacity=2)
 
 {snippets.session(snippets.fetch(2), epochs=False)}
 """
@@ -48,7 +51,9 @@ batch = tf.train.batch([pool.dequeue()], batch_size=4)
 
 def unpaired(num_threads: int) -> str:
     """Images and labels in queues of their own, which only timing keeps in step."""
-    body = 'ids, names = sess.run(batch)\nprint(ids, names, "paired" if (names == 10 * ids).all() else "MIXED UP")'
+    body = f"""\
+x, y = sess.run(batch)
+print(x, y, "paired" if (y == 10 * x).all() else "{MIXED_UP}")"""
     return f"""{snippets.V1}
 images = tf.train.input_producer([1, 2, 3, 4], shuffle=False, capacity=4)
 labels = tf.train.input_producer([10, 20, 30, 40], shuffle=False, capacity=4)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.links import Problem, parse_query, view_of
@@ -51,9 +52,28 @@ def go(link: Link, step: int | None = None) -> None:
     show(replace(view(link.lesson)[0], link=link, step=step))
 
 
-def link_to(link: Link, label: str) -> None:
+def send_to_player(link: Link, step: int | None = None, manual: bool = False) -> None:
+    """From a panel below it: show this run, and scroll up to it."""
+    show(replace(view(link.lesson)[0], link=link, step=step or 0, manual=manual))
+    st.session_state["cue"] = st.session_state.get("cue", 0) + 1
+    st.rerun()
+
+
+def link_to(link: Link, label: str, manual: bool = False) -> None:
     page = st.Page(ROOT / "pages" / f"{link.lesson.route}.py")
-    st.page_link(page, label=label, query_params=link.query | language_query())
+    st.page_link(
+        page,
+        label=label,
+        query_params=View(link, text().lang, 0 if manual else None, manual=manual).query,
+    )
+
+
+def note(kind: str, key: object, title: str, advice: str = "") -> DeltaGenerator:
+    """A coloured box. Its words may quote the visitor, so they are never Markdown."""
+    box = st.container(key=f"note_{kind}_{key}", gap="xxsmall")
+    for words in filter(None, (title, advice)):
+        box.text(words)
+    return box
 
 
 def warn(messages: list[str], key: str = "link") -> None:

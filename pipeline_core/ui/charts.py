@@ -6,7 +6,9 @@ from typing import Any
 
 import altair as alt
 
+from pipeline_core.analysis.outcomes import Sample
 from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.export.verdicts import one_line
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import asset
 from pipeline_core.picture.labels import Labels
@@ -18,6 +20,7 @@ from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, char
 
 # The stage's own palette, so that a colour means the same here.
 _PALETTE = re.findall(r"--c\d: (#\w+)", asset("stage.css"))
+_MOST_BARS = 12
 _WIDTH = 1040  # What a comparison's rows may take before they wrap.
 
 
@@ -218,3 +221,28 @@ def activity(link: Link, lang: str) -> list[Spec]:
     )
     lanes = [spec(threads.properties(height=alt.Step(28)))] if states else []
     return [*lanes, spec(fill.properties(height=260))]
+
+
+def frequencies(sample: Sample, text: Text) -> Spec:
+    shown = list(sample.counts.items())[:_MOST_BARS]
+    rows = [
+        {
+            "output": f"{rank}. {one_line(outcome.stdout, text)[:200]}"
+            + ("" if outcome.outcome == "ok" else f" → {outcome.outcome}"),
+            "share": count / sample.runs,
+        }
+        for rank, (outcome, count) in enumerate(shown, 1)
+    ]
+    if others := len(sample.counts) - len(shown):
+        rest = 1 - sum(count for _, count in shown) / sample.runs
+        rows.append({"output": text("outcomes.others", count=others), "share": rest})
+    bars = chart(rows).encode(
+        alt.X("share:Q", title=text("outcomes.share")).axis(format="%"),
+        alt.Y("output:N", sort=None, title=None).axis(
+            labelLimit=520, labelFont="monospace", maxExtent=540
+        ),
+    )
+    shares = bars.mark_text(align="left", dx=4, color="currentColor").encode(
+        alt.Text("share:Q", format=".1%")
+    )
+    return spec((bars.mark_bar(color=BLUE) + shares).properties(height=alt.Step(24)))

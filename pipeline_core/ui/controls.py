@@ -54,7 +54,7 @@ def show(link: Link, text: Text) -> None:
                 _switch(link, setting, text)
         if "schedule_seed" not in unused:
             st.space("stretch")
-            _chance(link, [setting for setting in settings if setting.name in link.chance], text)
+            chance(link, text)
 
 
 def bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
@@ -130,7 +130,9 @@ def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) ->
         )
 
 
-def _chance(link: Link, settings: list[Setting], text: Text) -> None:
+def chance(link: Link, text: Text) -> None:
+    names = set(link.chance) - set(link.lesson.unused(link.values))
+    settings = [setting for setting in link.lesson.settings if setting.name in names]
     following = link.changed(schedule_seed=(link.values["schedule_seed"] + 1) % (MAX_SEED + 1))
     races = any(setting.name == "scheduler" for setting in settings)
     with st.container(horizontal=True, width="content", gap="xsmall", wrap=False):

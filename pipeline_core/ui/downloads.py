@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pipeline_core import workers
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
-from pipeline_core.ui import jobs
+from pipeline_core.ui import background
 
 _SCALES = (1, 2, 3, 4)
 
@@ -39,11 +38,11 @@ def _contents(view: View, last: int) -> None:
                 text("export.scale"), _SCALES, default=1, required=True, format_func="{}×".format
             )
     st.caption(text(f"export.{kind}"))
-    try:
-        with jobs.progress_bar(text("export.working")) as progress:
-            data = workers.CHORES.call(export, view, kind, scale, progress=progress)
-    except (ValueError, workers.Exhausted) as error:
-        st.text(str(error) or text("export.exhausted"))
+    private = any(link and link.uploads for link in (view.link, view.pin))
+    data = background.result(
+        "export", text("export.working"), text, export, view, kind, scale, private=private
+    )
+    if data is None:
         return
     name = view.link.lesson.route + (f"-{view.step}" if kind in STILLS else "")
     with st.container():

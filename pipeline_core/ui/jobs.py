@@ -2,8 +2,9 @@
 
 import pickle
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import blake2b
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -13,12 +14,13 @@ from pipeline_core.progress import Progress
 from pipeline_core.workers import Pool
 
 T = TypeVar("T")
-_Memory = LRUCache[tuple[object, ...], bytes]
+_Memory = LRUCache[object, bytes]
+_BYTES = 32 * 2**20
 
 # Results are kept pickled, which makes their size known and keeps visitors from sharing objects.
-_shared: _Memory = LRUCache(32 * 2**20, len)
+_shared: _Memory = LRUCache(_BYTES, len)
 _lock = threading.Lock()
-_PRIVATE = "private_results"
+_PRIVATE, SLOTS = "private_results", "background_jobs"
 
 
 def call(
@@ -28,20 +30,41 @@ def call(
     progress: Progress | None = None,
     private: bool = False,
 ) -> T:
-    """Arguments are told apart by their text. What comes from uploads must be `private`."""
+    """Waits for the result. Without a pool, the server itself computes it."""
+
+    def compute() -> T:
+        return pool.call(function, *args, progress=progress) if pool else function(*args)
+
+    return remembered(memory_for(private), key_of(function, args), compute)
+
+
+def key_of(function: object, args: Iterable[object]) -> object:
+    """Arguments are told apart by their text."""
+    texts = [None if isinstance(arg, Unnamed) else str(arg) for arg in args]
+    return function, blake2b(repr(texts).encode(errors="replace")).digest()
+
+
+def memory_for(private: bool) -> _Memory:
+    """What comes from uploads must be `private`."""
     memory: _Memory = (
-        st.session_state.setdefault(_PRIVATE, LRUCache(32 * 2**20, len)) if private else _shared
+        st.session_state.setdefault(_PRIVATE, LRUCache(_BYTES, len)) if private else _shared
     )
-    key = (function, *(None if isinstance(arg, Unnamed) else str(arg) for arg in args))
+    return memory
+
+
+def recall(memory: _Memory, key: object) -> Any:
     with _lock:
         known = memory.get(key)
-    if known is not None:
-        result: T = pickle.loads(known)
-        return result
-    result = pool.call(function, *args, progress=progress) if pool else function(*args)
-    if len(known := pickle.dumps(result)) < memory.maxsize:
-        with _lock:
-            memory[key] = known
+    return known and pickle.loads(known)
+
+
+def remembered(memory: _Memory, key: object, compute: Callable[[], T]) -> T:
+    result: T | None = recall(memory, key)
+    if result is None:
+        result = compute()
+        if len(known := pickle.dumps(result)) < memory.maxsize // 4:
+            with _lock:
+                memory[key] = known
     return result
 
 
@@ -51,6 +74,7 @@ class Unnamed(list[Any]):
 
 def forget_private() -> None:
     st.session_state.pop(_PRIVATE, None)
+    st.session_state.pop(SLOTS, None)
 
 
 @contextmanager

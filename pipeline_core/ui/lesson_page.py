@@ -6,10 +6,12 @@ from typing import Any
 
 import streamlit as st
 
+from pipeline_core import workers
 from pipeline_core.lessons.lesson import Lesson, Link
+from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, jobs, player, uploads
+from pipeline_core.ui import address, controls, jobs, player, quiz, races, uploads
 
 
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
@@ -25,7 +27,12 @@ def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
 
 @st.fragment  # A control reruns this part only.
 def _live(lesson: Lesson, text: Text) -> None:
-    view, data, problems = from_url(lesson, text)
+    try:
+        view, data, problems = from_url(lesson, text)
+    except workers.Exhausted:
+        st.error(text("problem.exhausted"))
+        uploads.panel(address.view(lesson)[0].link, text)
+        return
     link = view.link
     above = st.container(gap="xsmall")
     player.show(view, data)
@@ -34,10 +41,23 @@ def _live(lesson: Lesson, text: Text) -> None:
     with above.container(key="controls", gap="xxsmall"):
         controls.show(link, text)
         address.warn(problems)
-    if not st.context.is_embedded and not link.foreign:
-        _charts(link, data, text)
-    if "upload" in link.values and not st.context.is_embedded:
-        uploads.panel(link, text)
+    below(link, data, text)
+
+
+def below(link: Link, data: dict[str, Any], text: Text) -> None:
+    """The panels under the player. Each costs nothing until it is opened."""
+    with st.container(gap="xsmall"):
+        if not st.context.is_embedded:
+            if link.lesson.route in QUESTIONS and not link.foreign:
+                races.panel("quiz", quiz.show, link, text)
+            races.panel("outcomes", races.outcomes, link, text)
+            races.panel("explain", races.explain, link, text)
+            if "upload" in link.values:
+                uploads.panel(link, text)
+            if not link.foreign:
+                _charts(link, data, text)
+        if data["racy"]:
+            races.badge(link, text)
 
 
 def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str]]:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from pipeline_core import workers
 from pipeline_core.export.payload import payload, player_script, player_styles
+from pipeline_core.lessons import searching
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.ui import address, downloads, jobs
@@ -34,13 +35,31 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
         request = st.session_state[key]["request"] or {}
         if request.get("do") == "pin":
             address.show(replace(view, pin=None if view.pin else view.link, step=request["step"]))
+        elif request.get("do") == "manual":
+            address.show(replace(view, manual=not view.manual, step=request["step"]))
+        elif request.get("do") == "choose":
+            _choose(view, int(request["index"]), int(request["answer"]))
         st.session_state[f"{key}_request"] = request
 
     asked = st.session_state.pop(f"{key}_request", {})
-    extra = {"demo": demo, "qr": _qr(asked["url"]) if asked.get("do") == "qr" else None}
+    extra = {
+        "demo": demo,
+        "cue": st.session_state.get("cue", 0),
+        "qr": _qr(asked["url"]) if asked.get("do") == "qr" else None,
+    }
     player(key=key, data=data | extra, on_request_change=called)
     if asked.get("do") == "export":
         downloads.dialog(replace(view, step=asked["step"]), len(data["moments"]) - 1)
+
+
+def _choose(view: View, index: int, answer: int) -> None:
+    link = view.link
+    if link.foreign:
+        schedule, step = workers.PROGRAMS.call(searching.choose, link, index, answer)
+    else:
+        schedule, step = searching.choose(link, index, answer)
+    address.show(replace(view, link=link.changed(schedule=schedule), step=step))
+    st.session_state["cue"] = st.session_state.get("cue", 0) + 1
 
 
 def _qr(url: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from pipeline_core.paths import ASSETS, ROOT, asset
 from pipeline_core.text import LANGUAGES, Text
 from pipeline_core.ui import address
 
-_ROUTES = ("start", *LESSONS, "mixing", "examples")
+_ROUTES = ("start", *LESSONS, "playground", "mixing", "examples")
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
 
 

@@ -19,7 +19,7 @@ def show() -> None:
     player.show(view, player.load(view), demo=True)
     st.header(text("start.questions"), anchor=False)
     with st.container(key="questions", horizontal=True):
-        for route in (*LESSONS, "mixing", "examples"):
+        for route in (*LESSONS, "playground", "mixing", "examples"):
             with st.container(border=True, width=305, height="stretch", gap="xxsmall"):
                 page = st.Page(ROOT / "pages" / f"{route}.py")
                 label = f"**{text(f'nav.{route}')}** →"

@@ -104,7 +104,7 @@ def test_lines_never_begin_with_closing_punctuation():
 def test_comparing_marks_just_the_batches_that_differ():
     view = parse_view("shuffle?n=10&buffer_size=1&pin=shuffle%3Fn%3D12%26buffer_size%3D1")
     comparison = compared(view, 1000)
-    assert (comparison.svg.count('"differs"'), comparison.changes) == (1, "n: 12 → 10")
+    assert (comparison.svg.count('"differs"'), comparison.caption) == (1, "n: 12 → 10")
     assert comparison.gist.startswith("1 of 3 differs")
     assert comparison.gist in words(export(view, "svg"))
 

@@ -1,0 +1,24 @@
+// Asks the server again about work under way, and hands a finished badge to the player.
+
+let lastInput = 0;
+for (const type of ["keydown", "pointerdown", "input"]) {
+  document.addEventListener(type, () => (lastInput = performance.now()), true);
+}
+const playing = () => [...document.querySelectorAll(".stBidiComponent > *")].some((host) => host.shadowRoot?.querySelector(".playing"));
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const { again, patience = 0, badge, link } = data;
+  const stop = () => clearInterval(parentElement.timer);
+  stop();
+  // The player may not have loaded this run yet, so it finds the badge here too.
+  if (badge) document.dispatchEvent(new CustomEvent("batchscope-badge", { detail: (window.batchscopeBadge = { badge, link }) }));
+  if (again) {
+    parentElement.timer = setInterval(() => {
+      // Work that nobody asked for waits until the visitor pauses.
+      if (patience && (performance.now() < lastInput + patience || playing())) return;
+      stop();
+      setTriggerValue("again", true);
+    }, again);
+  }
+  return stop;
+}

@@ -1,0 +1,113 @@
+"""Questions about a lesson's current settings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from pipeline_core.analysis.predictions import Arrival, arrivals, name_of
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.searching import any_schedule
+from pipeline_core.lessons.settings import Values
+from pipeline_core.picture.story import Story
+
+Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
+ENDINGS = ("finishes", "runs_out", "hangs", "fails")
+_UNBATCHED, _LONGEST, _SEEDS = 3, 12, 12
+
+
+class Plan(NamedTuple):
+    kind: Kind
+    output: int = 0
+    changes: Values = {}  # They keep a pipeline beside it out of the search.
+
+
+def _plans(*kinds: Kind) -> tuple[Plan, ...]:
+    return tuple(map(Plan, kinds))
+
+
+QUESTIONS = {
+    "batch": _plans("batch", "first", "steer", "count", "ending", "labels"),
+    "batch_join": _plans("first", "batch", "next", "steer", "count", "ending"),
+    "shuffle": _plans("first", "next", "buffer", "steer", "count"),
+    "stage_order": (
+        Plan("batch", 0, {"b": ()}),
+        Plan("batch", 1, {"a": ()}),
+        Plan("first", 1, {"a": ()}),
+        Plan("count", 0, {"b": ()}),
+        Plan("count", 1, {"a": ()}),
+    ),
+    "queue_runners": _plans("ending", "first", "batch", "steer", "count", "labels"),
+    "tfrecord": (Plan("first"), Plan("first", 1), Plan("batch", 1), Plan("count"), Plan("ending")),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    kind: Kind
+    link: Link  # What it asks about: the lesson's settings, without a seed.
+    output: int
+    subject: str  # The variable name of the output, where there are several.
+    given: tuple[str, ...] = ()  # The examples that it names.
+    length: int = 0  # How many it asks for.
+    unseeded: bool = False
+
+    def __str__(self) -> str:
+        return repr((self.kind, str(self.link), self.output, self.given))
+
+
+def delivered(link: Link, output: int) -> list[Arrival]:
+    trace = link.run().trace
+    assert trace is not None
+    return arrivals(trace, output)
+
+
+def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
+    return tuple(arrival.name for arrival in found)
+
+
+def questions(link: Link) -> list[Question]:
+    """Those that make sense with these settings. A schedule never changes them."""
+    link = any_schedule(link)
+    return [q for plan in QUESTIONS[link.lesson.route] for q in _asked(plan, link)]
+
+
+def _asked(plan: Plan, link: Link) -> Iterator[Question]:
+    # Nobody can foretell what a seed gives, but anybody can tell what is possible without one.
+    unseeded = link.values["seed"] is not None and "seed" not in link.lesson.unused(link.values)
+    free = link.changed(**plan.changes, **{"seed": None} if unseeded else {})
+    trace = free.run().trace
+    assert trace is not None
+    story = Story(trace)
+    outputs, found = story.places("output"), arrivals(trace, plan.output)
+    subject = str(trace.places[outputs[plan.output]].facts["name"]) if len(outputs) > 1 else ""
+    question = Question(plan.kind, free, plan.output, subject, unseeded=unseeded)
+    batches = [[a for a in found if a.batch == number] for number in range(2)]
+    if len({arrival.batch for arrival in found}) == len(found):
+        batches = [found[:_UNBATCHED], found[_UNBATCHED : 2 * _UNBATCHED]]
+    if free.values.get("shuffle") and free.values.get("allow_smaller_final_batch"):
+        # A short batch is picked twice over, so it cannot be followed one example at a time.
+        batches = [b if len(b) >= free.values["batch_size"] else [] for b in batches]
+    first, second = (batch[:_LONGEST] for batch in batches)
+    match plan.kind:
+        case "first" if first:
+            sources = story.places("source", "constant", "files")
+            tokens = [trace.tokens[t] for place in sources for t in story.descendants(place)]
+            names = dict.fromkeys(name_of(token) for token in tokens if token.kind == "example")
+            yield replace(question, given=tuple(names))
+        case "batch" if first:
+            yield replace(question, length=len(first))
+        case "next" if second and first == batches[0]:
+            yield replace(question, given=_names(first), length=len(second))
+        case "steer" if first and free.run().racy:
+            others = (free.changed(scheduler="uniform", schedule_seed=n) for n in range(_SEEDS))
+            orders = (_names(delivered(other, plan.output)[: len(first)]) for other in others)
+            if target := next((order for order in orders if order != _names(first)), None):
+                yield replace(question, given=target)
+        case "buffer" if link.values["buffer_size"] and found:
+            yield replace(question, given=_names(delivered(link, 0)[:_LONGEST]), unseeded=False)
+        case "count" if outputs and any(
+            trace.tokens[t].kind == "end" for t in story.guests[outputs[plan.output]]
+        ):
+            yield replace(question, unseeded=False)
+        case "ending" | "labels":
+            yield replace(question, subject="", unseeded=False)

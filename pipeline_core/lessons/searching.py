@@ -1,0 +1,36 @@
+"""The searches that a page offers for a link. Each takes `progress`, and runs in a worker."""
+
+from pipeline_core.analysis import explain, outcomes, steering
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.progress import Progress, silent
+
+GLANCE, SECONDS = 8, 20  # The budgets of a badge, and of a search that was asked for.
+SEEDS = 400
+
+
+def any_schedule(link: Link) -> Link:
+    """What could happen does not depend on what did, so all such links share their results."""
+    return link.changed(
+        **{s.name: s.default for s in link.lesson.settings if s.name in link.chance}
+    )
+
+
+def count(link: Link, seconds: float, progress: Progress = silent) -> outcomes.Outcomes:
+    return outcomes.outcomes(link.searchable, seconds, progress)
+
+
+def glance(link: Link, progress: Progress = silent) -> tuple[int, bool]:
+    found = count(link, GLANCE, progress)
+    return len(found.outputs), found.complete
+
+
+def sample(link: Link, scheduler: str, progress: Progress = silent) -> outcomes.Sample:
+    return outcomes.sample(link.searchable, scheduler, SEEDS, GLANCE, progress)
+
+
+def check(link: Link, pasted: str, progress: Progress = silent) -> explain.Explanation:
+    return explain.explain_pasted(link.searchable, pasted, SECONDS, progress)
+
+
+def choose(link: Link, index: int, answer: int) -> tuple[str, int]:
+    return steering.branch(link.searchable, link.run().schedule, index, answer)

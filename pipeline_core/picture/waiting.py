@@ -1,0 +1,135 @@
+"""For a hang: who waits for whom, one link of the chain to a row."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pipeline_core.engine.waits import Wait
+from pipeline_core.picture import svg
+from pipeline_core.picture.svg import Point, Size
+from pipeline_core.recording.trace import Trace
+from pipeline_core.text import Text
+
+_MOST_ROWS = 8
+_CARD, _PITCH, _PAD = 44, 54, 10
+
+
+class Card(NamedTuple):
+    name: str
+    note: str
+    look: str
+
+
+class Row(NamedTuple):
+    who: Card
+    waits: str
+    what: Card | None
+    needs: str
+    whom: Card
+
+
+def thread_name(trace: Trace, names: Sequence[str], text: Text) -> str:
+    """Of one thread, or of several of one runner."""
+    if names[0] not in trace.places:
+        return text("thread.main" if names[0] == "main" else "waiting.a_thread")
+    numbers = [str(trace.places[name].facts["number"]) for name in names if name in trace.places]
+    listed = ", ".join(numbers) if len(numbers) <= 4 else f"{numbers[0]}–{numbers[-1]}"
+    return text(f"thread.{trace.places[names[0]].facts['role']}", number=listed)
+
+
+def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
+    """From the program outwards. `line` is where the program stands."""
+    waits = {wait.thread: wait for wait in reversed(trace.steps[-1].waits)}
+
+    def card(names: Sequence[str]) -> Card:
+        wait, name = waits.get(names[0]), thread_name(trace, names, text)
+        if wait is None:
+            failed = (fault := trace.steps[-1].fault) and fault.thread in names
+            return Card(
+                name,
+                text(f"state.{'failed' if failed else 'finished'}"),
+                "failed" if failed else "finished",
+            )
+        if wait.reason == "start":
+            return Card(name, text("state.unstarted"), "unstarted")
+        return Card(
+            name, text("waiting.blocked", line=line if names[0] == "main" else wait.line), "active"
+        )
+
+    pending: list[Sequence[str]] = [["main"]] if "main" in waits else []
+    for names in pending:
+        wait, teams = waits[names[0]], dict[tuple[str, str], list[str]]()
+        for other in wait.on:
+            teams.setdefault((other.partition(".")[0], card([other]).look), []).append(other)
+        who, queue = card(names), _queue(trace, wait, text)
+        said = text(f"waiting.for_{wait.reason}")
+        needs = text("waiting.emptied_by" if wait.reason == "room" else "waiting.filled_by")
+        needs = text("waiting.held_by") if wait.reason == "lock" else needs
+        if wait.reason == "stop" or not teams:
+            nobody = "waiting.no_stop" if wait.reason == "stop" else "waiting.nobody"
+            yield Row(who, said, queue, needs, Card(text(nobody), "", "unstarted"))
+            continue
+        for (_, look), team in teams.items():
+            yield Row(who, said, queue, needs, card(team))
+            if look == "active" and team not in pending:
+                pending.append(team)
+
+
+def _queue(trace: Trace, wait: Wait, text: Text) -> Card | None:
+    if not wait.queue:
+        return None
+    facts = trace.places[wait.queue].facts if wait.queue in trace.places else {"type": "fifo"}
+    note = text("waiting.line", line=wait.queue_line)
+    if wait.reason == "data" and "min_after_dequeue" in facts:
+        note += f" · min_after_dequeue={facts['min_after_dequeue']}"
+    return Card(text(f"stage.queue.{facts['type']}"), note, "")
+
+
+def sentence(row: Row, text: Text) -> str:
+    def named(card: Card) -> str:
+        return text("waiting.named", name=card.name, note=card.note) if card.note else card.name
+
+    middle = [named(row.what), "→", row.needs] if row.what else []
+    return " ".join([named(row.who), row.waits, *middle, named(row.whom)])
+
+
+def draw(found: Sequence[Row], text: Text) -> tuple[str, Size]:
+    found = found[:_MOST_ROWS]
+
+    def widest(cards: list[Card | None]) -> int:
+        sizes = [
+            (svg.text_width(c.name, "name"), svg.text_width(c.note, "caption")) for c in cards if c
+        ]
+        return max(map(max, sizes), default=0) + 2 * _PAD + 4
+
+    widths = [widest([getattr(row, column) for row in found]) for column in ("who", "what", "whom")]
+    wire = (
+        max(svg.text_width(words, "caption") for row in found for words in (row.waits, row.needs))
+        + 36
+    )
+    xs = [2, 2 + widths[0] + wire, 2 + widths[0] + widths[1] + 2 * wire]
+    shapes = [svg.text(Point(2, 10), text("waiting.title"), "heading")]
+    for index, row in enumerate(found):
+        y, cards = 28 + index * _PITCH, (row.who, row.what, row.whom)
+        drawn = [column for column, card in enumerate(cards) if card]
+        for column, words in zip(drawn, (row.waits, row.needs), strict=False):
+            following = drawn[drawn.index(column) + 1 :]
+            if following:
+                start = Point(xs[column] + widths[column], y + _CARD // 2)
+                shapes.append(
+                    svg.group(
+                        Point(0, 0), svg.arrow(start, Point(xs[following[0]], start.y)), "active"
+                    )
+                )
+                shapes.append(svg.text(start.plus(Point(12, -12)), words, "caption"))
+        for card, x, width in zip(cards, xs, widths, strict=True):
+            if card:
+                box = svg.rect(
+                    Point(0, 0),
+                    Size(width, _CARD),
+                    "box queue" if card is row.what else "box thread",
+                    9,
+                )
+                box += svg.text(Point(_PAD, 14 if card.note else _CARD // 2), card.name, "name")
+                box += svg.text(Point(_PAD, 31), card.note, f"caption {card.look}")
+                shapes.append(svg.group(Point(x, y), box, card.look))
+    return "".join(shapes), Size(xs[2] + widths[2] + 2, 28 + len(found) * _PITCH)

@@ -1,0 +1,95 @@
+"""Long work that a page does not wait for. The browser asks again until it is done."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pipeline_core import workers
+from pipeline_core.paths import asset
+from pipeline_core.text import Text
+from pipeline_core.ui import jobs
+
+T = TypeVar("T")
+
+_FORGOTTEN = 5.0  # Seconds without a question, after which work is abandoned.
+_QUICK = 0.25  # Work that is done by then needs no second question.
+
+
+class _Abandoned(Exception):
+    pass
+
+
+@dataclass
+class Job:
+    key: object
+    share: float = 0
+    asked: float = field(default_factory=time.monotonic)
+    done: threading.Event = field(default_factory=threading.Event)
+    value: Any = None
+    error: Exception | None = None
+
+    def report(self, share: float) -> None:
+        if time.monotonic() > self.asked + _FORGOTTEN:
+            raise _Abandoned
+        self.share = share
+
+
+def ask(
+    slot: str, pool: workers.Pool, function: Callable[..., Any], *args: object, private: bool
+) -> Job:
+    """A visitor has one job in each slot. Asking for another abandons the one before."""
+    key, memory = jobs.key_of(function, args), jobs.memory_for(private)
+    slots: dict[str, Job] = st.session_state.setdefault(jobs.SLOTS, {})
+    job = slots.get(slot)
+    if job is None or job.key != key or isinstance(job.error, _Abandoned):
+        if job:
+            job.asked = -_FORGOTTEN
+        job = slots[slot] = started = Job(key)
+
+        def work() -> None:
+            try:
+                started.value = jobs.remembered(
+                    memory, key, lambda: pool.call(function, *args, progress=started.report)
+                )
+            except Exception as error:
+                started.error = error
+            started.done.set()
+
+        threading.Thread(target=work, daemon=True).start()
+        job.done.wait(_QUICK if pool is workers.CHORES else 0.02)
+    job.asked = time.monotonic()
+    return job
+
+
+def result(
+    slot: str,
+    label: str,
+    text: Text,
+    function: Callable[..., T],
+    *args: object,
+    private: bool = False,
+) -> T | None:
+    """For use in a fragment. None while a bar shows the progress, or a message the failure."""
+    job = ask(slot, workers.CHORES, function, *args, private=private)
+    if not job.done.is_set():
+        st.progress(min(1.0, job.share), label)
+        messenger(slot, again=400)
+    elif isinstance(job.error, ValueError | workers.Exhausted):
+        st.text(str(job.error) or text("problem.exhausted"))
+    elif job.error:
+        raise job.error
+    value: T | None = job.value
+    return value
+
+
+def messenger(slot: str, **data: object) -> None:
+    """Invisible. With `again`, it reruns its fragment after so many milliseconds."""
+    mount = st.components.v2.component("messenger", js=asset("messenger.js"))
+    with st.container(key=f"messenger_{slot}"):
+        mount(
+            key=f"ask_{slot}", data=data | {"turn": time.monotonic()}, on_again_change=lambda: None
+        )

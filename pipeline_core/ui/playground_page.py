@@ -1,0 +1,134 @@
+"""A visitor's own program: the editor, what the run has to say about it, and the player."""
+
+from typing import Any
+
+import streamlit as st
+
+from pipeline_core import workers
+from pipeline_core.engine.limits import MAX_SOURCE
+from pipeline_core.lessons import samples
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.links import parse_link
+from pipeline_core.lessons.playground import LESSON, assignments
+from pipeline_core.paths import asset
+from pipeline_core.program.fragments import check_values
+from pipeline_core.text import Text
+from pipeline_core.ui import address, controls, lesson_page, player
+
+_MOST_STAND_INS = 24
+
+
+def show() -> None:
+    text = address.text()
+    _live(text)
+    if not st.context.is_embedded:
+        st.container(key="prose").markdown(text("playground.explanation"), anchors=False)
+
+
+@st.fragment
+def _live(text: Text) -> None:
+    link = address.view(LESSON)[0].link
+    controls.heading(link, text)
+    left, right = st.columns([11, 9], gap="small")
+    try:
+        with right, st.spinner(text("playground.running")):
+            view, data, problems = lesson_page.from_url(LESSON, text)
+    except workers.Exhausted:
+        with left:
+            _editor(link, None, text)
+        right.error(text("problem.exhausted"))
+        return
+    link = view.link
+    with left:
+        _editor(link, data["line"], text)
+    with right.container(gap="xsmall"):
+        address.warn(problems + st.session_state.pop("bad_stand_in", []))
+        _challenge(link, data, text)
+        _stand_ins(link, data, text)
+        _notes(link, data, text)
+        if data["racy"]:
+            with st.container(key="controls"):
+                controls.chance(link, text)
+    player.show(view, data)
+    lesson_page.below(link, data, text)
+
+
+def _editor(link: Link, line: int | None, text: Text) -> None:
+    def ran() -> None:
+        if typed := st.session_state["editor"]["code"]:
+            address.go(address.view(LESSON)[0].link.changed(code=typed["text"]))
+
+    css = asset("stage.css") + asset("editor.css")
+    editor = st.components.v2.component(
+        "editor", html=asset("editor.html"), css=css, js=asset("editor.js")
+    )
+    words = {
+        name: text(f"editor.{name}", size=MAX_SOURCE // 1000)
+        for name in ("name", "run", "hint", "edited", "too_long")
+    }
+    data = {"code": link.program, "line": line, "limit": MAX_SOURCE, "words": words}
+    editor(key="editor", data=data, on_code_change=ran)
+
+
+def _challenge(link: Link, data: dict[str, Any], text: Text) -> None:
+    if link.program in map(samples.unpaired, range(2, 7)):
+        kind = "right" if data["mixed_up"] else "info"
+        address.note(kind, "challenge", text(f"quiz.labels.{kind}"))
+
+
+def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
+    def changed(name: str, key: str) -> None:
+        values = assignments(link.values["set"]) | {name: str(st.session_state[key]).strip()}
+        values = {name: value for name, value in values.items() if value}
+        try:
+            check_values(values)
+        except ValueError:
+            st.session_state["bad_stand_in"] = [
+                text("playground.bad_value", name=name, given=values[name])
+            ]
+        else:
+            address.go(link.changed(set=tuple(f"{name}={value}" for name, value in values.items())))
+
+    if not data["stand_ins"]:
+        return
+    st.caption(text("playground.stand_ins"))
+    with st.container(key="stand_ins", horizontal=True, gap="xsmall"):
+        for stand_in in data["stand_ins"][:_MOST_STAND_INS]:
+            name, value = stand_in["name"], stand_in["text"]
+            whole = stand_in["whole"] and value.isascii() and value.isdigit() and len(value) < 15
+            key, label = f"stand_in_{whole}_{name}", name.replace("_", "\\_")
+            st.session_state[key] = int(value) if whole else value
+            tied: dict[str, Any] = {"key": key, "on_change": changed, "args": (name, key)}
+            if whole:
+                st.number_input(label, step=1, width=132, **tied)
+            else:
+                st.text_input(label, width=270, **tied)
+
+
+def _notes(link: Link, data: dict[str, Any], text: Text) -> None:
+    for index, note in enumerate(
+        note for note in data["notes"] if note.kind in ("error", "warning")
+    ):
+        with address.note(note.kind, index, note.title, note.advice):
+            if note.lesson:
+                address.link_to(parse_link(note.lesson), text("playground.lesson"))
+    if missing := [name for name in data["missing_files"] if name not in link.values["sample"]]:
+        with address.note(
+            "info", "missing", text("playground.missing", names=", ".join(missing)[:300])
+        ):
+            # A pattern stands for one file that it matches.
+            names = tuple(
+                name.replace("*", "0").replace("?", "0") for name in missing if name.isprintable()
+            )
+            target = link.changed(sample=tuple(dict.fromkeys(link.values["sample"] + names)))
+            st.button(
+                text("playground.use_samples"),
+                key="use_samples",
+                on_click=address.go,
+                args=(target,),
+            )
+    quiet = [note.title for note in data["notes"] if note.kind in ("assumed", "tally")]
+    if link.values["sample"]:
+        quiet.insert(0, text("playground.sampled", names=", ".join(link.values["sample"])[:300]))
+    if quiet:
+        address.note("info", "quiet", "\n".join(quiet))

@@ -1,0 +1,131 @@
+"""Below the player: the badge, "What else could happen?" and "Could this have happened?"."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from pipeline_core import workers
+from pipeline_core.analysis.explain import MAX_TEXT
+from pipeline_core.analysis.outcomes import Outcome, Outcomes, Sample
+from pipeline_core.analysis.steering import MAX_SCHEDULE
+from pipeline_core.export import verdicts
+from pipeline_core.lessons import searching
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.text import Text
+from pipeline_core.ui import address, background, jobs
+
+_PAUSE = 2000  # Milliseconds without input, after which the badge is worked out.
+
+
+@st.fragment
+def badge(link: Link, text: Text) -> None:
+    """Counts the outputs once the visitor pauses, if the server has time to spare."""
+    base, private = searching.any_schedule(link), link.uploads is not None
+    known = jobs.recall(jobs.memory_for(private), jobs.key_of(searching.glance, [base]))
+    paused = st.session_state.get("ask_badge", {}).get("again")
+    mine = st.session_state.get(jobs.SLOTS, {}).get("badge")
+    if known is None and paused and (not workers.SPARE.busy or (mine and not mine.done.is_set())):
+        job = background.ask("badge", workers.SPARE, searching.glance, base, private=private)
+        known = job.value or (job.done.is_set() and (1, False)) or None
+    said = verdicts.badge(*known, text) if known else text("badge.counting")
+    wait = {} if known else {"again": 1000, "patience": _PAUSE}
+    background.messenger("badge", badge=said, link=str(link), **wait)
+
+
+def panel(name: str, contents: Callable[[Link, Text], None], link: Link, text: Text) -> None:
+    """Built only while it is open, and rerun by itself."""
+    expander = st.expander(text(f"{name}.title"), key=f"panel_{name}", on_change="rerun")
+    if expander.open:
+        with expander:
+            st.fragment(contents)(link, text)
+
+
+def watch(link: Link, schedule: str, text: Text, step: int | None = None) -> None:
+    if len(schedule) > MAX_SCHEDULE:
+        st.caption(text("outcomes.too_long"))
+    else:
+        address.send_to_player(link.changed(schedule=schedule), step)
+
+
+def outcomes(link: Link, text: Text) -> None:
+    base, private = searching.any_schedule(link), link.uploads is not None
+    top, middle, bottom = st.container(), st.container(), st.container()
+    scheduler = link.values["scheduler"]
+    with middle:
+        label = text("outcomes.sampling")
+        sample = background.result(
+            "sample", label, text, searching.sample, base, scheduler, private=private
+        )
+        if sample and len(sample.counts) > 1:
+            from pipeline_core.ui import charts
+
+            st.caption(
+                text("outcomes.chart", scheduler=text(f"option.{scheduler}"), runs=sample.runs)
+            )
+            st.vega_lite_chart(charts.frequencies(sample, text), width="stretch")
+    with top:
+        label = text("outcomes.searching")
+        found = background.result(
+            "count", label, text, searching.count, base, searching.SECONDS, private=private
+        )
+        if not (found and sample):
+            return
+        found = _joined(found, sample)
+        st.markdown(f"**{verdicts.count(found, text)}**")
+    with bottom:
+        _table(link, found, sample, text)
+
+
+def _joined(found: Outcomes, sample: Sample) -> Outcomes:
+    """The most frequent first. A search that ran out of budget may lack some of those."""
+    first: dict[tuple[str, str], Outcome] = {}
+    for outcome in (*sample.counts, *found.outputs):
+        first.setdefault(outcome[:2], outcome)
+    return Outcomes(list(first.values()), found.gaps)
+
+
+def _table(link: Link, found: Outcomes, sample: Sample, text: Text) -> None:
+    rows = [
+        {
+            text("outcomes.output"): verdicts.one_line(outcome.stdout, text)[:400],
+            text("outcomes.ends"): outcome.outcome,
+            text("outcomes.seen"): sample.counts.get(outcome, 0),
+        }
+        for outcome in found.outputs
+    ]
+    st.caption(text("outcomes.choose"))
+    key = f"outputs_{hash(searching.any_schedule(link))}"
+    table = st.dataframe(
+        rows, hide_index=True, key=key, on_select="rerun", selection_mode="single-row"
+    )
+    chosen = table["selection"]["rows"]
+    if chosen != st.session_state.get("watched_row", []):
+        st.session_state["watched_row"] = chosen
+        if chosen:
+            watch(link, found.outputs[chosen[0]].schedule, text)
+
+
+def explain(link: Link, text: Text) -> None:
+    with st.form("pasted_output", border=False):
+        pasted = st.text_area(text("explain.label"), key="pasted")
+        st.form_submit_button(text("explain.check"), type="primary")
+    if not pasted.strip():
+        return
+    base, label = searching.any_schedule(link), text("outcomes.searching")
+    found = background.result(
+        "explain",
+        label,
+        text,
+        searching.check,
+        base,
+        pasted[: MAX_TEXT + 1],
+        private=link.uploads is not None,
+    )
+    if found:
+        possible = found.verdict == "possible"
+        kind = "right" if possible else "error" if found.verdict == "impossible" else "warning"
+        address.note(kind, "explain", *verdicts.explanation(found, text).split("\n", 1))
+        if st.button(
+            text("explain.watch" if possible else "explain.closest"), key="watch_explained"
+        ):
+            watch(link, found.schedule, text)
