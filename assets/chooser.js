@@ -7,17 +7,18 @@ class Chooser {
 
   show(step) {
     const { box, player } = this;
-    const { offers, words } = player.data;
+    const { manual, words } = player.data;
+    const { offers } = player.scene;
     const stage = player.find(".stage");
     const hadFocus = box.contains(box.getRootNode().activeElement);
     for (const ring of stage.querySelectorAll(".offer")) ring.remove();
-    box.hidden = !offers;
-    if (!offers) return;
+    box.hidden = !manual;
+    if (!manual) return;
     const offer = offers[step];
     const next = Object.keys(offers).map(Number).find((later) => later > step);
     const buttons = (offer?.options ?? []).map(({ label, look, answer, area }) => {
       const onclick = () => player.ask({ do: "choose", step, index: offer.index, answer });
-      if (area && answer !== null) {
+      if (area.length && answer !== null) {
         const [x, y, width, height] = area;
         const shape = `<rect class="offer" x="${x - 3}" y="${y - 3}" width="${width + 6}" height="${height + 6}" rx="10"/>`;
         stage.insertAdjacentHTML("beforeend", shape);

@@ -6,6 +6,8 @@ const URL_MS = 250;
 const DEMO_REST_MS = 5000;
 const LINE_PX = 19;
 
+const PHONE = matchMedia("(max-width: 640px)");
+
 const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 // Scrolls a pane, never the page, and minds that the window may show only the pane's top.
@@ -58,6 +60,7 @@ class Player {
     if (old?.link === data.link && old.lang === data.lang) {
       if (old.cue !== data.cue && data.step !== null) this.jump(data.step);
       if (old.cue !== data.cue) this.bringIntoView();
+      this.refit();
       return this.chooser.show(this.step);
     }
     this.marks = data.moments.flatMap(({ mark }, step) => (mark ? [step] : []));
@@ -66,7 +69,7 @@ class Player {
     const opening = data.step ?? (wasAtEnd && !data.preset ? this.last : data.opening);
     const step = Math.min(old?.link === data.link ? this.step : opening, this.last);
     this.pause();
-    this.show(data.size[1] ? step : this.last, false);
+    this.show(data.stage.size[1] ? step : this.last, false);
     if (data.demo && !calm()) this.play();
     if (old && old.cue !== data.cue) this.bringIntoView();
   }
@@ -91,7 +94,7 @@ class Player {
     const named = { ".stage": "stage", ".track input": "scrub", ".speed": "speed", ".lines": "program", ".printout": "prints" };
     for (const [selector, word] of Object.entries(named)) find(selector).ariaLabel = words[word];
 
-    this.stage = new Stage(find(".stage"), data);
+    this.buildStage();
     this.scrubber.max = this.last;
     find(".marks").innerHTML = this.marks.map((step) => `<i style="left:${(100 * step) / this.last}%"></i>`).join("");
     find(".lines").innerHTML = data.code.map((line) => `<div>${line}</div>`).join("");
@@ -101,8 +104,25 @@ class Player {
       box.lastElementChild.textContent = error?.advice;
     }
     // TensorFlow rejected the program before there was anything to draw.
-    find(".refusal").hidden = data.size[1] > 0;
-    find(".scroll").hidden = !data.size[1];
+    find(".refusal").hidden = data.stage.size[1] > 0;
+    find(".scroll").hidden = !data.stage.size[1];
+  }
+
+  get scene() {
+    return (PHONE.matches && this.data.narrow) || this.data.stage;
+  }
+
+  buildStage() {
+    this.built = this.scene === this.data.narrow;
+    this.stage = new Stage(this.find(".stage"), this.scene);
+    if (PHONE.matches && !this.built) this.ask?.({ do: "narrow" });
+  }
+
+  // The window has been turned, or the stage for a phone has arrived.
+  refit() {
+    if (this.built === PHONE.matches) return;
+    this.buildStage();
+    this.show(this.step, false);
   }
 
   show(step, animate) {
@@ -117,6 +137,7 @@ class Player {
       ),
     );
     find(".narration").classList.toggle("alarm", alarm);
+    if (animate && !data.demo) this.stage.follow(find(".console"));
     find(".counter").textContent = data.words.counter.replace("{step}", step).replace("{last}", this.last);
 
     find(".lit")?.classList.remove("lit");
@@ -224,6 +245,8 @@ export default function mount({ data, parentElement, setTriggerValue }) {
     root.mirror = setInterval(() => root.player.mirrorStep(), URL_MS);
     root.overhear = (event) => root.player.overhear(event);
     root.badge = ({ detail }) => detail.link === root.dataset.link && (root.querySelector("header .badge").textContent = detail.badge);
+    root.refit = () => root.player.refit();
+    PHONE.addEventListener("change", root.refit);
     document.addEventListener("keydown", root.overhear, true);
     document.addEventListener("batchscope-badge", root.badge);
   }
@@ -232,6 +255,7 @@ export default function mount({ data, parentElement, setTriggerValue }) {
   root.player.load(data);
   return () => {
     clearInterval(root.mirror);
+    PHONE.removeEventListener("change", root.refit);
     document.removeEventListener("keydown", root.overhear, true);
     document.removeEventListener("batchscope-badge", root.badge);
     root.player.pause();

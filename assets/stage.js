@@ -13,6 +13,7 @@ function fit(svg, [width, height], share) {
 
 class Stage {
   constructor(svg, { size, share, sprites }) {
+    this.svg = svg;
     fit(svg, size, share);
     svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
     this.sprites = sprites.map(([, keys, follows, label], index) => {
@@ -28,6 +29,18 @@ class Stage {
     // One stop for the Tab key; the up and down arrows go on from there.
     this.sources = [...svg.querySelectorAll("[tabindex]")];
     this.sources[0]?.setAttribute("tabindex", 0);
+  }
+
+  // Where the stage is taller than the window, keep the token that moves above the bar.
+  follow(bar) {
+    const token = this.sprites.findLast(({ moving }) => moving);
+    const { top, height } = this.svg.getBoundingClientRect();
+    const room = innerHeight - bar.offsetHeight;
+    if (!token || height < room) return;
+    const y = top + (token.key[1][1] * height) / this.svg.viewBox.baseVal.height;
+    if (y > 40 && y < room - 60) return;
+    const scroller = document.querySelector("[data-testid=stMain]") ?? window;
+    scroller.scrollBy({ top: y - room / 2, behavior: calm() ? "auto" : "smooth" });
   }
 
   show(step, forward, duration) {

@@ -35,13 +35,13 @@ class Tools {
     return name && !this.find(`[data-do=${name}]`).hidden ? this.actions[name] : undefined;
   }
 
-  load({ words, comparison, hang, qr, demo, edit, offers, steerable }) {
+  load({ words, comparison, hang, qr, demo, edit, manual, steerable }) {
     const { find } = this;
     for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !this.player.ask;
     find("[data-do=pin]").hidden ||= demo;
     find("[data-do=pin]").ariaPressed = Boolean(comparison);
-    find("[data-do=manual]").hidden ||= demo || !(steerable || offers);
-    find("[data-do=manual]").ariaPressed = Boolean(offers);
+    find("[data-do=manual]").hidden ||= demo || !(steerable || manual);
+    find("[data-do=manual]").ariaPressed = manual;
     find("[data-do=manual]").textContent = words.manual;
     find("[data-do=manual]").title = words.manual_hint;
     Object.assign(find(".edit"), { hidden: !edit || !this.player.ask, href: edit ?? "", target: window.top === window ? "" : "_blank" });

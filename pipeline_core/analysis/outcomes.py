@@ -57,7 +57,7 @@ class Sample:
 def sample(
     program: Program, scheduler: str, runs: int, seconds: float, progress: Progress = silent
 ) -> Sample:
-    """What schedule seeds 0, 1, 2... give. The frequencies are the simulator's, not TensorFlow's."""
+    """What schedule seeds 0, 1, 2... give. TensorFlow's own frequencies differ."""
     first: dict[tuple[str, str], Outcome] = {}
     counts, deadline = Counter[Outcome](), time.monotonic() + seconds
     for seed in range(runs):

@@ -1,4 +1,4 @@
-"""Runs that follow given answers for a while: for taking the scheduler's place, and for witnesses."""
+"""Runs that begin with given answers: a learner's, or those that a search found."""
 
 from collections.abc import Collection, Sequence
 
@@ -40,5 +40,5 @@ def branch(program: Program, schedule: str, index: int, answer: int) -> tuple[st
     result = continued(program, [*decode(schedule)[:index], answer], record=True)
     assert result.trace is not None
     choices = result.trace.choices
-    later = (step for step, choice in choices.items() if choice.index > index)
+    later = (step for step, choice in choices.items() if choice.position > index)
     return result.schedule, next(later, len(result.trace.steps) - 1)

@@ -160,6 +160,7 @@ class Queue:
         if not self.spec.shuffles:
             return elements.pop(0)
         if self.spec.seeds is None:
+            world.observer.offering(elements, 0, len(elements))
             index = world.pick(len(elements))
         else:
             index = Stream(self.spec.seeds, self.words_used).below(len(elements))

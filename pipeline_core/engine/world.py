@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
-from pipeline_core.engine.data.stage import Memories, Reading, Stage
+from pipeline_core.engine.data.stage import Memories, Reading
 from pipeline_core.engine.errors import (
     Hang,
     InvalidArgumentError,
@@ -52,7 +51,7 @@ class Session:
 
 @dataclass
 class World:
-    """Plain data, so that it can be copied and compared. Fields outside the comparison are not
+    """Plain data, so that a search can compare states. Fields outside the comparison are not
     state: they steer the run or report on it."""
 
     chance: Chance = field(compare=False)
@@ -89,8 +88,11 @@ class World:
             self.observer.hung()
             raise Hang("no thread can move")
         holding = [thread.number for thread in ready if self._holds(thread)]
-        number = self.chance.thread([thread.number for thread in ready], holding)
-        self.threads[number].step(self)
+        self.threads[self._choose([thread.number for thread in ready], holding)].step(self)
+
+    def _choose(self, ready: list[int], holding: Sequence[int]) -> int:
+        self.observer.choosing(ready)
+        return self.chance.thread(ready, holding)
 
     def answer(self, request: Put | Take, result: Element | OpError) -> None:
         """Complete a request. Its thread finds the result when it next runs."""
@@ -116,7 +118,7 @@ class World:
     def prefetcher_goes_first(self) -> bool:
         """Or its consumer? Only here is PREFETCHER offered, and no certain output depends on it."""
         self.turns += 1
-        return self.turns <= _MAX_TURNS and self.chance.thread([MAIN, PREFETCHER], ()) != MAIN
+        return self.turns <= _MAX_TURNS and self._choose([MAIN, PREFETCHER], ()) != MAIN
 
     def queue(self, spec: QueueSpec) -> Queue:
         if spec not in self.session.queues:
@@ -164,33 +166,8 @@ class World:
             thread.abandon()
         self.session = Session()
 
-    def key(self) -> tuple[object, ...]:
-        """Hashable, and equal for equal states, also across reruns of a program."""
-        return tuple(_flatten(self))
-
     def _holds(self, thread: Thread) -> bool:
         return bool(thread.evaluation.results) or any(
             reader.owner and reader.owner[0] == thread.number
             for reader in self.session.readers.values()
         )
-
-
-def _flatten(state: object) -> Iterator[object]:
-    # A stage's arguments may have been fed or computed, so its site does not identify it.
-    if isinstance(state, Built) and not isinstance(state, Stage):
-        yield state.site
-    elif isinstance(state, Value):
-        cells = state.array.ravel().tolist()
-        yield state.array.shape, tuple(_flatten(cells) if state.array.dtype.hasobject else cells)
-    elif isinstance(state, Exception):
-        yield type(state)
-    elif is_dataclass(state):
-        yield from _flatten([getattr(state, f.name) for f in fields(state) if f.compare])
-    elif isinstance(state, dict):
-        yield frozenset(tuple(_flatten(item)) for item in state.items())
-    elif isinstance(state, list | tuple | deque):
-        yield len(state)
-        for item in state:
-            yield from _flatten(item)
-    else:
-        yield state

@@ -36,7 +36,7 @@ def _document(text: Text, title: str, body: str, head: str, nav: str) -> str:
 def _lesson(view: View, head: str, nav: str = "") -> str:
     text, route = Text(view.lang), view.link.lesson.route
     # An escaped "<" keeps a program's strings from ending the script.
-    data = json.dumps(payload(view), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(payload(view, narrow=True), ensure_ascii=False, separators=(",", ":"))
     body = Template(asset("offline_player.html")).substitute(
         settings=escape("  ".join(f"{name}={value}" for name, value in view.link.settings.items())),
         css=player_styles(),

@@ -16,7 +16,7 @@ from pipeline_core.lessons import playground, samples
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.picture.layout import WIDTH
-from pipeline_core.picture.scene import Printed
+from pipeline_core.picture.scene import Printed, Scene
 from pipeline_core.program.run import Run
 from pipeline_core.text import Text, catalogue
 
@@ -29,9 +29,10 @@ def player_styles() -> str:
     return asset("stage.css") + asset("player.css")
 
 
-def payload(view: View) -> dict[str, Any]:
+def payload(view: View, narrow: bool = False) -> dict[str, Any]:
+    """With `narrow`, it holds a second stage for a phone."""
     link, lang = view.link, view.lang
-    shown, comparison = showing(link, lang, view.manual), compared(view, WIDTH)
+    shown, comparison = showing(link, lang, manual=view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
     places = run.trace.places.values() if run.trace else ()
     words = _words(lang) | {"verdict": shown.verdict}
@@ -46,9 +47,10 @@ def payload(view: View) -> dict[str, Any]:
         "preset": shown.preset,
         # Someone who runs their own code wants its result first.
         "opening": shown.last if link.pasted else 0,
-        "size": scene.size,
-        "share": scene.share,
-        "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
+        "stage": _stage(scene),
+        "narrow": _stage(showing(link, lang, manual=view.manual, narrow=True).scene)
+        if narrow
+        else None,
         "moments": [moment._asdict() for moment in scene.moments],
         "code": _coloured(link.program)
         if link.foreign
@@ -59,7 +61,7 @@ def payload(view: View) -> dict[str, Any]:
         if run.racy or run.outcome in ("limit", "unsupported")
         else Text(lang)("badge.one_of", count=1),
         "steerable": steerable(run),
-        "offers": scene.offers if view.manual else None,
+        "manual": view.manual,
         "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),
         "threads": any(place.kind == "thread" for place in places),
         "shuffles": any(p.kind == "buffer" or "min_after_dequeue" in p.facts for p in places),
@@ -68,6 +70,15 @@ def payload(view: View) -> dict[str, Any]:
         "comparison": comparison and comparison._asdict(),
         "words": words,
     } | (_own_code(run, Text(lang)) if link.pasted else {})
+
+
+def _stage(scene: Scene) -> dict[str, Any]:
+    return {
+        "size": scene.size,
+        "share": scene.share,
+        "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
+        "offers": {step: asdict(offer) for step, offer in scene.offers.items()},
+    }
 
 
 def _own_code(run: Run, text: Text) -> dict[str, Any]:

@@ -39,10 +39,10 @@ class Showing:
         return len(self.scene.moments) - 1
 
 
-def showing(link: Link, lang: str, manual: bool = False) -> Showing:
+def showing(link: Link, lang: str, **options: bool) -> Showing:
     run, text = link.run(), Text(lang)
     assert run.trace is not None
-    scene = direct(run.trace, run.stdout, text, specs=link.pasted, offers=manual)
+    scene = direct(run.trace, run.stdout, text, specs=link.pasted, **options)
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])

@@ -1,8 +1,8 @@
 """Questions about a lesson's current settings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from pipeline_core.analysis.predictions import Arrival, arrivals, name_of
 from pipeline_core.lessons.lesson import Link
@@ -15,10 +15,13 @@ ENDINGS = ("finishes", "runs_out", "hangs", "fails")
 _UNBATCHED, _LONGEST, _SEEDS = 3, 12, 12
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True)
+class Plan:
     kind: Kind
     output: int = 0
-    changes: Values = {}  # They keep a pipeline beside it out of the search.
+    changes: Values = field(
+        default_factory=dict
+    )  # They keep a pipeline beside it out of the search.
 
 
 def _plans(*kinds: Kind) -> tuple[Plan, ...]:

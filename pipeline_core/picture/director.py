@@ -2,43 +2,55 @@
 
 from collections import defaultdict
 
-from pipeline_core.picture import printout, svg
+from pipeline_core.picture import offers, printout, svg
 from pipeline_core.picture.grid import Grid
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import arrange
 from pipeline_core.picture.narration import Narrator
 from pipeline_core.picture.panels import ROW
-from pipeline_core.picture.scene import HIDDEN, Moment, Phrase, Printed, Scene, Sprite
+from pipeline_core.picture.scene import HIDDEN, Moment, Offer, Phrase, Printed, Scene, Sprite
 from pipeline_core.picture.scenery import Scenery
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings, words
-from pipeline_core.recording.trace import Holder, Step, Trace
+from pipeline_core.recording.trace import Choice, Holder, Step, Trace
 from pipeline_core.text import Text
 
 _FRAMES, _EXAMPLES = 2, 5
 _ALARMS = ("crashed", "crashed_alone", "revealed", "raised", "hung", "hung_unstarted", "leaked")
 
 
-def direct(trace: Trace, stdout: str, text: Text, specs: bool = False) -> Scene:
-    """With `specs`, each wire is labelled with the dtype and shape of what it carries."""
-    return _Director(trace, text, specs).scene(stdout)
+def direct(
+    trace: Trace,
+    stdout: str,
+    text: Text,
+    specs: bool = False,
+    manual: bool = False,
+    narrow: bool = False,
+) -> Scene:
+    """With `specs`, each wire is labelled with the dtype and shape of what it carries. `manual`
+    adds what a learner can choose, and `narrow` stacks the columns for a phone."""
+    return _Director(trace, text, specs, narrow).scene(stdout, manual)
 
 
 class _Director:
-    def __init__(self, trace: Trace, text: Text, specs: bool) -> None:
+    def __init__(self, trace: Trace, text: Text, specs: bool, narrow: bool) -> None:
         self.trace, self.text = trace, text
         self.story = Story(trace)
         self.drawings = Drawings(self.story, text)
         labels = Labels(self.story, self.drawings, text, specs)
-        self.layout = arrange(labels)
+        self.layout = arrange(labels, narrow)
         self.scenery, self.narrator = Scenery(labels, self.layout), Narrator(labels)
         self.seating = Seating(trace)
         self.sprites: dict[int, Sprite] = defaultdict(lambda: Sprite("", _EXAMPLES))
         self.travelled: dict[tuple[str, str], set[str]] = defaultdict(set)
 
-    def scene(self, stdout: str) -> Scene:
-        moments = [self._play(index, step) for index, step in enumerate(self.trace.steps)]
+    def scene(self, stdout: str, manual: bool) -> Scene:
+        moments, offered = [], {}
+        for index, step in enumerate(self.trace.steps):
+            moments.append(self._play(index, step))
+            if manual and index in self.trace.choices:
+                offered[index] = self._offer(index, self.trace.choices[index])
         if self.trace.truncated:
             notice = Phrase(self.text("step.truncated_start", count=len(moments) - 1))
             moments[0] = moments[0]._replace(phrases=[notice])
@@ -54,7 +66,14 @@ class _Director:
             if self.trace.tokens[token].kind == "example"
         ]
         sprites = sorted([*self.scenery.sprites, *tokens], key=lambda sprite: sprite.layer)
-        return Scene(self.layout.size, self.layout.share, sprites, moments, printed)
+        return Scene(self.layout.size, self.layout.share, sprites, moments, printed, offered)
+
+    def _offer(self, step: int, choice: Choice) -> Offer:
+        labels = self.narrator.labels
+        if choice.kind == "thread":
+            return offers.threads(choice, labels, self.seating, self.scenery.boxes)
+        tokens = [token for token in choice.options.values() if isinstance(token, int)]
+        return offers.picks(choice, labels, {t: self.sprites[t].key(step) for t in tokens})
 
     def _dress(self, number: int, sprite: Sprite) -> None:
         token = self.trace.tokens[number]

@@ -13,6 +13,7 @@ from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tracks import Column, Router, Wire
 
 WIDTH = 1280  # With the heights, what a 1366x768 window leaves.
+_PHONE = 384  # Text is then 12 px or more in a window of 390.
 _HEIGHT = {1: 345, 2: 365}
 _MOST_ZOOM = 1.4
 _MARGIN = 4
@@ -42,10 +43,12 @@ class Layout:
         return {name: box for panel in self.panels for name, box in panel.boxes.items()}
 
 
-def arrange(labels: Labels) -> Layout:
+def arrange(labels: Labels, narrow: bool = False) -> Layout:
     """A plain pipeline is fitted to the window. Any other takes the room that it needs."""
     panels = Panels(labels)
     lanes = [_columns(labels, lane) for lane in labels.story.lanes]
+    if narrow:
+        return _routed(panels, lanes, _PHONE)
     if labels.specs or any(_tangled(labels, lane) for lane in lanes):
         return _routed(panels, lanes)
     layout = _fitted(panels, lanes)
@@ -65,14 +68,14 @@ def _tangled(labels: Labels, lane: list[Column]) -> bool:
     )
 
 
-def _routed(panels: Panels, lanes: list[list[Column]]) -> Layout:
+def _routed(panels: Panels, lanes: list[list[Column]], width: int = WIDTH) -> Layout:
     layout, y = Layout(), _MARGIN
     for lane in lanes:
         if layout.panels:
             layout.rules.append(y - _LANES // 2)
         if len(lane) > 1 and panels.places[lane[-1][0][0]].kind == "bin":
             lane = [*lane[:-2], lane[-2] + lane[-1]]  # What is left over goes below the outputs.
-        tracks = Router(panels, lane, _MARGIN, WIDTH - 2 * _MARGIN).arrange(y, len(lanes) == 1)
+        tracks = Router(panels, lane, _MARGIN, width - 2 * _MARGIN).arrange(y, len(lanes) == 1)
         layout.panels += tracks.panels
         layout.routes |= tracks.routes
         layout.labels |= tracks.labels

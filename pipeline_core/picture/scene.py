@@ -59,9 +59,27 @@ class Printed(NamedTuple):
 
 
 @dataclass
+class Option:
+    label: str
+    answer: int | None  # None for a thread that cannot move.
+    area: tuple[int, ...] = ()  # On the stage: x, y, width and height.
+    look: str = ""
+
+
+@dataclass
+class Offer:
+    """What a learner may choose at one step."""
+
+    index: int
+    kind: str
+    options: list[Option]
+
+
+@dataclass
 class Scene:
     size: Size
     share: float  # Of the page's width.
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]
+    offers: dict[int, Offer] = field(default_factory=dict)  # By step.

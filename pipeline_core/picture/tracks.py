@@ -53,7 +53,12 @@ class Router:
         self._ends: dict[str, list[Point]] = {}  # Each source's wire, as far as it has come.
 
     def arrange(self, top: int, roomy: bool) -> Tracks:
-        sizes = [(width, height) for height in (190, 300)[: 1 + roomy] for width in _WIDTHS]
+        sizes = [
+            (width, height)
+            for height in (190, 300)[: 1 + roomy]
+            for width in _WIDTHS
+            if width < self.width - 2 * _BEND
+        ]
         for band in min((self._bands(*size) for size in sizes), key=_cost):
             top = self._place(band, top)
         return self.found

@@ -10,13 +10,14 @@ from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Queue, QueueSpec, Take
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.waits import first_fault, waits
+from pipeline_core.recording.choices import ChoiceRecorder
 from pipeline_core.recording.datasets import DatasetRecorder
 from pipeline_core.recording.regrouping import RegroupingRecorder
 from pipeline_core.recording.threaded import ThreadedRecorder
 from pipeline_core.recording.trace import Step, Trace
 
 
-class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder):
+class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder, ChoiceRecorder):
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None:
         super().fetching(runners, nodes)
         ops = operations([*nodes, *(op for runner in runners for op in runner.ops)])
@@ -44,5 +45,6 @@ class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder):
         steps[-1].printed = self.output.tell()
         steps[-1].waits = waits(self.world) if outcome == Hang.outcome else ()
         steps[-1].fault = first_fault(self.world)
+        self.trace.choices = {i: c for i, c in self.trace.choices.items() if i < len(steps) - 1}
         self.count_sources()
         return self.trace

@@ -90,9 +90,18 @@ class Step:
     fault: Fault | None = None  # In the last step, if a queue runner's thread failed.
 
 
+class Choice(NamedTuple):
+    """A question to Chance."""
+
+    position: int  # In the schedule.
+    kind: Literal["thread", "pick"]
+    options: dict[int, Holder]  # For each answer, a token, a thread's place, or "main".
+
+
 @dataclass
 class Trace:
     places: dict[str, Place] = field(default_factory=dict)
     tokens: list[Token] = field(default_factory=list)  # A token's id is its index.
     steps: list[Step] = field(default_factory=list)  # Step 0 is the state before anything moves.
     truncated: bool = False
+    choices: dict[int, Choice] = field(default_factory=dict)  # The last before each next step.

@@ -20,7 +20,13 @@ def load(view: View) -> dict[str, Any]:
     links = [link for link in (view.link, view.pin) if link]
     pool = workers.PROGRAMS if any(link.foreign for link in links) else None
     private = any(link.uploads for link in links)
-    return jobs.call(pool, payload, replace(view, step=None), private=private) | {"step": view.step}
+    return jobs.call(
+        pool,
+        payload,
+        replace(view, step=None),
+        st.session_state.get("narrow", False),
+        private=private,
+    ) | {"step": view.step}
 
 
 def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
@@ -35,6 +41,8 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
         request = st.session_state[key]["request"] or {}
         if request.get("do") == "pin":
             address.show(replace(view, pin=None if view.pin else view.link, step=request["step"]))
+        elif request.get("do") == "narrow":
+            st.session_state["narrow"] = True
         elif request.get("do") == "manual":
             address.show(replace(view, manual=not view.manual, step=request["step"]))
         elif request.get("do") == "choose":

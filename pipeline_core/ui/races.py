@@ -27,7 +27,7 @@ def badge(link: Link, text: Text) -> None:
     if known is None and paused and (not workers.SPARE.busy or (mine and not mine.done.is_set())):
         job = background.ask("badge", workers.SPARE, searching.glance, base, private=private)
         known = job.value or (job.done.is_set() and (1, False)) or None
-    said = verdicts.badge(*known, text) if known else text("badge.counting")
+    said = verdicts.badge(known[0], known[1], text) if known else text("badge.counting")
     wait = {} if known else {"again": 1000, "patience": _PAUSE}
     background.messenger("badge", badge=said, link=str(link), **wait)
 

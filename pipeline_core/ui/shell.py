@@ -37,10 +37,12 @@ def main() -> None:
 def _nav(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> None:
     with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         st.markdown("**Batchscope**", width="content")
-        for route, target in pages.items():
-            with st.container(key="here" if target is page else f"to_{route}", width="content"):
-                st.page_link(target, query_params=address.language_query())
-        st.space("stretch")
+        with st.container(
+            key="routes", horizontal=True, vertical_alignment="center", gap="xxsmall"
+        ):
+            for route, target in pages.items():
+                with st.container(key="here" if target is page else f"to_{route}", width="content"):
+                    st.page_link(target, query_params=address.language_query())
         _language(text)
 
 

@@ -13,13 +13,13 @@
     Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack;
   const last = data.moments.length - 1;
   const steps = new Set([0, 1, 2, 3, 4, 5, 6].map((part) => Math.round((last * part) / 6)));
-  for (const step of data.size[1] ? steps : []) {
+  for (const step of data.stage.size[1] ? steps : []) {
     root.player.jump(step);
     const frame = stage.getBoundingClientRect();
     const tokens = shown(".body, .end");
     const labels = shown("text:not(.cell, .end + text)");
     // A text's box includes the space above and below its letters.
-    const slack = (7 * frame.width) / data.size[0];
+    const slack = (7 * frame.width) / data.stage.size[0];
     [...tokens, ...labels].forEach((a, index, all) => {
       if (!inside(a.box, frame, a.node.matches("text") ? slack : 1)) faults.add(`clipped: ${a.name}`);
       for (const b of all.slice(0, index)) {

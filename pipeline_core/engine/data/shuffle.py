@@ -23,6 +23,11 @@ class Buffer(Cursor):
     words: Stream | None = None
 
 
+def _ask(buffer: Buffer, context: Context, n: int) -> int:
+    context.observer.offering(buffer.held, len(buffer.held) - buffer.size, n)
+    return context.world.pick(n)
+
+
 @dataclass(frozen=True, eq=False)
 class Shuffle(Stage):
     buffer_size: int  # UNKNOWN holds everything.
@@ -80,12 +85,12 @@ class Shuffle(Stage):
         if buffer.words is not None:
             return buffer.words.below(n)
         if self.reshuffle_each_iteration:
-            return context.world.pick(n)
+            return _ask(buffer, context, n)
         # Unpredictable, yet the same in every pass.
         earlier = context.memory(self).picks
         buffer.count += 1
         if (buffer.count, n) not in earlier:
-            earlier[buffer.count, n] = context.world.pick(n)
+            earlier[buffer.count, n] = _ask(buffer, context, n)
         return earlier[buffer.count, n]
 
     def _fill(self, buffer: Buffer, context: Context) -> None:
