@@ -43,7 +43,7 @@ batch = tf.train.batch([image_id], 2, capacity=2)
 _FILL_AND_FETCH = "sess.run(pool.enqueue_many([tf.range(7)]))\nprint(sess.run(batch))"
 DEADLOCK = f"""{snippets.V1}
 pool = tf.RandomShuffleQueue(8, 5, tf.int32, shapes=[()])
-batch = tf.train.batch([pool.dequeue()], batch_size=4)
+batch = tf.train.batch([pool.dequeue()], batch_size=4, capacity=4)
 
 {snippets.session(_FILL_AND_FETCH, epochs=False)}
 """

@@ -17,7 +17,17 @@ from pipeline_core.recording.trace import Choice, Holder, Step, Trace
 from pipeline_core.text import Text
 
 _FRAMES, _EXAMPLES = 2, 5
-_ALARMS = ("crashed", "crashed_alone", "revealed", "raised", "hung", "hung_unstarted", "leaked")
+_ALARMS = (
+    "crashed",
+    "crashed_alone",
+    "revealed",
+    "raised",
+    "limit",
+    "unsupported",
+    "hung",
+    "hung_unstarted",
+    "leaked",
+)
 
 
 def direct(

@@ -15,7 +15,7 @@ _MOST_OFFERED = 100
 class ChoiceRecorder(Tape):
     def choosing(self, ready: Sequence[int]) -> None:
         if len(ready) > 1:
-            names = {n: self._name(n) for n in ready}
+            names = {n: self._place_of(n) for n in ready}
             # A closer has no place on the stage.
             shown = {n: name for n, name in names.items() if n == MAIN or name in self.trace.places}
             self._note(Choice(len(self.world.chance.answers), "thread", dict(shown)))
@@ -29,7 +29,7 @@ class ChoiceRecorder(Tape):
             options: dict[int, Holder] = {i: token for i, token in enumerate(tokens) if token >= 0}
             self._note(Choice(len(self.world.chance.answers), "pick", options))
 
-    def _name(self, number: int) -> str:
+    def _place_of(self, number: int) -> str:
         if number != PREFETCHER:
             return thread_name(self.world.threads[number])
         places = self.trace.places.items()

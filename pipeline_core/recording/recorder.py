@@ -41,7 +41,13 @@ class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder, ChoiceReco
         self.amend()
         steps = self.trace.steps
         if outcome != "ok" and steps[-1].kind not in ("hung", "hung_unstarted", "revealed"):
-            steps.append(Step("raised", line or 0, {"error": outcome}))
+            steps.append(
+                Step(
+                    outcome if outcome in ("limit", "unsupported") else "raised",
+                    line or 0,
+                    {"error": outcome},
+                )
+            )
         steps[-1].printed = self.output.tell()
         steps[-1].waits = waits(self.world) if outcome == Hang.outcome else ()
         steps[-1].fault = first_fault(self.world)

@@ -29,7 +29,7 @@ def show() -> None:
 def _live(text: Text) -> None:
     link = address.view(LESSON)[0].link
     controls.heading(link, text)
-    left, right = st.columns([11, 9], gap="small")
+    left, right = st.columns([3, 2], gap="small")
     try:
         with right, st.spinner(text("playground.running")):
             view, data, problems = lesson_page.from_url(LESSON, text)
