@@ -16,7 +16,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     parentElement.timer = setInterval(() => {
       // Work that nobody asked for waits until the visitor pauses.
       if (patience && (performance.now() < lastInput + patience || playing())) return;
-      stop();
+      // It goes on until the answer restarts it, since Streamlit drops a question during a rerun.
       setTriggerValue("again", true);
     }, again);
   }

@@ -19,6 +19,11 @@ class Tools {
       present: () => this.present(!this.presenting),
       help: () => this.find(".help").showModal(),
     };
+    this.find("header .badge").onclick = () => {
+      const panel = document.querySelector(".st-key-panel_outcomes details");
+      if (panel && !panel.open) panel.querySelector("summary").click();
+      panel?.scrollIntoView({ block: "center" });
+    };
     this.root.onfullscreenchange = () => document.fullscreenElement || this.present(false);
     for (const dialog of this.root.querySelectorAll("dialog")) {
       dialog.onclick = ({ target }) => target.matches("dialog, .close") && dialog.close();

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import click
 
-from checks import corpus, recordings
+from checks import corpus, races, recordings
 from checks.agreement import agrees, result_of
 from checks.reference import Result, ask
 from pipeline_core import Run, run
 
 MAX_REFUSED = 0.05  # Of the generated programs. Refusing everything must not pass.
 RECORDED = 60  # Generated programs that the tests keep.
+RECORDINGS = ("presets", "cases", "generated")  # Whole programs have their results beside them.
 VERDICTS = ("deterministic", "racy", "refused", "different")
 
 
@@ -58,6 +59,15 @@ def describe(source: str, simulated: Run, real: Result | None) -> str:
     return "\n".join(report)
 
 
+def _races(python: Path, programs: dict[str, str], runs: int) -> list[str]:
+    found = list(races.verdicts(python, programs, runs))
+    tally = ", ".join(f"{n} {verdict}" for verdict, n in Counter(v for _, v, _ in found).items())
+    click.echo(f"{len(programs)} racy programs, {runs} runs each; their distinct outputs: {tally}")
+    return [
+        f"called impossible: {n}\n{out}" for n, verdict, out in found if verdict == "impossible"
+    ]
+
+
 @click.command(help=__doc__)
 @click.option(
     "--tensorflow",
@@ -71,20 +81,28 @@ def describe(source: str, simulated: Run, real: Result | None) -> str:
 @click.option("--repeat", default=1, type=click.IntRange(1), help="TensorFlow runs of each.")
 @click.option("--only", default="", help="Only the programs whose names contain this.")
 @click.option("--record", is_flag=True, help="Rewrite tests/recordings.")
-def main(python: Path, count: int, seed: int, repeat: int, only: str, record: bool) -> None:
+@click.option(
+    "--races", "race_runs", default=25, type=click.IntRange(0), help="Runs of each racy program."
+)
+def main(
+    python: Path, count: int, seed: int, repeat: int, only: str, record: bool, race_runs: int
+) -> None:
     if record and only:
         raise click.UsageError("--record needs every program, so it cannot go with --only")
     began = time.monotonic()
     groups = {
         "presets": corpus.shown(),
         "cases": corpus.cases(),
+        "programs": corpus.whole("exact", "mistakes", "racy", "counts"),
         "generated": corpus.generated(count, seed),
     }
     groups = {g: {n: s for n, s in named.items() if only in n} for g, named in groups.items()}
     runs = {source: run(source) for named in groups.values() for source in named.values()}
     if not runs:
         raise click.UsageError(f"no program's name contains {only}")
-    answered = {source: r for source, r in runs.items() if r.outcome != "unsupported"}
+    answered = {
+        source: r for source, r in runs.items() if r.outcome not in ("unsupported", "limit")
+    }
     try:
         seen = observe(python, answered, repeat)
     except RuntimeError as error:
@@ -96,20 +114,26 @@ def main(python: Path, count: int, seed: int, repeat: int, only: str, record: bo
         for name, source in named.items():
             found = verdict(source, runs[source], seen.get(source))
             tallies[group][found] += 1
-            if found == "different" or (found == "refused" and group != "generated"):
+            if found == "different" or (found == "refused" and group in ("presets", "cases")):
                 failures.append(f"{found}: {name}")
                 click.echo(f"\n{failures[-1]}\n{describe(source, runs[source], seen.get(source))}")
     if tallies["generated"]["refused"] > MAX_REFUSED * len(groups["generated"]):
         failures.append(f"more than {MAX_REFUSED:.0%} of the generated programs were refused")
 
     if record:
-        for group, named in groups.items():
-            kept = [(name, source) for name, source in named.items() if source in seen]
+        for group in RECORDINGS:
+            kept = [(name, source) for name, source in groups[group].items() if source in seen]
             kept = kept[:RECORDED] if group == "generated" else kept
             recordings.write(group, {n: recordings.Recording(s, seen[s]) for n, s in kept})
     click.echo(" " * 10 + "".join(f"{column:>15}" for column in VERDICTS))
     for group, tally in tallies.items():
         click.echo(f"{group:10}" + "".join(f"{tally[column]:15}" for column in VERDICTS))
+    racy = {n: s for g in ("presets", "programs") for n, s in groups[g].items() if runs[s].racy}
+    failures += _races(python, racy if race_runs else {}, race_runs)
+    if only in "mixing":
+        orders = dict(races.whole_orders(python))
+        click.echo(f"whole orders at real sizes: {sum(orders.values())} of {len(orders)} equal")
+        failures += [f"another order: {link}" for link, equal in orders.items() if not equal]
     click.echo(f"{sum(map(len, groups.values()))} programs in {time.monotonic() - began:.0f} s")
     if failures:
         raise click.ClickException("\n".join(["the simulator does not conform", *failures]))

@@ -5,11 +5,13 @@ from pathlib import Path
 from random import Random
 
 from checks.pipelines import GENERATORS
+from pipeline_core.lessons import mixing, playground
 from pipeline_core.lessons.presets import presets
 from pipeline_core.lessons.tfrecord import WAYS
 from pipeline_core.text import Text
 
 CASES = Path(__file__).with_name("cases")
+PROGRAMS = Path(__file__).with_name("programs")
 
 Programs = dict[str, str]
 
@@ -17,7 +19,15 @@ Programs = dict[str, str]
 def shown() -> Programs:
     """Every program that the pages offer."""
     programs = {f"preset/{link}": link.program for link in presets(Text("en"))}
+    for lesson in playground.LESSON, mixing.LESSON:
+        links = {name: lesson.preset(name) for name in lesson.presets if name != "bare_line"}
+        programs |= {f"{lesson.route}/{name}": link.program for name, link in links.items()}
     return programs | {f"way/{name}": source for name, source in WAYS.items()}
+
+
+def whole(*kinds: str) -> Programs:
+    paths = [path for kind in kinds for path in sorted((PROGRAMS / kind).glob("*.py.txt"))]
+    return {f"{path.parent.name}/{path.name.partition('.')[0]}": path.read_text(encoding="utf-8") for path in paths}
 
 
 def cases() -> Programs:

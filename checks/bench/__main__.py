@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from checks.bench import commands, load, pages, scale
+from checks.bench import commands, load, pages, scale, searches
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -12,6 +12,8 @@ BENCHMARKS = {
         commands.export,
         pages.pages,
         load.load,
+        searches.large,
+        searches.counts,
         scale.orders,
         scale.inspect,
     )

@@ -8,6 +8,7 @@ from itertools import cycle
 from random import Random
 from statistics import median, quantiles
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -86,12 +87,28 @@ async def _visit(url: str, route: str, dice: Random, pause: float, turns: int) -
         return times + [float("inf")] * visitor.errors
 
 
-async def _class(server: app.Server, size: int, seconds: float) -> tuple[list[float], float]:
+async def _loop_for_ever(url: str, until: float) -> None:
+    """One visitor who runs one endless program after another."""
+    async with _connect(url) as socket:
+        visitor = Visitor(socket, "playground")
+        while (now := time.monotonic()) < until:
+            visitor.query = urlencode({"code": f"while True: x = {now}"})
+            await visitor.rerun(BackMsg())
+
+
+async def _beside_a_loop(server: app.Server) -> tuple[list[float], float]:
+    loop = _loop_for_ever(server.url, time.monotonic() + MINUTE)
+    return (await asyncio.gather(_class(server, CLASS, MINUTE, "loop"), loop))[0]
+
+
+async def _class(
+    server: app.Server, size: int, seconds: float, seed: str = ""
+) -> tuple[list[float], float]:
     """All times, and the most memory that the server and its workers held."""
     routes, turns = cycle(LESSONS), round(seconds / PAUSE)
     visits = asyncio.gather(
         *(
-            _visit(server.url, next(routes), Random(f"{size}.{n}"), PAUSE, turns)
+            _visit(server.url, next(routes), Random(f"{seed}{size}.{n}"), PAUSE, turns)
             for n in range(size)
         )
     )
@@ -119,6 +136,9 @@ def load(tensorflow: str) -> Iterator[Figure]:
         name = f"{CLASS} visitors: 95th percentile, times alone"
         yield Figure(name, _p95(times) / alone, detail, most=_SLOWEST)
         yield Figure(f"{CLASS} visitors: server MB", megabytes, most=400)
+        slowed, megabytes = asyncio.run(_beside_a_loop(server))
+        detail = f"{1000 * _p95(slowed):.0f} ms, {megabytes:.0f} MB"
+        yield Figure("the same beside an endless loop", _p95(slowed) / alone, detail, most=_SLOWEST)
         size, largest = CLASS, {"times alone": 0, "a second": 0}
         while _p95(times) <= 1:
             largest["a second"] = size

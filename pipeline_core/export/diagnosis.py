@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pipeline_core.picture import waiting
+from pipeline_core.picture.story import Story
 from pipeline_core.program.run import Run
+from pipeline_core.recording.trace import Trace
 from pipeline_core.text import Text
 from pipeline_core.tf.audit import Finding
 
@@ -15,6 +17,9 @@ LESSON_OF = {
     "unpaired": "shuffle?n=8&epochs=3",
     "discarded": "shuffle",
     "hung": "queue_runners",
+    "hung_join": "queue_runners",
+    "hung_full": "batch_join?inputs=3&capacity=1&batches=3&schedule_seed=198",
+    "hung_floor": "batch?input=stream&capacity=6&shuffle=true",
     "hung_unstarted": "queue_runners?start_queue_runners=false",
     "local_variables": "queue_runners?local_variables_initializer=false",
     "closed_and_short": "batch?input=stream&n=10",
@@ -52,10 +57,7 @@ def error(run: Run, text: Text) -> Note | None:
         return None
     cause = run.cause
     if run.outcome == "hang":
-        waits = run.trace.steps[-1].waits if run.trace else ()
-        unstarted = {wait.thread for wait in waits if wait.reason == "start"}
-        cause = "hung_unstarted" if any(unstarted & set(wait.on) for wait in waits) else "hung"
-        cause = "hung_join" if waits and waits[0].reason in ("stop", "join") else cause
+        cause = _hang(run.trace) if run.trace else "hung"
     key = run.outcome if run.outcome in ("hang", "limit", "unsupported") else "error"
     message = run.message.removeprefix("not simulated: ")
     title = text(f"outcome.{key}", error=run.outcome, line=run.line, message=message)
@@ -63,6 +65,23 @@ def error(run: Run, text: Text) -> Note | None:
         return Note("error", title, text(f"diagnosis.{key}"))
     blamed = run.outcome == "hang" or cause == "closed_and_short" or _revealed(run)
     return Note("error", title, *(blamed and _first_failure(run, text)) or _cause(cause, text))
+
+
+def _hang(trace: Trace) -> str:
+    waits = trace.steps[-1].waits
+    unstarted = {wait.thread for wait in waits if wait.reason == "start"}
+    if any(unstarted & set(wait.on) for wait in waits):
+        return "hung_unstarted"
+    if not waits or waits[0].reason in ("stop", "join", "room"):
+        return "hung_full" if waits and waits[0].reason == "room" else "hung_join"
+    end = Story(trace).end
+    starved = [wait.queue for wait in waits if wait.reason == "data"]
+    # Only a shuffle queue can hold examples and yet give none.
+    return (
+        "hung_floor"
+        if any(end.members(queue) for queue in starved) and not trace.truncated
+        else "hung"
+    )
 
 
 def _revealed(run: Run) -> bool:

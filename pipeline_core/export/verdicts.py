@@ -45,4 +45,5 @@ def one_line(stdout: str, text: Text) -> str:
     """An output without what all outputs share, so that the differences show."""
     bare = re.sub(r", (shape=\(.*?\)|dtype=\w+)", "", stdout.strip())
     bare = re.sub(r"(?:tf\.Tensor|array)\((.*?)\)", r"\1", bare, flags=re.S)
-    return re.sub(r"\s+", " ", re.sub(r"\n(?!\s)", " ¦ ", bare)) or text("outcomes.nothing")
+    line = re.sub(r"\s+", " ", re.sub(r"\n(?!\s)", " ¦ ", bare))
+    return line.replace("[ ", "[") or text("outcomes.nothing")

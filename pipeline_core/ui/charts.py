@@ -230,14 +230,15 @@ def frequencies(sample: Sample, text: Text) -> Spec:
             "output": f"{rank}. {one_line(outcome.stdout, text)[:200]}"
             + ("" if outcome.outcome == "ok" else f" → {outcome.outcome}"),
             "share": count / sample.runs,
+            "fill": BLUE,
         }
         for rank, (outcome, count) in enumerate(shown, 1)
     ]
     if others := len(sample.counts) - len(shown):
         rest = 1 - sum(count for _, count in shown) / sample.runs
-        rows.append({"output": text("outcomes.others", count=others), "share": rest})
+        rows.append({"output": text("outcomes.others", count=others), "share": rest, "fill": GREY})
     bars = chart(rows).encode(
-        alt.X("share:Q", title=text("outcomes.share")).axis(format="%"),
+        alt.X("share:Q", title=text("outcomes.share")).axis(format="%", tickCount=6),
         alt.Y("output:N", sort=None, title=None).axis(
             labelLimit=520, labelFont="monospace", maxExtent=540
         ),
@@ -245,4 +246,8 @@ def frequencies(sample: Sample, text: Text) -> Spec:
     shares = bars.mark_text(align="left", dx=4, color="currentColor").encode(
         alt.Text("share:Q", format=".1%")
     )
-    return spec((bars.mark_bar(color=BLUE) + shares).properties(height=alt.Step(24)))
+    return spec(
+        (bars.mark_bar().encode(alt.Color("fill:N", scale=None)) + shares).properties(
+            height=alt.Step(24)
+        )
+    )

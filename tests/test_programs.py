@@ -1,0 +1,83 @@
+"""What real TensorFlow did, in checks/programs and tests/recordings."""
+
+import json
+
+import pytest
+
+from checks import corpus, recordings
+from checks.agreement import agrees
+from checks.conformance import RECORDINGS
+from pipeline_core import run
+from pipeline_core.analysis.explain import explain
+from pipeline_core.analysis.outcomes import outcomes
+from pipeline_core.export.diagnosis import notes
+from pipeline_core.program.run import Program
+from pipeline_core.text import Text
+
+UNHURRIED = 600
+RECORDED = {name: one for group in RECORDINGS for name, one in recordings.read(group).items()}
+
+
+def each(kind):
+    programs = corpus.whole(kind)
+    return pytest.mark.parametrize(("name", "source"), programs.items(), ids=list(programs))
+
+
+def beside(name, suffix):
+    return (corpus.PROGRAMS / f"{name}{suffix}").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_a_recorded_program_agrees(name):
+    source, real = RECORDED[name]
+    assert agrees(source, run(source), real)
+
+
+def test_every_preset_and_case_is_recorded_as_it_stands():
+    current = corpus.shown() | corpus.cases()
+    stale = [n for n, s in current.items() if n not in RECORDED or RECORDED[n].source != s]
+    assert stale == [], "rerun python -m checks.conformance with --record"
+
+
+@each("exact")
+def test_exact(name, source):
+    for seed in (0, 1):
+        result = run(source, schedule_seed=seed, record=bool(seed))
+        assert (result.outcome, result.stdout) == ("ok", beside(name, ".out"))
+
+
+def test_only_the_programs_with_a_flaw_are_warned_of_it():
+    runs = {name: run(source, record=True) for name, source in corpus.whole("exact").items()}
+    warned = [n for n, r in runs.items() if any(k.kind == "warning" for k in notes(r, Text("en")))]
+    assert [name.removeprefix("exact/") for name in warned] == [
+        "cache_after_shuffle_freezes",
+        "real_error_shows_only_at_join",
+        "shuffle_then_split_leaks",
+        "transform_result_thrown_away",
+        "zip_after_shuffle_breaks_pairs",
+    ]
+
+
+@each("mistakes")
+def test_mistakes(name, source):
+    wanted, result = json.loads(beside(name, ".json")), run(source, record=True)
+    assert {field: getattr(result, field) for field in wanted} == wanted
+    for lang in ("en", "zh"):
+        assert str(wanted["line"]) in next(notes(result, Text(lang))).title
+
+
+@each("racy")
+def test_racy(name, source):
+    for stdout in json.loads(beside(name, ".outs.json")):
+        found = explain(Program(source), stdout, UNHURRIED)
+        assert run(source, schedule=found.schedule).stdout == stdout
+
+
+@each("counts")
+def test_counts(name, source):
+    wanted, found = json.loads(beside(name, ".json")), outcomes(Program(source), UNHURRIED)
+    assert (found.complete, len(found.outputs)) == (True, wanted["count"])
+    assert set(wanted["seen"]) <= {outcome.stdout for outcome in found.outputs}
+    last = found.outputs[-1]
+    assert run(source, schedule=last.schedule).stdout == last.stdout
+    assert explain(Program(source), last.stdout * 2, UNHURRIED).verdict == "impossible"
