@@ -5,9 +5,10 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pipeline_core.analysis.search import Guide, Search
+from pipeline_core.analysis.search import Search
 from pipeline_core.analysis.steering import continued
 from pipeline_core.analysis.targets import Exact, Loose
+from pipeline_core.analysis.tries import Guide
 from pipeline_core.engine.world import World
 from pipeline_core.program.run import Program
 from pipeline_core.progress import Progress, silent
@@ -53,7 +54,7 @@ def _token(text: str, position: int) -> str:
 def _look_for(program: Program, guide: _Towards, seconds: float, progress: Progress) -> Explanation:
     search, text = Search(program, seconds, progress, guide), guide.target.text
     furthest, closest, instead = -1, list[int](), set[str]()
-    for result, answers, _ in search:
+    for result, answers in search:
         match = guide.target.match(result.stdout)
         if match.whole and result.outcome not in ("cut", "unsupported"):
             return Explanation(

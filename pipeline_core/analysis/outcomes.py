@@ -34,7 +34,7 @@ def outcomes(program: Program, seconds: float, progress: Progress = silent) -> O
     search = Search(program, seconds, progress)
     seen: dict[tuple[str, str], Outcome] = {}
     certain, characters = True, 0
-    for result, _, _ in search:
+    for result, _ in search:
         if (key := (result.stdout, result.outcome)) not in seen:
             seen[key] = Outcome(*key, result.schedule)
             characters += len(result.stdout) + len(result.schedule)

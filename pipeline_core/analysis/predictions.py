@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline_core.analysis.search import Guide, Search
+from pipeline_core.analysis.search import Search
 from pipeline_core.analysis.steering import continued
+from pipeline_core.analysis.tries import Guide
 from pipeline_core.engine.world import World
 from pipeline_core.picture.story import Seating
 from pipeline_core.program.run import Program
@@ -98,7 +99,7 @@ def follow(
 ) -> Followed:
     search = Search(program, seconds, progress, _InOrder(wanted, output))
     furthest, ways = 0, dict[str, list[int]]()
-    for result, answers, _ in search:
+    for result, answers in search:
         assert result.trace is not None
         names = [arrival.name for arrival in arrivals(result.trace, output)]
         if (same := _matched(names, wanted)) > furthest:

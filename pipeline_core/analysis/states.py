@@ -1,11 +1,14 @@
-"""Tells when two schedules have led to the same state, so that a search follows only one."""
+"""The state of the threads and queues: compared, so that a search follows only one of two
+schedules that meet, and saved, so that it can go back without rerunning the program."""
 
 from collections.abc import Iterable
 from hashlib import blake2b
+from typing import Any
 
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.graph import Evaluation
-from pipeline_core.engine.queues import Queue
+from pipeline_core.engine.queues import Put, Queue, Take
+from pipeline_core.engine.readers import Reader
 from pipeline_core.engine.threads import Thread, Worker
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
@@ -52,14 +55,12 @@ def _queue(queue: Queue, threads: list[str]) -> object:
     return queue.spec.site, stored, queue.closed, queue.words_used, puts, takes
 
 
-def state(world: World, history: bytes, interchangeable: bool) -> bytes | None:
-    """`history` stands for the program's own state. None if the state cannot be compared.
+def state(world: World, history: bytes, interchangeable: bool) -> bytes:
+    """`history` stands for the program's own state, its iterators included.
 
     If `interchangeable`, it does not matter which of a runner's like threads is which.
     """
     session = world.session
-    if session.traversals:  # They may hold the program's generators.
-        return None
     threads = [repr(_thread(thread, interchangeable)) for thread in world.threads]
     readers = [
         (
@@ -80,3 +81,35 @@ def state(world: World, history: bytes, interchangeable: bool) -> bytes | None:
         [(built.site, type(error)) for built, error in world.stops.items()],
     )
     return digest(history, threads[MAIN], sorted(threads), [sorted(map(repr, p)) for p in parts])
+
+
+def _copied(part: Any) -> Any:
+    """Elements are tuples, and never change."""
+    kind = type(part)
+    if kind is list:
+        return [item if type(item) is tuple else _copied(item) for item in part]
+    if kind is dict:
+        return {key: _copied(value) for key, value in part.items()}
+    if kind in (Evaluation, Queue, Put, Take, Reader):
+        twin = object.__new__(kind)
+        twin.__dict__ = _copied(vars(part))
+        return twin
+    return part
+
+
+class Snapshot:
+    """Good until the program's request is served. It leaves out variables and iterators."""
+
+    def __init__(self, world: World) -> None:
+        session = world.session
+        threads = [vars(thread) for thread in world.threads]
+        self._saved = _copied(
+            [threads, session.queues, session.readers, session.epochs, world.stops]
+        )
+        self._ticks = world.ticks
+
+    def restore(self, world: World) -> None:
+        session, world.ticks = world.session, self._ticks
+        threads, session.queues, session.readers, session.epochs, world.stops = _copied(self._saved)
+        for thread, saved in zip(world.threads, threads, strict=True):
+            vars(thread).update(saved)

@@ -74,11 +74,14 @@ class World:
         """Post the main thread's request, and run threads until it has been served."""
         main = self.threads[MAIN]
         main.evaluation = Evaluation(operations(nodes, feeds), dict(feeds))
-        while not main.evaluation.complete:
-            self.tick()
+        self.serve()
         if main.evaluation.error is not None:
             raise main.evaluation.error
         return main.evaluation
+
+    def serve(self) -> None:
+        while not self.threads[MAIN].evaluation.complete:
+            self.tick()
 
     def tick(self) -> None:
         """One atomic step of one thread that is not blocked."""
