@@ -128,7 +128,8 @@ def main(
     click.echo(" " * 10 + "".join(f"{column:>15}" for column in VERDICTS))
     for group, tally in tallies.items():
         click.echo(f"{group:10}" + "".join(f"{tally[column]:15}" for column in VERDICTS))
-    racy = {n: s for g in ("presets", "programs") for n, s in groups[g].items() if runs[s].racy}
+    shown = groups["presets"] | groups["programs"]
+    racy = {name: source for name, source in shown.items() if source in seen and runs[source].racy}
     failures += _races(python, racy if race_runs else {}, race_runs)
     if only in "mixing":
         orders = dict(races.whole_orders(python))

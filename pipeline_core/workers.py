@@ -117,7 +117,7 @@ def serve(niceness: int) -> None:
             try:
                 send("return", function(*args, **extra))
             except ValueError as error:
-                send("raise", ValueError(str(error)))
+                send("raise", error)
             except MemoryError:
                 send("raise", Exhausted())
             except Exception:

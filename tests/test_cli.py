@@ -56,7 +56,7 @@ def test_each_outcome_has_its_exit_status(source, program, status, outcome):
     [
         (["run", "missing.py"], "nor a readable file"),
         (["run", "shuffle?n=0"], "n must be a whole number from 1 to 64"),
-        (["run", RACE, "--schedule", "v1-z"], "does not fit"),
+        (["run", RACE, "--schedule", "v1-z"], "does not fit at step 2: its choice 1 is 25"),
         (["run", RACE, "--schedule", "v1-b", "--schedule-seed", "1"], "cannot be combined"),
         (["code", "nowhere"], "not a link to a lesson"),
     ],
@@ -93,3 +93,33 @@ def test_a_failed_export_leaves_the_old_file_alone(tmp_path, args, complaint):
     done = batchscope("export", *args, "-o", str(file))
     assert (done.exit_code, list(tmp_path.iterdir()), file.read_bytes()) == (2, [file], b"old")
     assert complaint in done.stderr
+
+
+def test_set_and_file_complete_a_fragment(tmp_path):
+    (tmp_path / "a=b.txt").write_text("x\ny\nz\n")
+    line = "tf.data.TextLineDataset('data/in.txt').batch(SIZE)"
+    options = "--set", "SIZE=3", "--set=OTHER=1", "--file", f"data/in.txt={tmp_path / 'a=b.txt'}"
+    done = batchscope("run", "-", *options, stdin=line)
+    assert done.stdout == "tf.Tensor([b'x' b'y' b'z'], shape=(3,), dtype=string)\n"
+    assert "--set OTHER had no effect" in done.stderr
+
+
+def test_a_missing_file_fails_and_the_samples_can_stand_in():
+    line = "print(sum(1 for _ in tf.data.TFRecordDataset('../coco')))"
+    assert "--file" in batchscope("run", "-", stdin=line).stderr
+    assert batchscope("run", "-", "--file=../coco", stdin=line).stdout == "6\n"
+
+
+def test_outcomes_and_explain_answer_in_json(tmp_path):
+    link = "batch_join?enqueue_many=true"
+    found = json.loads(batchscope("outcomes", link, "--json").stdout)
+    assert (found["complete"], len(found["outputs"])) == (True, 5)
+    verdicts = []
+    for text in ("[5 6 7 8]\r\n", "[5 6 7 9]\n"):
+        (file := tmp_path / "out.txt").write_bytes(text.encode("utf-8-sig"))
+        verdicts.append(
+            json.loads(batchscope("explain", link, "--output", str(file), "--json").stdout)
+        )
+    assert [verdict["verdict"] for verdict in verdicts] == ["possible", "impossible"]
+    assert batchscope("run", link, "--schedule", verdicts[0]["schedule"]).stdout == "[5 6 7 8]\n"
+    assert "column 8" in verdicts[1]["message"]

@@ -36,7 +36,7 @@ class Search:
         self.program, self.seconds, self._progress = program, seconds, progress
         self.known = Knowledge(guide or Guide())
         self.gaps, self.tries = self.known.gaps, 0
-        self._probed: set[int] = set()
+        self._probed: set[tuple[int, bytes]] = set()
 
     def __iter__(self) -> Iterator[Found]:
         known, start, assumed = self.known, time.monotonic(), None
@@ -77,8 +77,8 @@ class Search:
         # Threads that share an input but not their work may each be the one to get a bad element.
         jobs = {w.runner.ops[w.position]: w.number for w in workers if len(w.runner.ops) > 1}
         favourites = [number for op, number in jobs.items() if op.needs] or [MAIN]
-        for request in sorted(set(attempt.disturbed) - self._probed):
-            self._probed.add(request)
+        for request, history in sorted(set(attempt.disturbed) - self._probed):
+            self._probed.add((request, history))
             self.known.doubt(safe=len(self._probed) * len(favourites) > _MOST_PROBES)
             for favourite in favourites:
                 if self.known.assumed.safe:

@@ -7,9 +7,10 @@ from pipeline_core.analysis import states
 from pipeline_core.analysis.crashes import may_crash
 from pipeline_core.analysis.reduction import Assumptions, Reducer, Use, uses, uses_of
 from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
+from pipeline_core.engine.data.iterators import GetNext
 from pipeline_core.engine.errors import Halt
 from pipeline_core.engine.graph import Built, Op
-from pipeline_core.engine.queue_ops import Dequeue, QueueOp
+from pipeline_core.engine.queue_ops import Close, Dequeue, IsClosed, QueueOp, Size
 from pipeline_core.engine.threads import (
     CoordinatorOp,
     IsAlive,
@@ -23,6 +24,9 @@ from pipeline_core.engine.world import World
 from pipeline_core.program.machine import machine
 
 _MOST_BRANCHES = 5_000
+_HARMLESS = (
+    Dequeue | Size | IsClosed | IsAlive | CoordinatorOp | GetNext
+)  # They give threads nothing.
 
 
 class Cut(Halt):
@@ -79,7 +83,8 @@ class Try(Chance):
         self.reducer = Reducer(self.world, known.assumed)
         self.branches: list[Branch] = []
         self.merged = False
-        self.disturbed: list[int] = []  # The requests before which the threads got something new.
+        # The requests before which the threads got something new, each with the program's state.
+        self.disturbed: list[tuple[int, bytes]] = []
         self._requests, self._history = 0, b""
         self._plain = False  # Does the request under way touch nothing but queues and readers?
         self._returns: list[tuple[Branch, states.Snapshot]] = []
@@ -152,7 +157,7 @@ class Try(Chance):
         self._check(plan, others)
         self._requests += 1
         if stirred and others and not world.stops:
-            self.disturbed.append(self._requests)
+            self.disturbed.append((self._requests, self._history))
         if self._requests == self.probe[0]:
             self.known.doubt(safe=may_crash(world, self.probe[1]))
             raise Cut
@@ -174,11 +179,13 @@ class Try(Chance):
         joins = [op for op in plan if isinstance(op, Join)]
         looks = not all(isinstance(op, CoordinatorOp) for op in plan)
         abandoned = any(isinstance(thread, Worker) and thread.orphan for thread in others)
+        filled = {t.runner.queue for t in self.world.threads if isinstance(t, Worker)}
+        closes = any(isinstance(op, Close) and op.queue in filled for op in plan)
         self.known.doubt(
             quiet=self.reducer.stopped
             and looks
             and not all(t.orphan for t in self.world.threads[1:]),
-            safe=abandoned and not looks and not self.reducer.stopped,
+            safe=(closes or (abandoned and not looks)) and not self.reducer.stopped,
             anonymous=any(isinstance(op, IsAlive) for op in plan)
             or any(thread.number not in op.threads for op in joins for thread in others),
         )
@@ -197,11 +204,11 @@ def _plain(plan: Sequence[Op]) -> bool:
 @dataclass
 class _Watched(World):
     attempt: Try = field(kw_only=True)
-    stirred: bool = True  # Has the program done more than take, since its last request began?
+    stirred: bool = True  # Might the threads have got something since the last request began?
 
     def serve(self) -> None:
         plan, stirred = self.threads[MAIN].evaluation.plan, self.stirred
-        self.stirred = not all(isinstance(op, Dequeue | CoordinatorOp) for op in plan)
+        self.stirred = not all(isinstance(op, _HARMLESS) for op in plan)
         self.attempt.serve(plan, stirred)
 
     def start(

@@ -130,17 +130,18 @@ class Replay(Chance):
     def _choose(self, options: Sequence[int]) -> int:
         position = len(self.answers)
         if position == len(self._script):
-            raise ScheduleMismatch(f"it ends after {position} choices, but the run goes on")
+            raise ScheduleMismatch("short", {"choices": position})
         answer = self._script[position]
         if answer not in options:
             possible = ", ".join(map(str, options[:12])) + (", ..." if len(options) > 12 else "")
-            raise ScheduleMismatch(f"choice {position + 1} is {answer}, not one of {possible}")
+            facts = {"choice": position + 1, "answer": answer, "possible": possible}
+            raise ScheduleMismatch("wrong", facts)
         return answer
 
     def finish(self) -> None:
         if len(self.answers) < len(self._script):
             raise ScheduleMismatch(
-                f"it holds {len(self._script)} choices, but the run ends after {len(self.answers)}"
+                "long", {"choices": len(self._script), "used": len(self.answers)}
             )
 
 

@@ -20,7 +20,7 @@ class Unsupported(Halt):
 
 
 class ScheduleMismatch(Halt):
-    """The schedule string was not recorded from this program."""
+    """The schedule was not recorded from this program. Its arguments: a key, and facts."""
 
 
 class Failure(Exception):

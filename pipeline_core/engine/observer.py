@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class Observer:
+    next_step = 0  # The number of the step that is about to be shown.
+
     # The program.
     def named(self, built: Built, name: str) -> None: ...
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None: ...

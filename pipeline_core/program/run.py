@@ -18,6 +18,7 @@ from pipeline_core.program.faults import caught
 from pipeline_core.program.formatting import describe
 from pipeline_core.program.fragments import Assumption, Completer, StandIn, check_values
 from pipeline_core.program.machine import MACHINE, Machine
+from pipeline_core.text import Text
 from pipeline_core.tf.audit import Finding, findings
 from pipeline_core.tf.certainty import depends_on
 from pipeline_core.tf.runtime import CURRENT, Runtime
@@ -27,6 +28,17 @@ if TYPE_CHECKING:
 
 _PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call of the program.
 _MESSAGE = 2_000  # Characters.
+
+
+class Misfit(ValueError):
+    """A schedule does not fit the program. Its arguments: how, some facts, and at which step."""
+
+    def describe(self, text: Text) -> str:
+        how, facts, step = self.args
+        return text(f"problem.schedule.{how}", step=step, **facts)
+
+    def __str__(self) -> str:
+        return self.describe(Text("en"))
 
 
 class Program(NamedTuple):
@@ -80,10 +92,13 @@ def run(
     if scheduler not in SCHEDULERS:
         raise ValueError(f"scheduler must be one of {', '.join(SCHEDULERS)}; got {scheduler}")
     chance: Chance = SCHEDULERS[scheduler](schedule_seed) if schedule is None else Replay(schedule)
+    world = World(chance)
     try:
-        return run_in(World(chance), source, record, files=files, values=values, assume=assume)
+        return run_in(world, source, record, files=files, values=values, assume=assume)
     except ScheduleMismatch as mismatch:
-        raise ValueError(f"the schedule does not fit this program: {mismatch}") from None
+        if not record:  # Only a recording counts steps. It fails in the same way.
+            run(source, schedule=schedule, record=True, files=files, values=values, assume=assume)
+        raise Misfit(*mismatch.args, world.observer.next_step) from None
 
 
 def run_in(

@@ -70,7 +70,7 @@ def token_of(element: Element) -> int:
 class Tape(Observer):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         self.world, self.line, self.output = world, line, output
-        self.trace = Trace(steps=[Step("start", 0)])
+        self.trace, self.next_step = Trace(steps=[Step("start", 0)]), 1
         self.names: dict[int, str] = {}
         self.where: dict[int, Holder] = {}
         self.held: dict[Holder, list[int]] = {}
@@ -252,4 +252,5 @@ class Tape(Observer):
             self.trace.steps.append(
                 Step(kind, line, facts or {}, actor, printed=self.output.tell())
             )
+            self.next_step += 1
         self.amend()

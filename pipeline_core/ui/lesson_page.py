@@ -10,6 +10,7 @@ from pipeline_core import workers
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
+from pipeline_core.program.run import Misfit
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, player, quiz, races, uploads
 
@@ -69,15 +70,15 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
         view = replace(view, pin=uploads.attached(view.pin))
         try:
             player.load(View(view.pin or view.link, view.lang))
-        except ValueError as mismatch:
+        except Misfit as misfit:
             view = replace(view, pin=None)
-            problems.append(f"pin: {mismatch}")
+            problems.append(f"pin: {misfit.describe(text)}")
     try:
         data = player.load(view)
-    except ValueError as mismatch:
+    except Misfit as misfit:
         view = replace(view, link=view.link.changed())
         data = player.load(view)
-        problems.append(str(mismatch))
+        problems.append(misfit.describe(text))
     last = len(data["moments"]) - 1
     if view.step and view.step > last:
         problems.append(text("problem.step", given=view.step, last=last))

@@ -1,36 +1,163 @@
 import pytest
 
-from pipeline_core.analysis.outcomes import sample
+from pipeline_core import run
+from pipeline_core.analysis.explain import explain, explain_pasted
+from pipeline_core.analysis.outcomes import outcomes, sample
+from pipeline_core.analysis.reduction import Assumptions
 from pipeline_core.analysis.search import Search
+from pipeline_core.analysis.targets import Loose
+from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.links import parse_link
 from pipeline_core.program.run import Program
 from tests.support import races
 
 UNHURRIED = 600
-SEEDS = range(3)
+TRIES = 120
 
 
-def endings(source, most_tries, merges=True, **assumed):
-    search = Search(Program(source), UNHURRIED)
-    search.merges = merges
-    vars(search.assumptions).update(assumed)
-    found = set()
-    for result, _, _ in search:
+def endings(source, merges=True, **assumed):
+    """What a search finds within so many tries, and whether that is all."""
+    search, found = Search(Program(source), UNHURRIED), set()
+    search.known.merges, search.known.assumed = merges, Assumptions(**assumed)
+    for result, _ in search:
         found.add((result.stdout, result.outcome))
-        if search.tries > most_tries:
-            return None
-    return found
+        if search.tries > TRIES:
+            return found, False
+    return found, True
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_the_reductions_lose_no_output(seed):
-    source = races.program(seed)
-    reduced = endings(source, 10**6)
-    assert reduced == endings(source, 10**6, safe=False, anonymous=False)
-    seen = sample(Program(source), "uniform", 40, UNHURRIED).counts
-    assert {outcome[:2] for outcome in seen} <= reduced
+@pytest.mark.parametrize(
+    ("seeds", "without"),
+    [
+        (range(0, 40), {"safe": False}),
+        (range(40, 80), {"safe": False, "anonymous": False}),
+        (range(80, 150), {"safe": False, "anonymous": False, "quiet": False}),
+        (range(150, 190), {"merges": False}),
+    ],
+)
+def test_no_reduction_loses_an_output_of_a_random_program(seeds, without):
+    compared = 0
+    for seed in seeds:
+        source = races.program(seed)
+        reduced, complete = endings(source)
+        if complete:
+            plain, whole = endings(source, **without)
+            seen = sample(Program(source), "uniform", 15, UNHURRIED).counts
+            assert plain | {outcome[:2] for outcome in seen} <= reduced, source
+            assert not whole or plain == reduced, source
+            compared += whole
+    assert compared >= 5
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_merging_states_loses_no_output(seed):
-    source = races.program(seed)
-    assert endings(source, 10**6) == endings(source, 10**6, merges=False)
+def link(address):
+    return parse_link(address).searchable
+
+
+def test_two_readers_of_one_queue_both_get_their_chance():
+    found = outcomes(link("batch?input=stream&n=4&num_threads=2"), UNHURRIED)
+    orders = sorted("".join(filter(str.isdigit, o.stdout)) for o in found.outputs)
+    assert orders == ["1234", "1243", "1324", "1342", "2134", "2143", "2314", "2341"]
+
+
+def test_a_crash_that_only_running_ahead_reaches_is_an_outcome():
+    source = f"""{races.OPENING}
+number = tf.train.range_input_producer(9, shuffle=False, capacity=1).dequeue()
+batch = tf.train.batch([8 // (8 - number)], 1, capacity=9)
+with tf.Session() as sess:
+    coord = tf.train.Coordinator()
+    tf.train.start_queue_runners(sess, coord)
+    print(sess.run(batch))
+    coord.request_stop()
+    coord.join()
+"""
+    found = {result.outcome for result, _ in Search(Program(source), UNHURRIED)}
+    assert found == {"ok", "InvalidArgumentError"}
+
+
+def test_a_hang_counts_as_an_outcome():
+    [hang] = outcomes(link("queue_runners?start_queue_runners=false"), UNHURRIED).outputs
+    assert hang.outcome == "hang"
+
+
+@pytest.mark.parametrize(
+    ("source", "gap"),
+    [
+        (
+            parse_link("batch?input=stream&n=3&num_threads=2&shuffle=true&batch_size=3").program,
+            "seeded_queue",
+        ),
+        ("print(list(Dataset.range(3).map(abs, 2, deterministic=False)))", "unordered"),
+        ("for x in Dataset.range(2).shuffle(2): print(x)\nimport socket", "unsupported"),
+    ],
+)
+def test_where_the_model_has_a_gap_nothing_is_called_complete_or_impossible(source, gap):
+    assert outcomes(Program(source), UNHURRIED).gaps == (gap,)
+    if gap != "unsupported":
+        assert explain(Program(source), "9", UNHURRIED).verdict == "undecided"
+
+
+def test_a_search_that_runs_out_of_budget_says_at_least():
+    found = outcomes(link("shuffle?seed=none&buffer_size=16"), 0.01)
+    assert (found.complete, found.gaps) == (False, ("budget",))
+
+
+@pytest.mark.parametrize("name", ["y1", "y2", "shuffle", "shuffle_batch"])
+def test_the_articles_outputs_are_explained_from_their_text(name):
+    example = EXAMPLES[name]
+    program = example.link.changed(seed=None).searchable
+    found = explain(program, example.printed, UNHURRIED)
+    assert found.verdict == "possible"
+    assert example.holds(run(program.source, schedule=found.schedule))
+
+
+def test_a_shuffle_of_four_cannot_begin_with_five():
+    program = link("shuffle?seed=none&batch_size=none")
+    found = explain_pasted(program, "tf.Tensor(5, shape=(), dtype=int32)\n", UNHURRIED)
+    assert (found.verdict, found.line, found.column, found.found) == ("impossible", 1, 11, "5")
+    assert found.instead == ("1", "2", "3", "4")
+
+
+def test_an_order_that_is_printed_only_at_the_end_is_found_too():
+    order = [7, 13, 2, 0, 11, 5, 9, 14, 1, 12, 3, 15, 8, 4, 10, 6]
+    source = "print([int(x) for x in Dataset.range(16).shuffle(16)])"
+    found = explain(Program(source), f"{order}\n", UNHURRIED)
+    assert (found.how, run(source, schedule=found.schedule).stdout) == ("exactly", f"{order}\n")
+
+
+def test_pipelines_that_have_nothing_to_do_with_each_other_do_not_multiply():
+    source = f"""{races.OPENING}
+rows = [[1, 2], [3, 4], [5, 6]]
+batches = [tf.train.batch(rows, 2), tf.train.batch_join(rows, 2), tf.train.batch_join(rows, 1)]
+with tf.Session() as sess:
+    coord = tf.train.Coordinator()
+    tf.train.start_queue_runners(sess, coord)
+    for batch in batches:
+        print(sess.run(batch))
+    coord.request_stop()
+    coord.join()
+"""
+    search = Search(Program(source), UNHURRIED)
+    assert len({result.stdout for result, _ in search}) == 27
+    assert search.tries < 40
+
+
+@pytest.mark.parametrize(
+    ("pasted", "same"),
+    [
+        ("[array([ 1,  9]), array([13, 14])]", True),
+        ("[array([1,9], dtype=int64),array([13, 1\r\n\r\n4], dty\npe=int32)]", True),
+        ("\ufeff[array([1,\u00a09]), arra\ny([np.int32(13), 14])]\n\n", True),
+        ("[array([19]), array([13, 14])]", False),
+        ("[array([1, 9]), array([1 3, 14])]", False),
+        ("[array([1, 9]), array([13, 1])]", False),
+    ],
+)
+def test_what_a_console_does_to_a_text_does_not_matter(pasted, same):
+    printed = "[array([1, 9], dtype=int32), array([13, 14], dtype=int32)]\n"
+    assert Loose(pasted).match(printed).whole == same
+
+
+def test_a_beginning_ends_between_numbers():
+    assert not Loose("[1").match("[13 2]").covers
+    assert Loose("[13").match("[13 2]").covers
+    assert not Loose("[1 23]").match("[12 3]").whole

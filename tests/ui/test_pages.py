@@ -26,7 +26,7 @@ def shown(app):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("route", ["start", *LESSONS, "examples"])
+@pytest.mark.parametrize("route", ["start", *LESSONS, "playground", "mixing", "examples"])
 def test_every_page_opens(route, lang):
     assert visit(f"{route}?lang={lang}").title
 

@@ -1,0 +1,131 @@
+"""Pasted programs, uploaded files, races and questions, as a visitor meets them."""
+
+import gzip
+import re
+
+from playwright.sync_api import expect
+
+from pipeline_core.lessons import playground
+from tests.support.records import example, file
+
+LABELLED = file([example(label=[i // 20], **{"<b>*x*": [b"<i>"]}) for i in range(60)])
+
+
+def paste(page, code):
+    page.locator(".editor textarea").fill(code)
+    page.locator(".editor textarea").press("Control+Enter")
+
+
+def upload(page, name, data):
+    page.get_by_text("Use your own TFRecord files").click()
+    payload = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("input[type=file]").set_input_files(payload)
+
+
+def test_a_bare_line_gets_controls_and_the_link_holds_it_all(visit, server):
+    page = visit("playground")
+    page.get_by_label("BUFFER_SIZE").fill("1")
+    page.get_by_label("BUFFER_SIZE").press("Enter")
+    expect(page.locator(".printout")).to_contain_text("[1 2 3 4]")
+    paste(page, "for x in Dataset.range(3).repeat(轮数):\n    print(int(x), '<b>', end='')")
+    expect(page.get_by_label("轮数")).to_be_visible()
+    expect(page.locator(".printout")).to_contain_text("0 <b>1 <b>2 <b>")
+    other = visit(page.url.removeprefix(f"{server}/"))
+    expect(other.locator(".editor textarea")).to_have_value(re.compile("轮数"))
+
+
+def test_an_endless_loop_and_a_syntax_error_leave_the_program_in_the_editor(visit):
+    page = visit("playground")
+    paste(page, "print('begun')\nwhile True:\n    pass")
+    expect(page.locator("[class*=st-key-note_error]")).to_contain_text("reached a limit")
+    expect(page.locator(".printout")).to_contain_text("begun")
+    paste(page, "x = 1\n  y = 2")
+    expect(page.locator(".editor pre b")).to_have_text("2")
+    expect(page.locator(".editor textarea")).to_have_value("x = 1\n  y = 2")
+
+
+def test_a_lesson_opens_in_the_editor_and_a_missing_file_can_be_supplied(visit):
+    page = visit("shuffle?n=5")
+    page.locator(".edit").click()
+    expect(page.locator(".editor textarea")).to_have_value(re.compile(r"arange\(1, 6"))
+    page.get_by_text("A hidden error").click()
+    page.locator(".st-key-use_samples button").click()
+    expect(page.locator(".printout")).to_contain_text("[3 4]")
+
+
+def test_a_program_of_the_largest_size_travels_in_its_link(visit):
+    numbers = ", ".join(str(i * i * 7919 % 99991) for i in range(13_000))
+    link = playground.LESSON.link(code=f"print(len([{numbers}]))")
+    expect(visit(str(link)).locator(".printout")).to_contain_text("13000")
+
+
+def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, server):
+    page = visit("tfrecord")
+    upload(page, "训练 1.gz", gzip.compress(LABELLED[:-3]))
+    expect(page.locator(".st-key-problems_damage")).to_contain_text("Record 60, at byte")
+    expect(page.get_by_text("59 records · Example")).to_be_visible()
+    page.locator(".player").press("End")
+    expect(page.locator(".printout")).to_contain_text(re.compile(r"dataset: 0\s+queue: 0"))
+    other = visit(page.url.removeprefix(f"{server}/"))
+    expect(other.locator(".st-key-problems_link")).to_contain_text("made with uploaded files")
+    expect(other.locator(".lines")).not_to_contain_text("训练")
+
+
+def test_mixing_uses_the_real_label_order(visit):
+    page = visit("mixing?buffer_size=1&batch_size=10")
+    expect(page.locator(".st-key-advice")).to_contain_text("buffer_size=")
+    expect(page.locator(".st-key-score")).to_contain_text("10%")
+    upload(page, "train", LABELLED)
+    expect(page.locator(".st-key-score")).to_contain_text("32%")
+    expect(page.locator(".st-key-advice")).to_contain_text("If you split the file")
+    expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
+
+
+def test_being_the_scheduler_gives_an_ordinary_link(visit):
+    page = visit("batch_join?batch_size=2&step=1")
+    page.locator("[data-do=manual]").click()
+    for step in (2, 3):
+        page.locator(".offer").nth(3).click()
+        expect(page.locator(".player")).to_have_attribute("data-step", str(step))
+    page.locator(".player").press("ArrowLeft")
+    page.get_by_role("button", name="thread 2").click()
+    expect(page.locator(".narration")).to_contain_text("Thread 2")
+    page.reload()
+    page.locator(".player[data-steps]").press("End")
+    expect(page.locator(".printout")).to_contain_text("[array([13,  5]")
+
+
+def test_the_badge_the_list_of_outputs_and_an_explanation(visit):
+    page = visit("batch_join?enqueue_many=true")
+    expect(page.locator("header .badge")).to_have_text("one of 5 possible outputs")
+    page.locator("header .badge").click()
+    expect(page.get_by_text("There are exactly 5 possible outputs.")).to_be_visible()
+    page.get_by_text("Could this have happened?").click()
+    page.get_by_label("Paste what").fill("[13 14 1\n5 16]")
+    page.get_by_role("button", name="Check").click()
+    page.locator(".st-key-watch_explained button").click()
+    expect(page.locator(".player")).to_have_attribute("data-link", re.compile("schedule=v1"))
+    expect(page.locator(".transport")).to_be_in_viewport()
+    page.locator(".player").press("End")
+    expect(page.locator(".printout")).to_contain_text("[13 14 15 16]")
+
+
+def test_a_question_is_marked_and_its_step_can_be_watched(visit):
+    page = visit("shuffle?n=8&buffer_size=2&lang=zh")
+    page.get_by_text("先预测，再观看").click()
+    for name in "123":
+        page.locator(".st-key-panel_quiz").get_by_text(name, exact=True).click()
+    page.get_by_role("button", name="检查").click()
+    expect(page.locator(".st-key-note_error_mark")).to_contain_text("第 3 步排除了")
+    page.locator(".st-key-watch_answer button").click()
+    expect(page.locator(".player")).to_have_attribute("data-step", "3")
+
+
+def test_a_phone_sees_the_whole_stage_and_its_sentence(visit):
+    page = visit("queue_runners?step=20", viewport={"width": 390, "height": 780})
+    fits = "stage => stage.scrollWidth <= stage.clientWidth"
+    page.wait_for_function(f"({fits})", arg=page.wait_for_selector(".theatre > .scroll:has(.box)"))
+    page.locator(".box").first.scroll_into_view_if_needed()
+    page.locator("[data-do=forward]").click()
+    expect(page.locator(".narration")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".moving").first).to_be_in_viewport()
