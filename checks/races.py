@@ -33,7 +33,7 @@ def whole_orders(python: Path) -> Iterator[tuple[str, bool]]:
         "import hashlib, numpy as np\n"
         "print(hashlib.sha256(np.concatenate(list(dataset.as_numpy_iterator()))).hexdigest())\n"
     )
-    sources = {link: link.program + digest for link in links}
+    sources = {link: link.program.rpartition("print(")[0] + digest for link in links}
     results = ask(python, sources.values())
     for link, source in sources.items():
         ours = sha256(mixing.pipeline(link.values).order().tobytes()).hexdigest()

@@ -1,14 +1,14 @@
 """Could a program have printed this? A schedule that does, or the place where none can."""
 
 import re
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pipeline_core.analysis.search import Search
 from pipeline_core.analysis.steering import continued
 from pipeline_core.analysis.targets import Exact, Loose
 from pipeline_core.analysis.tries import Guide
+from pipeline_core.engine.chance import decode
 from pipeline_core.engine.world import World
 from pipeline_core.program.run import Program
 from pipeline_core.progress import Progress, silent
@@ -90,13 +90,12 @@ def explain(
 ) -> Explanation:
     """The text is the whole output. Only if no run prints it exactly is its spacing let go."""
     _check(text)
-    start = time.monotonic()
     loose = _look_for(program, _Towards(Loose(text), False), seconds, progress)
     if loose.verdict != "possible":
         return loose
-    exact = _look_for(
-        program, _Towards(Exact(text), False), max(seconds / 4, time.monotonic() - start), progress
-    )
+    if continued(program, decode(loose.schedule)).stdout == text:
+        return replace(loose, how="exactly")
+    exact = _look_for(program, _Towards(Exact(text), False), seconds / 4, progress)
     return exact if exact.verdict == "possible" else loose
 
 

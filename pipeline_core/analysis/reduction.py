@@ -7,11 +7,10 @@ And a move that races with nothing can be made at once.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Literal
 
 from pipeline_core.engine.chance import MAIN
-from pipeline_core.engine.graph import Op, Site
+from pipeline_core.engine.graph import Op, Site, one_at_a_time
 from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, InitializeEpochs, QueueOp
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.readers import Count, Read
@@ -60,10 +59,6 @@ def _clash(a: Role, b: Role) -> bool:
     return a == b or "any" in (a, b)
 
 
-def _one_at_a_time(plan: Sequence[Op]) -> bool:
-    return all(earlier in later.needs for earlier, later in pairwise(plan))
-
-
 class Reducer:
     """For one try."""
 
@@ -83,7 +78,7 @@ class Reducer:
             settled = assumed.quiet and (self.stopped or (assumed.safe and bool(stopping)))
             reached = all(t.coordinator in (*stopping, *world.stops) for t in live)
             return ready[:1] if settled and reached else self._unlike(ready)
-        if not (assumed.safe and self._orderly and _one_at_a_time(main.evaluation.plan)):
+        if not (assumed.safe and self._orderly and one_at_a_time(main.evaluation.plan)):
             return self._unlike(ready)
         needed = self._needed(live)
         options = [number for number in ready if number in needed]
@@ -114,7 +109,7 @@ class Reducer:
         for thread in self.world.threads[self._known :]:
             if isinstance(thread, Worker):
                 # A failure withdraws the thread's other requests, so their order would matter.
-                self._orderly &= _one_at_a_time(thread.evaluation.plan)
+                self._orderly &= one_at_a_time(thread.evaluation.plan)
                 for target, role in uses_of(thread):
                     self._users.setdefault(target, []).append((thread, role))
         self._known = len(self.world.threads)

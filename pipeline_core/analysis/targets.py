@@ -30,7 +30,10 @@ class Exact:
 
     def match(self, stdout: str) -> Match:
         same = len(stdout) if self.text.startswith(stdout) else _shared(self.text, stdout)
-        return Match(same, same, same < len(stdout), same == len(self.text))
+        departs = same < len(stdout)
+        while departs and same and _WORD.match(stdout[same - 1]):  # Half a number is no progress.
+            same -= 1
+        return Match(same, same, departs, same == len(self.text))
 
 
 class _Squeezed(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
@@ -100,6 +101,10 @@ def operations(nodes: Iterable[Node], fed: Collection[Node] = ()) -> tuple[Op, .
         if isinstance(node, Op):
             found.add(node)
     return tuple(sorted(found, key=lambda op: op.site))
+
+
+def one_at_a_time(plan: Sequence[Op]) -> bool:
+    return all(earlier in later.needs for earlier, later in pairwise(plan))
 
 
 @dataclass

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pipeline_core.engine.data.function import Notes
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.graph import Built, Evaluation, Node, Site, operations
+from pipeline_core.engine.errors import OpError, Unsupported
+from pipeline_core.engine.graph import Built, Evaluation, Node, Site, one_at_a_time, operations
 from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
@@ -135,7 +135,12 @@ class Runtime:
         if not all(thread.done for thread in self.world.threads[1:]):
             self.contended += plan
         self.world.observer.fetching(self.world.runners, nodes)
-        return self.world.run(nodes, feeds)
+        try:
+            return self.world.run(nodes, feeds)
+        except OpError:
+            # A failure cancels the other operations, unless they have already run.
+            self.unordered = self.unordered or not one_at_a_time(plan)
+            raise
 
     def seeds(self, seed: object) -> Seeds | None:
         """Combine an operation's seed with the global one. None means not reproducible."""

@@ -131,7 +131,7 @@ def test_any_bytes_give_a_description(data, at, removed, inserted):
 @given(st.integers(0, len(RECORDS[2]) - 1), st.integers(0, 255))
 def test_a_mangled_message_with_a_good_checksum_still_gives_a_program(at, byte):
     found = look(file([RECORDS[2][:at] + bytes([byte]) + RECORDS[2][at + 1 :]]))
-    assert run(parsing_program(found, "f")).outcome == "ok"
+    assert run(parsing_program(found, "f") + "print()").outcome == "ok"
 
 
 def test_labels_come_in_stored_order_across_files():

@@ -12,41 +12,30 @@ from pipeline_core.program.run import Program
 from tests.support import races
 
 UNHURRIED = 600
-TRIES = 120
 
 
 def endings(source, merges=True, **assumed):
-    """What a search finds within so many tries, and whether that is all."""
-    search, found = Search(Program(source), UNHURRIED), set()
+    search = Search(Program(source), UNHURRIED)
     search.known.merges, search.known.assumed = merges, Assumptions(**assumed)
-    for result, _ in search:
-        found.add((result.stdout, result.outcome))
-        if search.tries > TRIES:
-            return found, False
-    return found, True
+    return {(result.stdout, result.outcome) for result, _ in search}
 
 
+# Random programs that are small enough for the search without reductions.
 @pytest.mark.parametrize(
-    ("seeds", "without"),
-    [
-        (range(0, 40), {"safe": False}),
-        (range(40, 80), {"safe": False, "anonymous": False}),
-        (range(80, 150), {"safe": False, "anonymous": False, "quiet": False}),
-        (range(150, 190), {"merges": False}),
-    ],
+    "seed", [0, 7, 8, 13, 19, 24, 29, 40, 51, 77, 93, 108, 130, 143, 146, 152, 159, 165]
 )
-def test_no_reduction_loses_an_output_of_a_random_program(seeds, without):
-    compared = 0
-    for seed in seeds:
-        source = races.program(seed)
-        reduced, complete = endings(source)
-        if complete:
-            plain, whole = endings(source, **without)
-            seen = sample(Program(source), "uniform", 15, UNHURRIED).counts
-            assert plain | {outcome[:2] for outcome in seen} <= reduced, source
-            assert not whole or plain == reduced, source
-            compared += whole
-    assert compared >= 5
+def test_the_reductions_lose_no_output(seed):
+    source = races.program(seed)
+    reduced = endings(source)
+    assert reduced == endings(source, safe=False, anonymous=False, quiet=False)
+    seen = sample(Program(source), "uniform", 30, UNHURRIED).counts
+    assert {outcome[:2] for outcome in seen} <= reduced
+
+
+@pytest.mark.parametrize("seed", [0, 7, 13, 40, 51, 59, 77, 93, 96, 108, 124, 144, 159, 165])
+def test_merging_states_loses_no_output(seed):
+    source = races.program(seed)
+    assert endings(source) == endings(source, merges=False)
 
 
 def link(address):
