@@ -47,7 +47,7 @@ class _Director:
     def __init__(self, trace: Trace, text: Text, specs: bool, narrow: bool) -> None:
         self.trace, self.text = trace, text
         self.story = Story(trace)
-        self.drawings = Drawings(self.story, text)
+        self.drawings = Drawings(self.story, text, narrow)
         labels = Labels(self.story, self.drawings, text, specs)
         self.layout = arrange(labels, narrow)
         self.scenery, self.narrator = Scenery(labels, self.layout), Narrator(labels)

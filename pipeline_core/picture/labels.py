@@ -82,7 +82,7 @@ class Labels:
             notes.append("stage.pips")
         if any(State("leaked") in self.story.states[t] for t in inside):
             notes.append("stage.leaked")
-        return " · ".join(map(self.text, notes[:2]))
+        return " · ".join(map(self.text, notes[: 1 if self.drawings.narrow else 2]))
 
     def wire(self, source: str, target: str) -> list[str]:
         """The lines that label a wire. A thread passes on what its queue holds."""

@@ -16,6 +16,7 @@ _LINE = 21  # Of a token with several lines.
 _INSET = 4
 _BATCH_LIMIT = Size(560, 260)
 _LARGE = 16  # A batch of more examples is drawn compactly.
+_NARROW_BATCH = Size(300, 480)
 _FILE_LIMIT = Size(200, 200)
 _MOST_PIPS = 5
 
@@ -57,8 +58,9 @@ def words(token: Token) -> str:
 
 
 class Drawings:
-    def __init__(self, story: Story, text: Text) -> None:
+    def __init__(self, story: Story, text: Text, narrow: bool = False) -> None:
         self.story, self.text = story, text
+        self.narrow, self._batch_limit = narrow, _NARROW_BATCH if narrow else _BATCH_LIMIT
         self.tokens = story.trace.tokens
         # One width for all numbers keeps the columns of a batch in line.
         numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
@@ -105,7 +107,7 @@ class Drawings:
         seat = self.largest(self._model(number))
         # Examples that are rows stack up, as they do in the printed array.
         columns = 1 if self._is_row(number) else token.slots
-        limit = _BATCH_LIMIT if token.slots <= _LARGE else Size(260, max(130, seat.h))
+        limit = self._batch_limit if token.slots <= _LARGE else Size(260, max(130, seat.h))
         return Point(_INSET, _INSET), grid(token.slots, seat, limit, columns)
 
     def _is_row(self, batch: int) -> bool:

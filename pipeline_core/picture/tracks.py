@@ -50,6 +50,7 @@ class Router:
                 if self.column[source] < index:
                     self.targets[source].append(name)
         self.found = Tracks()
+        self._edge = 0  # The right one, of the band that was placed last.
         self._ends: dict[str, list[Point]] = {}  # Each source's wire, as far as it has come.
 
     def arrange(self, top: int, roomy: bool) -> Tracks:
@@ -89,15 +90,22 @@ class Router:
         bands: list[Band] = [[]]
         rest = self.width - 2 * _APART
         for column in (self._build(column, Size(width, height)) for column in body):
-            if bands[-1] and self._span(column) > rest:
-                bands, rest = [*bands, []], self.width - 2 * _BEND
+            if bands[-1] and self._span(column) + _TRACK * (self._wires(column) - 2) > rest:
+                bands, rest = [*bands, []], self._room(bands[-1]) - _APART
             bands[-1].append(column)
             rest -= self._span(column) + _BEND
         final = self._build(last, Size(rest, height + 45))
         cramped = rest < _LEAST_OUTPUT and any(panel.cramped for panel in final)
         if bands[-1] and (cramped or self._span(final) > rest):
-            return [*bands, [self._build(last, Size(self.width - 2 * _BEND, height + 45))]]
+            return [*bands, [self._build(last, Size(self._room(bands[-1]), height + 45))]]
         return [*bands[:-1], [*bands[-1], final]]
+
+    def _wires(self, column: list[Panel]) -> int:
+        return sum(bool(self.targets.get(name)) for panel in column for name in panel.boxes)
+
+    def _room(self, above: Band) -> int:
+        """In the band below, beside the wires that come round into it."""
+        return self.width - _BEND - _TRACK * self._wires(above[-1])
 
     def _place(self, band: Band, top: int) -> int:
         """Levels are found from 0 on, and the band is then moved below `top`."""
@@ -106,7 +114,8 @@ class Router:
         earlier, extents = len(self.found.routes), []
         for column in band:
             extents += self._stack(column, x)
-            self.found.right = max(self.found.right, x + self._span(column))
+            self._edge = x + self._span(column)
+            self.found.right = max(self.found.right, self._edge)
             x += self._span(column) + _BEND
         shift = Point(0, top - min(extents))
         for panel in (panel for column in band for panel in column):
@@ -126,7 +135,7 @@ class Router:
     def _wrap(self, top: int) -> tuple[int, int]:
         """Lead the open wires round to the left edge. Returns where the next band may begin."""
         wires = sorted(self._ends.values(), key=lambda points: points[-1].y)
-        right, count = self.found.right + _APART, len(wires)
+        right, count = self._edge + _APART, len(wires)
         for number, points in enumerate(wires):
             outer = (count - 1 - number) * _TRACK
             turn, level, back = right + outer, top + outer, self.left + outer
@@ -135,7 +144,7 @@ class Router:
                 Point(back, number * _TRACK),
                 Point(self.left + count * _TRACK, number * _TRACK),
             ]
-        self.found.right = right + count * _TRACK
+        self.found.right = max(self.found.right, right + (count - 1) * _TRACK)
         return top + count * _TRACK + _APART // 2, self.left + count * _TRACK + _BEND
 
     def _level(self, panel: Panel) -> int | None:

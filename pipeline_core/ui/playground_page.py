@@ -96,7 +96,8 @@ def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
         for stand_in in data["stand_ins"][:_MOST_STAND_INS]:
             name, value = stand_in["name"], stand_in["text"]
             whole = stand_in["whole"] and value.isascii() and value.isdigit() and len(value) < 15
-            key, label = f"stand_in_{whole}_{name}", name.replace("_", "\\_")
+            # Labels are Markdown, in which only a leading underscore begins emphasis.
+            key, label = f"stand_in_{whole}_{name}", f"`{name}`" if name[0] == "_" else name
             st.session_state[key] = int(value) if whole else value
             tied: dict[str, Any] = {"key": key, "on_change": changed, "args": (name, key)}
             if whole:

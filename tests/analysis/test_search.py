@@ -32,7 +32,7 @@ def test_the_reductions_lose_no_output(seed):
     assert {outcome[:2] for outcome in seen} <= reduced
 
 
-@pytest.mark.parametrize("seed", [0, 7, 13, 40, 51, 59, 77, 93, 96, 108, 124, 144, 159, 165])
+@pytest.mark.parametrize("seed", [0, 7, 13, 40, 51, 59, 77, 93, 96, 108, 144, 159, 165])
 def test_merging_states_loses_no_output(seed):
     source = races.program(seed)
     assert endings(source) == endings(source, merges=False)

@@ -115,10 +115,12 @@ def test_the_tab_key_reaches_the_examples_and_every_button(visit):
     page = visit("shuffle")
     player_of(page).focus()
     reached = []
-    for _ in range(16):
+    for _ in range(17):
         page.keyboard.press("Tab")
         reached.append(player_of(page).evaluate("r => r.getRootNode().activeElement?.ariaLabel"))
-    buttons = page.locator(".transport button").evaluate_all("all => all.map(b => b.ariaLabel)")
+    buttons = page.locator(".transport button:visible").evaluate_all(
+        "all => all.map(b => b.ariaLabel)"
+    )
     assert {"1", *buttons} <= set(reached)
 
 

@@ -45,3 +45,10 @@ def test_bystanders_stay_put_in_a_shuffle_buffer():
         for seat, token in enumerate(seating.seats[buffer]):
             assert token is None or seats.setdefault(token, seat) == seat
     assert len(seats) == 16
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_preset_fits_a_phone_at_a_readable_size(lang):
+    runs = {str(link): link.run() for link in PRESETS}
+    widths = {n: direct(r.trace, r.stdout, Text(lang), narrow=True).size.w for n, r in runs.items()}
+    assert {name: width for name, width in widths.items() if width > 398} == {}
