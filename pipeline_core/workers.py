@@ -124,7 +124,8 @@ def serve(niceness: int) -> None:
                 send("raise", RuntimeError(traceback.format_exc()))
 
 
-# Separate pools, so that a long export or search never makes a pasted program wait.
-PROGRAMS = Pool(size=3, seconds=20, niceness=5)
+# Separate pools, so that slow work never makes quick work wait.
+LESSONS = Pool(size=2, seconds=60, niceness=0)  # A class needs more than the server's one core.
+PROGRAMS = Pool(size=2, seconds=30, niceness=5)
 CHORES = Pool(size=2, seconds=180, niceness=15)
 SPARE = Pool(size=1, seconds=30, niceness=19)  # For what nobody has asked for.

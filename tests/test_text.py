@@ -1,6 +1,8 @@
 import re
 from string import Formatter
 
+from pipeline_core.lessons.links import parse_link
+from pipeline_core.paths import ROOT
 from pipeline_core.text import Text, catalogue
 
 EN, ZH = catalogue("en"), catalogue("zh")
@@ -26,3 +28,11 @@ def test_chinese_sentences_are_translated():
 
 def test_a_count_of_one_takes_the_singular():
     assert [Text("en")("stage.examples", count=n) for n in (1, 2)] == ["1 example", "2 examples"]
+
+
+def test_every_link_in_the_manual_opens():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
+    links = re.findall(r"[`'](/?[a-z_]+\?[^`' ]+)[`']", manual)
+    assert len(links) > 10
+    assert all(parse_link(link).program for link in links)

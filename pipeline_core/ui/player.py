@@ -18,7 +18,7 @@ _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
 def load(view: View) -> dict[str, Any]:
     """Raises ValueError if a schedule does not fit."""
     links = [link for link in (view.link, view.pin) if link]
-    pool = workers.PROGRAMS if any(link.foreign for link in links) else None
+    pool = workers.PROGRAMS if any(link.foreign for link in links) else workers.LESSONS
     private = any(link.uploads for link in links)
     return jobs.call(
         pool,
