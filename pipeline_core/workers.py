@@ -122,6 +122,7 @@ def serve(niceness: int) -> None:
                 send("raise", Exhausted())
             except Exception:
                 send("raise", RuntimeError(traceback.format_exc()))
+            del args  # They may hold a visitor's files.
 
 
 # Separate pools, so that slow work never makes quick work wait.

@@ -110,6 +110,13 @@ def test_a_missing_file_fails_and_the_samples_can_stand_in():
     assert batchscope("run", "-", "--file=../coco", stdin=line).stdout == "6\n"
 
 
+def test_a_thread_that_fails_behind_a_caught_error_is_reported():
+    program = batchscope("code", "queue_runners?local_variables_initializer=0").stdout
+    done = batchscope("run", "-", stdin=program.replace("coord.join()", ""))
+    assert (done.exit_code, done.stdout) == (0, "OutOfRangeError\n")
+    assert "producer failed first" in done.stderr
+
+
 def test_outcomes_and_explain_answer_in_json(tmp_path):
     link = "batch_join?enqueue_many=true"
     found = json.loads(batchscope("outcomes", link, "--json").stdout)

@@ -106,7 +106,7 @@ def _report(link: Link, result: Run) -> None:
     from pipeline_core.picture import waiting
 
     text, lines = Text("en"), list[str]()
-    if result.outcome not in ("ok", "limit", "unsupported"):  # The trace knows who is to blame.
+    if result.crashed or result.outcome == "hang":  # The trace knows who is to blame.
         result = run(link.program, schedule=result.schedule, record=True, **link.inputs)
     for note in diagnosis.notes(result, text):
         if note.kind != "tally":

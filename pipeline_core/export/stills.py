@@ -33,7 +33,10 @@ class Stills:
     def sheet(self, step: int, progress: float = 1) -> Sheet:
         """With `progress` below 1, the step's tokens are still on their way."""
         text, link, sheet = self.text, self.view.link, Sheet(self.room)
-        sheet.say(text(f"{link.lesson.route}.title"), "title")
+        if link.pasted:  # The program says what this is better than any title.
+            sheet.lines(self._program(step), "code", band="pane")
+        else:
+            sheet.say(text(f"{link.lesson.route}.title"), "title")
         sheet.y += 10
         shapes = "".join(_sprite(sprite, step, progress) for sprite in self.scene.sprites)
         sheet.figure(shapes, self.scene.size)
@@ -64,6 +67,22 @@ class Stills:
 
     def travels(self, step: int) -> bool:
         return any(_route(sprite, step) for sprite in self.scene.sprites)
+
+    def _program(self, step: int) -> list[list[Phrase]]:
+        """The lines around the current one, each cut to the width of the picture."""
+        rows, current = (
+            self.view.link.program.expandtabs().splitlines(),
+            self.scene.moments[step].line,
+        )
+        first = max(0, min(current - _MOST_PRINTED // 2, len(rows) - _MOST_PRINTED))
+        lines = []
+        for number, row in enumerate(rows[first : first + _MOST_PRINTED], first + 1):
+            start, *rest = wrap(
+                [Phrase(f"{number:3}  {row[:400]}")], "code", self.room - 2 * _PADDING
+            )
+            look = "narration" if number == current else ""
+            lines.append([Phrase(start[0].text + "…" * bool(rest), look)])
+        return lines
 
     def _sentence(self, step: int) -> list[list[Phrase]]:
         room = self.room - _PADDING

@@ -13,6 +13,7 @@ import numpy as np
 from pipeline_core.engine.chance import SCHEDULERS, Chance, Replay
 from pipeline_core.engine.errors import Failure, Halt, Limit, ScheduleMismatch, Unsupported
 from pipeline_core.engine.limits import MAX_DEPTH
+from pipeline_core.engine.waits import first_fault
 from pipeline_core.engine.world import World
 from pipeline_core.program.faults import caught
 from pipeline_core.program.formatting import describe
@@ -63,6 +64,7 @@ class Run:
     missing_files: tuple[str, ...] = ()  # As the program spelled them.
     discarded: tuple[int, ...] = ()  # The lines that made a dataset and threw it away.
     findings: tuple[Finding, ...] = ()  # What its datasets did with their examples.
+    crashed: bool = False  # Did a queue runner's thread fail?
 
     @property
     def racy(self) -> bool:
@@ -150,6 +152,7 @@ def _run(program: Completer, source: str, record: bool) -> Run:
         tuple(name.decode(errors="replace") for name in world.files.missing),
         tuple(sorted(program.discarded)),
         findings(runtime),
+        first_fault(world) is not None,
     )
 
 
