@@ -5,6 +5,13 @@ class Chooser {
     Object.assign(this, { player, box: player.find(".chooser") });
   }
 
+  // Somebody who has just taken over should not have to look for the first choice.
+  seek() {
+    const { player } = this;
+    const next = Object.keys(player.scene.offers).map(Number).find((step) => step >= player.step);
+    if (player.data.manual && next !== undefined) player.jump(next);
+  }
+
   show(step) {
     const { box, player } = this;
     const { manual, words } = player.data;
@@ -30,7 +37,8 @@ class Chooser {
       buttons.push(element("button", { textContent: words.next_choice, onclick: () => player.jump(next) }));
     }
     box.ariaLabel = box.firstElementChild.textContent = words[offer?.kind ?? (next === undefined ? "no_more_choices" : "no_choice")];
-    box.lastElementChild.replaceChildren(...buttons);
+    box.querySelector("div").replaceChildren(...buttons);
+    box.querySelector("b").textContent = player.data.goal ?? "";
     if (hadFocus) (box.querySelector("button:enabled") ?? player.root).focus({ preventScroll: true });
   }
 }

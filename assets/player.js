@@ -61,6 +61,7 @@ class Player {
       if (old.cue !== data.cue && data.step !== null) this.jump(data.step);
       if (old.cue !== data.cue) this.bringIntoView();
       this.refit();
+      if (old.manual !== data.manual || old.cue !== data.cue) this.chooser.seek();
       return this.chooser.show(this.step);
     }
     this.marks = data.moments.flatMap(({ mark }, step) => (mark ? [step] : []));
@@ -71,7 +72,10 @@ class Player {
     this.pause();
     this.show(data.stage.size[1] ? step : this.last, false);
     if (data.demo && !calm()) this.play();
-    if (old && old.cue !== data.cue) this.bringIntoView();
+    if (old && old.cue !== data.cue) {
+      this.bringIntoView();
+      this.chooser.seek();
+    }
   }
 
   // A panel further down has sent the learner here.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pipeline_core.analysis.search import Search
 from pipeline_core.analysis.steering import continued
-from pipeline_core.analysis.targets import Exact, Loose
+from pipeline_core.analysis.targets import Exact, Loose, Values
 from pipeline_core.analysis.tries import Guide
 from pipeline_core.engine.chance import decode
 from pipeline_core.engine.world import World
@@ -22,7 +22,7 @@ _TOKEN = re.compile(r"[\w.-]+|\S")
 class Explanation:
     verdict: Verdict
     schedule: str  # If it is not possible: that of a run which comes closest.
-    how: Literal["exactly", "loosely", "as_beginning", ""] = ""
+    how: Literal["exactly", "loosely", "as_beginning", "in_values", ""] = ""
     line: int = 0  # Of the first place in the text that no run reaches, from 1.
     column: int = 0
     before: str = ""  # The text that leads up to it.
@@ -104,7 +104,13 @@ def explain_pasted(
 ) -> Explanation:
     """The text may be only the beginning of the output."""
     _check(text)
-    return _look_for(program, _Towards(Loose(text), True), seconds, progress)
+    loose = _look_for(program, _Towards(Loose(text), True), seconds, progress)
+    # Where a run differs in a value, letting the brackets go cannot help.
+    in_a_value = all(t[:1].isdigit() for t in (loose.found, *loose.instead))
+    if loose.verdict == "possible" or in_a_value or not any(map(str.isalnum, text)):
+        return loose
+    bare = _look_for(program, _Towards(Values(text), True), seconds, progress)
+    return replace(bare, how="in_values") if bare.verdict == "possible" else bare
 
 
 def _check(text: str) -> None:

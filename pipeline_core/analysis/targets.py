@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 # These differ between versions and platforms, and say nothing about the order.
 _DTYPE = re.compile(r"(,dtype=[\w.]+)(?=[),])|((?:np|numpy)\.[a-z]+\d*_?\()[^()]*(\))")
+_NO_VALUE = re.compile(
+    r"(tf\.Tensor|array|shape=\(.*?\)|dtype=[\w.]+|np\.\w+(?=\()|b(?=')|[^\w.-])"
+)
 _WORD = re.compile(r"[\w.-]")
 
 
@@ -49,14 +52,14 @@ class _Squeezed(NamedTuple):
         return len(pair) == 2 and number not in self.gaps and all(map(_WORD.match, pair))
 
 
-def _squeeze(text: str) -> _Squeezed:
+def _squeeze(text: str, noise: re.Pattern[str]) -> _Squeezed:
     positions = [
         index for index, letter in enumerate(text) if not letter.isspace() and letter != "\ufeff"
     ]
     dropped = {
         index
-        for found in _DTYPE.finditer("".join(text[position] for position in positions))
-        for group in (1, 2, 3)
+        for found in noise.finditer("".join(text[position] for position in positions))
+        for group in range(1, noise.groups + 1)
         for index in range(*found.span(group))
     }
     kept = [index for index in range(len(positions)) if index not in dropped]
@@ -72,12 +75,14 @@ def _squeeze(text: str) -> _Squeezed:
 class Loose(Exact):
     """Spacing and dtypes do not count. A line break may be a console's, even inside a number."""
 
+    noise = _DTYPE
+
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self._wanted = _squeeze(text)
+        self._wanted = _squeeze(text, self.noise)
 
     def match(self, stdout: str) -> Match:
-        wanted, printed = self._wanted, _squeeze(stdout)
+        wanted, printed = self._wanted, _squeeze(stdout, self.noise)
         same = _shared(wanted.letters, printed.letters)
         # 1 23 is not 12 3.
         for number in sorted(wanted.gaps.keys() ^ printed.gaps.keys()):
@@ -90,3 +95,9 @@ class Loose(Exact):
             while printed.joined(same):
                 same -= 1
         return Match(wanted.positions[same], printed.positions[same], departs, ends)
+
+
+class Values(Loose):
+    """Nor do brackets and commas, for those who type just the numbers."""
+
+    noise = _NO_VALUE

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
 from pipeline_core.engine.values import Array, Element, Value
@@ -28,9 +28,6 @@ class Built:
     """Something that the program built. It never changes; its state lives in the World."""
 
     site: Site
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
 
 
 class Output(NamedTuple):

@@ -82,7 +82,12 @@ def _mark_first(link: Link, answer: set[str], found: Followed) -> Mark:
     if extra and found.complete:
         return _mark_order(link, extra[:1], found)
     if missed := [name for name in found.witnesses if name not in answer]:
-        return Mark("wrong", "missed", {"name": missed[0]}, *_shown(link, found, missed[0]))
+        return Mark(
+            "wrong",
+            "missed",
+            {"name": missed[0], "instead": list(found.witnesses)},
+            *_shown(link, found, missed[0]),
+        )
     if extra:
         return _mark_order(link, extra[:1], found)
     return Mark("right", "all_found" if found.complete else "all_known", {}, *_shown(link, found))

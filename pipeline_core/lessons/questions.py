@@ -31,7 +31,7 @@ def _plans(*kinds: Kind) -> tuple[Plan, ...]:
 QUESTIONS = {
     "batch": _plans("batch", "first", "steer", "count", "ending", "labels"),
     "batch_join": _plans("first", "batch", "next", "steer", "count", "ending"),
-    "shuffle": _plans("first", "next", "buffer", "steer", "count"),
+    "shuffle": _plans("next", "first", "buffer", "steer", "count"),
     "stage_order": (
         Plan("batch", 0, {"b": ()}),
         Plan("batch", 1, {"a": ()}),

@@ -9,7 +9,7 @@ from pipeline_core.lessons.uploads import Uploads
 def _own_records(uploads: Uploads) -> tuple[str, str]:
     """Lines that name a visitor's files and define `parse`, and how the files are compressed."""
     compression = uploads.files[0].inspection.compression
-    names = [file.name for file in uploads.files if file.inspection.compression == compression]
+    names = uploads.alike()
     note = "  # One reader takes one kind of compression." * (len(names) < len(uploads.files))
     numbers = [(name, dtype) for name, dtype in uploads.scalars().items() if dtype != "string"]
     body = "    return tf.strings.length(record)"

@@ -20,6 +20,11 @@ class Uploads:
     def contents(self) -> dict[str, bytes]:
         return {file.name: file.data for file in self.files}
 
+    def alike(self) -> list[str]:
+        """The names of those that are compressed as the first is."""
+        compression = self.files[0].inspection.compression
+        return [file.name for file in self.files if file.inspection.compression == compression]
+
     def scalars(self) -> dict[str, str]:
         """The dtype of each feature that has one value in all examined records, ids first."""
         each = [

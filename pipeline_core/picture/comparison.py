@@ -61,6 +61,7 @@ def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Si
     """The picture, its size, and its gist in a sentence."""
     sides = [_outputs(side, text) for side in (pinned, current)]
     shapes, y, total, different = [], _LINE, 0, 0
+    right = 0
     left = max(svg.text_width(side.name, "name") for side in (pinned, current)) + _GAP
     for name in sides[0] | sides[1]:
         pairs = list(zip_longest(*(side.get(name, []) for side in sides)))
@@ -79,6 +80,7 @@ def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Si
             for pair in band:
                 shapes.append(svg.group(Point(x, y + 8), _column(pair, pitch)))
                 x += _width(pair) + _GAP
+            right = max(right, x)
             y += 2 * pitch + 20
     notes = [text("compare.more", count=_MOST)] * any(
         len(o) > _MOST for s in sides for o in s.values()
@@ -89,7 +91,14 @@ def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Si
         shapes.append(svg.text(Point(0, y + 10), note, "caption"))
         y += _LINE
     gist = text("compare.differ" if different else "compare.same", count=different, total=total)
-    return svg.text(Point(0, 10), gist, "heading") + "".join(shapes), Size(room, y), gist
+    right = max(
+        right, svg.text_width(gist, "heading"), *(svg.text_width(n, "caption") for n in notes)
+    )
+    return (
+        svg.text(Point(0, 10), gist, "heading") + "".join(shapes),
+        Size(min(room, right), y),
+        gist,
+    )
 
 
 _Pair = tuple[_Item | None, ...]

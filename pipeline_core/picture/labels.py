@@ -31,8 +31,19 @@ class Labels:
         if place.kind == "thread":
             count = sum(other.panel == place.panel for other in self.places.values())
             return self.text(f"stage.threads.{place.facts['role']}", count=count), "heading"
+        if name := self.alias(name):
+            return name, "heading code"
         key = f"queue.{place.facts['type']}" if place.kind == "queue" else place.kind
         return self.text(f"stage.{key}"), "heading"
+
+    def alias(self, name: str) -> str:
+        """A queue that has a twin goes by its variable, and so does its producer."""
+        queues = {n: self.places[n] for n in self.story.places("queue")}
+        if self.places[name].facts.get("role") == "producer":
+            name = next((n for n, queue in queues.items() if name in queue.inputs), name)
+        kinds = [queue.facts["type"] for queue in queues.values()]
+        twin = name in queues and kinds.count(queues[name].facts["type"]) > 1
+        return str(queues[name].facts.get("name", ""))[:20] if twin else ""
 
     def _output(self, name: str) -> tuple[str, str]:
         """Called what the program calls it, wherever that tells something."""
@@ -97,6 +108,8 @@ class Labels:
 
     def thread(self, name: str) -> str:
         facts = self.places[name].facts
+        if alias := self.alias(name):
+            return self.text("thread.producer_of", name=alias)
         return self.text(f"thread.{facts['role']}", number=facts["number"])
 
     def status(self, name: str, state: State) -> str:

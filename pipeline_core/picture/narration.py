@@ -39,8 +39,10 @@ class Narrator:
         said = self.text(f"step.{self._variant(step)}", **facts)
         if step.facts.get("rest"):
             said += self.text("step.rest", count=step.facts["rest"])
+        if said.startswith(str(facts["who"])):  # Other first words may be names in code.
+            said = said[0].upper() + said[1:]
         phrases = []
-        for part in re.split(f"([{_TOKENS}{_WAS}])", said[0].upper() + said[1:]):
+        for part in re.split(f"([{_TOKENS}{_WAS}])", said):
             tokens = step.facts.get(_MARKS[part], ()) if part in _MARKS else None
             phrases += self._tokens(tokens) if isinstance(tokens, tuple) else [Phrase(part)]
         return [phrase for phrase in phrases if phrase.text]

@@ -96,6 +96,9 @@ class Uses:
                 known = DATA if name in _ARRAY_ATTRIBUTES else ""
                 yield DATASET if name in DATASET_METHODS else known
             case ast.Call(func) if func is node:
+                method = getattr(node, "id", "")
+                if method in DATASET_METHODS and isinstance(self._parents[parent], ast.Attribute):
+                    yield f"{DATASET}.{method}"  # The middle of a chain, as prose quotes it.
                 yield _UNCHANGED if self._in_function(parent) else ""
             case ast.Call(func, args) if node in args:
                 yield from _for_argument(func, args.index(node))

@@ -81,6 +81,7 @@ class QueuePlaces(Tape):
         if queue_name(spec) in self.trace.places:
             return queue_name(spec)
         facts: dict[str, str | int] = {"capacity": spec.capacity}
+        facts["name"] = self.names.get(spec.site.number, "")
         facts["type"] = "shuffle" if spec.shuffles else "padding" if spec.padding else "fifo"
         if spec.min_after_dequeue is not None:
             facts["min_after_dequeue"] = spec.min_after_dequeue

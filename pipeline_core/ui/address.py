@@ -64,7 +64,7 @@ def link_to(link: Link, label: str, manual: bool = False) -> None:
     st.page_link(
         page,
         label=label,
-        query_params=View(link, text().lang, 0 if manual else None, manual=manual).query,
+        query_params=View(link, text().lang, 1 if manual else None, manual=manual).query,
     )
 
 

@@ -36,7 +36,7 @@ def _live(lesson: Lesson, text: Text) -> None:
         return
     link = view.link
     above = st.container(gap="xsmall")
-    player.show(view, data)
+    player.show(view, data | {"goal": quiz.goal(link, text)})
     with above:
         controls.heading(link, text)
     with above.container(key="controls", gap="xxsmall"):

@@ -18,6 +18,7 @@ _FORMS = {
     "dataset": ("n", "classes", "shards", "bytes_per_example", "stored"),
     "pipeline": ("cycle_length", "buffer_size", "batch_size", "seed", "shuffle_shards"),
 }
+_MUCH = 10**9  # Bytes.
 _SETTINGS = {setting.name: setting for setting in LESSON.settings}
 
 
@@ -163,6 +164,9 @@ def _advise(link: Link, subject: _Subject, score: float, text: Text) -> None:
         }
         key = "resharded" if shards != len(pipe.shard_sizes) else name
         lines.append(text(f"mixing.advice.{key}", cycle=curve.pipeline.cycle_length, **facts))
-    if curves["plain"].enough > 1:
+    smallest = min(curve.enough for curve in curves.values())
+    if smallest < pipe.batch_size:
+        lines.append(text("mixing.advice.classes_only"))
+    elif smallest * each > _MUCH:
         lines.append(text("mixing.advice.rewrite"))
     right.container(key="advice").markdown("\n".join(lines))

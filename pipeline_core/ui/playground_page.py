@@ -16,6 +16,7 @@ from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, lesson_page, player
 
 _MOST_STAND_INS = 24
+_CHALLENGES = set(map(samples.unpaired, range(2, 7)))
 
 
 def show() -> None:
@@ -49,7 +50,8 @@ def _live(text: Text) -> None:
         if data["racy"]:
             with st.container(key="controls"):
                 controls.chance(link, text)
-    player.show(view, data)
+    goal = text("quiz.right") if link.program in _CHALLENGES and data["mixed_up"] else ""
+    player.show(view, data | {"goal": goal and f"✓ {goal}"})
     lesson_page.below(link, data, text)
 
 
@@ -71,7 +73,7 @@ def _editor(link: Link, line: int | None, text: Text) -> None:
 
 
 def _challenge(link: Link, data: dict[str, Any], text: Text) -> None:
-    if link.program in map(samples.unpaired, range(2, 7)):
+    if link.program in _CHALLENGES:
         kind = "right" if data["mixed_up"] else "info"
         address.note(kind, "challenge", text(f"quiz.labels.{kind}"))
 

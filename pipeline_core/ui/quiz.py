@@ -89,14 +89,30 @@ def _answer(question: Question, text: Text) -> list[str]:
     return list(answer)
 
 
+def _progress(question: Question, link: Link, text: Text) -> tuple[str, str, str] | None:
+    """How the learner's own schedule fares: a kind of note, a verdict and its reason."""
+    if any_schedule(link) != question.link or not link.values["schedule"]:
+        return None
+    pairs = zip(delivered(link, question.output), question.given, strict=False)
+    if miss := next(((got, name) for got, name in pairs if got.name != name), None):
+        said = text("mark.steer", step=miss[0].step, got=miss[0].name, name=miss[1])
+        return "warning", text("quiz.not_yet"), said
+    return "right", text("quiz.right"), text("mark.steered")
+
+
 def _steer(question: Question, link: Link, text: Text) -> None:
-    if any_schedule(link) == question.link and link.values["schedule"]:
-        found = delivered(link, question.output)
-        pairs = zip(found, question.given, strict=False)
-        if miss := next(((got, name) for got, name in pairs if got.name != name), None):
-            said = text("mark.steer", step=miss[0].step, got=miss[0].name, name=miss[1])
-            address.note("warning", "mark", text("quiz.not_yet"), said)
-        else:
-            address.note("right", "mark", text("quiz.right"), text("mark.steered"))
+    if found := _progress(question, link, text):
+        address.note(found[0], "mark", *found[1:])
     if st.button(text("player.manual"), key="steer", type="primary"):
+        st.session_state["challenge"] = question
         address.send_to_player(question.link, manual=True)
+
+
+def goal(link: Link, text: Text) -> str:
+    """For the player, since the question is out of sight while the learner steers."""
+    question: Question | None = st.session_state.get("challenge")
+    if question is None or any_schedule(link) != question.link:
+        return ""
+    found = _progress(question, link, text)
+    solved = f" ✓ {found[1]}" if found and found[0] == "right" else ""
+    return text("quiz.goal", given=" ".join(question.given)) + solved

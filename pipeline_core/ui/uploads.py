@@ -28,7 +28,11 @@ def attached(link: Link) -> Link:
 
 
 def complaints(link: Link, text: Text) -> list[str]:
-    return [text("uploads.lacking")] if link.values.get("upload") and not link.uploads else []
+    if link.uploads is None:
+        return [text("uploads.lacking")] if link.values.get("upload") else []
+    read = link.uploads.alike()
+    partly = link.lesson.route == "tfrecord" and len(read) < len(link.uploads.files)
+    return [text("uploads.mixed", names=", ".join(read))] if partly else []
 
 
 def panel(link: Link, text: Text) -> None:

@@ -150,3 +150,11 @@ def test_a_beginning_ends_between_numbers():
     assert not Loose("[1").match("[13 2]").covers
     assert Loose("[13").match("[13 2]").covers
     assert not Loose("[1 23]").match("[12 3]").whole
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"), [("[1, 9, 17, 9]", "possible"), ("1 9 17 3", "impossible")]
+)
+def test_just_the_numbers_are_enough_on_the_page(typed, verdict):
+    found = explain_pasted(link("batch_join"), typed, UNHURRIED)
+    assert (found.verdict, found.found) == (verdict, "3" * (verdict == "impossible"))

@@ -113,6 +113,7 @@ def test_the_badge_the_list_of_outputs_and_an_explanation(visit):
 def test_a_question_is_marked_and_its_step_can_be_watched(visit):
     page = visit("shuffle?n=8&buffer_size=2&lang=zh")
     page.get_by_text("先预测，再观看").click()
+    page.locator(".st-key-skip button").click()
     for name in "123":
         page.locator(".st-key-panel_quiz").get_by_text(name, exact=True).click()
     page.get_by_role("button", name="检查").click()

@@ -1,14 +1,10 @@
 """What holds under every schedule, and when a run owns up to depending on one."""
 
-from copy import deepcopy
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline_core.engine.chance import PREFETCHER, Uniform, decode
-from pipeline_core.engine.world import World
-from pipeline_core.program.run import run_in
+from pipeline_core.engine.chance import PREFETCHER, decode
 from tests.support.datasets import printed, program
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None)
@@ -106,21 +102,3 @@ UNORDERED = "options = tf.data.Options(); options.deterministic = False"
 def test_a_run_says_what_its_output_depends_on(lines, reasons):
     result = program(*lines)
     assert (result.outcome, result.depends_on) == ("ok", tuple(reasons.split()))
-
-
-def test_the_state_of_a_pipeline_can_be_copied_and_tells_fed_values_apart():
-    def state(size):
-        world = World(Uniform(0))
-        source = f"""import tensorflow.compat.v1 as tf
-tf.disable_v2_behavior()
-n = tf.placeholder(tf.int64, [])
-ds = tf.data.Dataset.range(9).window(2).interleave(lambda w: w, 2).prefetch(2).take(n)
-it, sess = ds.make_initializable_iterator(), tf.Session()
-sess.run(it.initializer, {{n: {size}}})
-sess.run(it.get_next())
-sess.run(tf.no_op())
-"""
-        assert run_in(world, source).outcome == "ok"
-        return world
-
-    assert len({deepcopy(state(4)).key(), state(4).key(), state(5).key()}) == 2

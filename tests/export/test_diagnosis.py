@@ -96,3 +96,8 @@ def test_a_programs_strings_stay_text_in_every_export():
 def test_a_link_with_a_cut_or_huge_program_is_refused(code):
     with pytest.raises(ValueError, match="code must be a whole program"):
         parse_link(f"playground?code={code}")
+
+
+def test_the_middle_of_a_chain_gets_a_dataset_to_go_on_from():
+    link = LESSON.link(code="shuffle(BUFFER_SIZE).batch(BATCH_SIZE)", set=("BUFFER_SIZE=1",))
+    assert link.run().stdout.startswith("tf.Tensor([1 2 3 4]")
