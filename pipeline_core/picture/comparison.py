@@ -71,17 +71,19 @@ def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Si
             shapes.append(svg.text(Point(0, y + 12), name, "heading code"))
             y += _LINE
         for band in _bands(pairs[:_MOST], room - left - 2 * _RING):
-            pitch = max(item.size.h for pair in band for item in pair if item) + 6
-            for row, side in enumerate((pinned, current)):
-                shapes.append(
-                    svg.text(Point(0, y + pitch * row + pitch // 2 + 5), side.name, "name")
-                )
+            heights = [
+                max((i.size.h for i in row if i), default=_LINE) for row in zip(*band, strict=True)
+            ]
+            for side, top, height in zip(
+                (pinned, current), (0, heights[0] + 6), heights, strict=True
+            ):
+                shapes.append(svg.text(Point(0, y + 8 + top + height // 2), side.name, "name"))
             x = left + _RING
             for pair in band:
-                shapes.append(svg.group(Point(x, y + 8), _column(pair, pitch)))
+                shapes.append(svg.group(Point(x, y + 8), _column(pair, heights)))
                 x += _width(pair) + _GAP
             right = max(right, x)
-            y += 2 * pitch + 20
+            y += sum(heights) + 32
     notes = [text("compare.more", count=_MOST)] * any(
         len(o) > _MOST for s in sides for o in s.values()
     )
@@ -122,14 +124,14 @@ def _bands(pairs: list[_Pair], room: int) -> list[list[_Pair]]:
     return bands
 
 
-def _column(pair: _Pair, pitch: int) -> str:
+def _column(pair: _Pair, heights: list[int]) -> str:
     shapes = [
-        svg.group(Point(0, pitch * row), item.shape, "done")
+        svg.group(Point(0, (heights[0] + 6) * row), item.shape, "done")
         for row, item in enumerate(pair)
         if item
     ]
     if _differs(pair):
-        size = Size(_width(pair) + 2 * _RING, 2 * pitch - 6 + 2 * _RING)
+        size = Size(_width(pair) + 2 * _RING, sum(heights) + 6 + 2 * _RING)
         shapes.insert(0, svg.rect(ZERO.plus(Point(-_RING, -_RING)), size, "differs", 10))
         shapes.append(svg.circle(Point(size.w - _RING - 1, -_RING + 1), 8, "badge"))
         shapes.append(svg.text(Point(size.w - _RING - 1, -_RING), "≠", "sign", "middle"))

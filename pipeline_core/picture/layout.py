@@ -127,7 +127,10 @@ def _columns(labels: Labels, lane: list[str]) -> list[Column]:
     entered: set[str] = set()
     last = max((depth(name) for name in lane if places[name].kind != "output"), default=0)
     columns: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in sorted(lane, key=lambda name: (places[name].kind == "files", is_producer(name))):
+    # Each producer comes right after the queue that it fills.
+    fed = {source: name for name in lane for source in places[name].inputs if is_producer(source)}
+    rank = {n: (places[n].kind == "files", lane.index(fed.get(n, n)), n in fed) for n in lane}
+    for name in sorted(lane, key=rank.__getitem__):
         column = {"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))
         if places[name].facts.get("role") != "rejected":
             columns[column][places[name].panel].append(name)

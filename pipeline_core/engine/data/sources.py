@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage, require
-from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Element, Value, row
 
 
@@ -96,19 +95,9 @@ class Group(Stage):
         return len(self.items)
 
 
-class LiveGenerator:
-    """A generator of the program in mid-run: the one piece of state that cannot be copied."""
-
-    def __init__(self, elements: Iterator[tuple[Array, ...]]) -> None:
-        self.elements = elements
-
-    def __deepcopy__(self, memo: object) -> LiveGenerator:
-        raise Unsupported("copying a run while it reads from a Python generator")
-
-
 @dataclass
 class Generating(Cursor):
-    live: LiveGenerator | None = field(default=None, compare=False)
+    live: Iterator[tuple[Array, ...]] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +112,8 @@ class Generator(Stage):
     def next(self, cursor: Generating, context: Context) -> Item | None:
         context.spend()
         if cursor.live is None:
-            cursor.live = LiveGenerator(self.start(*(value.array for value in self.arguments)))
-        arrays = next(cursor.live.elements, None)
+            cursor.live = self.start(*(value.array for value in self.arguments))
+        arrays = next(cursor.live, None)
         context.observer.requested(context.reading)  # The generator may have read another dataset.
         if arrays is None:
             return None
