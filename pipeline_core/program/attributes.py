@@ -53,6 +53,8 @@ def attribute(owner: Any, name: str) -> Any:
         return class_of(owner)
     if isinstance(owner, Exposed | Failure):
         names = getattr(owner, "NAMES", ())
+        if name in getattr(owner, "ABSENT", ()):
+            raise failure(AttributeError, f"TensorFlow's {kind.__name__} has no attribute {name}")
         if name not in names:
             raise _lacking(kind.__name__, name, names)
         return _read(owner, name)
@@ -107,6 +109,8 @@ def _member(module: Module, name: str) -> Any:
         return machine().private(member.make) if isinstance(member, Private) else member
     if module is TENSORFLOW_1 and name == "compat":
         return TENSORFLOW.members[name]
+    if name == "contrib" and module in (TENSORFLOW, TENSORFLOW_1):
+        raise failure(AttributeError, "TensorFlow 2 has no tf.contrib; see tf.data.experimental")
     root, _, path = f"{module.name}.{name}".partition(".")
     if root == "tensorflow" and f"compat.v1.{path}" in EXPORTS:
         text = f"TensorFlow 2 has no tf.{path}; it is now tf.compat.v1.{path}"

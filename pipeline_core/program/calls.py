@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from inspect import signature
 from typing import Any
 
 from pipeline_core.engine.errors import Failure, Unsupported
@@ -11,6 +12,7 @@ from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import check_data
 from pipeline_core.program.survey import survey
 from pipeline_core.tf.base import EXPORTS, Exposed
+from pipeline_core.tf.dataset import Dataset
 
 Guard = Callable[..., Any]  # Takes the function, then its arguments, and makes the call.
 
@@ -90,6 +92,8 @@ def _tensorflow(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
     if args or kwargs:
         check_data(*args, *kwargs.values(), promoted=False)
         run.spend(survey(*args, *kwargs.values()).items)
+    elif isinstance(getattr(function, "__self__", None), Dataset):
+        real(signature(function).bind)  # A dataset's methods need what TensorFlow's need.
     try:
         result = function(*args, **kwargs)
     except StopIteration as error:

@@ -41,7 +41,9 @@ def check_name(name: str) -> None:
         raise Unsupported(f"the name {name} in a class")
 
 
-def make_class(qualified: str, bases: list[Any], body: dict[str, Any]) -> type:
+def make_class(
+    qualified: str, bases: list[Any], body: dict[str, Any], annotated: tuple[str, ...]
+) -> type:
     machine().spend(_PRICE)
     bases = [base for base in bases if base is not object]
     for base in bases:
@@ -52,7 +54,7 @@ def make_class(qualified: str, bases: list[Any], body: dict[str, Any]) -> type:
             raise Unsupported(f"a class that extends {base.__name__}")
     for name in body:
         check_name(name)
-    body = {**body, "__module__": "__main__", "__qualname__": qualified}
+    body = {**body, "__module__": "__main__", "__qualname__": qualified, "__annotated__": annotated}
     made: type = real(type, qualified.rpartition(".")[2], tuple(bases) or (Instance,), body)
     return made
 

@@ -222,7 +222,8 @@ def _either(test: Getter, yes: Getter, no: Getter) -> Getter:
 
 def _by_chance(function: Any, given: list[Any]) -> bool:
     plain = all(isinstance(arg, str | set | frozenset) for arg in given)
-    return plain and any(function is other for other in ORDERED_BY_CHANCE)
+    listing = isinstance(function, Native) and function.name in ("glob", "iterdir")
+    return plain and (listing or any(function is other for other in ORDERED_BY_CHANCE))
 
 
 def _keywords(keywords: list[tuple[str | None, Getter]], frame: Frame) -> dict[str, Any]:

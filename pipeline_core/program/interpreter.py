@@ -103,12 +103,14 @@ class Interpreter(Handling):
     def _class(self, node: ast.ClassDef, scope: Scope) -> Getter:
         inner = scope.child("class", node.name, node.body, [])
         bases, body = self.spread(node.bases, scope), self.block(node.body, inner)
+        targets = [part.target for part in node.body if isinstance(part, ast.AnnAssign)]
+        annotated = tuple(dict.fromkeys(t.id for t in targets if isinstance(t, ast.Name)))
 
         def define(frame: Frame) -> type:
             given = bases(frame)
             namespace = Frame({"__doc__": ast.get_docstring(node, clean=False)}, frame, False)
             finish(body(namespace))
-            made = make_class(inner.name, given, namespace.values)
+            made = make_class(inner.name, given, namespace.values, annotated)
             namespace.values["__class__"] = made
             return made
 
@@ -134,6 +136,8 @@ class Interpreter(Handling):
 
         def load(frame: Frame) -> None:
             for alias, store in zip(node.names, stores, strict=True):
+                if "contrib" in f"{getattr(node, 'module', '')}.{alias.name}".split("."):
+                    raise Unsupported("importing tf.contrib; see tf.data.experimental")
                 if isinstance(node, ast.ImportFrom):
                     store(frame, attribute(self.load_module(node.module or ""), alias.name))
                 else:

@@ -16,8 +16,8 @@ from pipeline_core.program.formatting import percent
 from pipeline_core.program.iteration import collect, feed, surveyed
 from pipeline_core.program.machine import check_bits, machine
 from pipeline_core.program.survey import ATOMS, SETS, WORD, length, survey
-from pipeline_core.tf.base import Exposed
-from pipeline_core.tf.tensor import EagerTensor
+from pipeline_core.tf.base import Exposed, failure
+from pipeline_core.tf.tensor import EagerTensor, Tensor
 
 Binary = Callable[[Any, Any], Any]
 
@@ -180,6 +180,8 @@ def get_item(owner: Any, key: Any) -> Any:
 
 def set_item(owner: Any, key: Any, value: Any) -> None:
     _check_key(owner, key)
+    if isinstance(owner, Tensor):
+        raise failure(TypeError, "a tensor does not support item assignment")
     if isinstance(owner, np.ndarray):
         check_data(value)
         machine().spend(np.size(real(operator.getitem, owner, key)) // 512)

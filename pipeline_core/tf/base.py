@@ -36,6 +36,7 @@ class Exposed:
 
     NAMES: ClassVar[tuple[str, ...]] = ()
     SETTABLE: ClassVar[tuple[str, ...]] = ()  # Those that a program may assign.
+    ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though TensorFlow lacks them too.
     built: Built | None = None  # What the stage calls by this object's variable name.
 
     def __repr__(self) -> str:

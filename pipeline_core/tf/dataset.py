@@ -46,6 +46,10 @@ class Dataset(Recipe, iterators.Typed):
         *("cardinality", "element_spec", "as_numpy_iterator", "__iter__", "__len__"),
         *("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes"),
     )
+    ABSENT = (
+        *("shape", "dtype", "numpy", "size", "length", "next", "get_next", "initializer", "eval"),
+        *("get_shape", "tolist", "to_list", "append", "head", "split", "reshape", "batch_size"),
+    )
 
     def then(
         self,

@@ -4,7 +4,7 @@ from typing import Any
 
 from pipeline_core.engine import readers
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, integer, record, refuse
+from pipeline_core.tf.base import Exposed, export, failure, integer, record, refuse
 from pipeline_core.tf.building import dense, label
 from pipeline_core.tf.dtypes import INT64, STRING
 from pipeline_core.tf.queues import QueueBase
@@ -30,6 +30,8 @@ class Reader(Exposed):
         return self._read(queue, [most], name, "ReaderReadUpToV2", "keys values")
 
     def _read(self, queue: Any, most: list[Tensor], name: Any, title: str, fields: str) -> Any:
+        if isinstance(queue, list | str):
+            raise failure(AttributeError, "a reader needs a queue; use string_input_producer")
         if not isinstance(queue, QueueBase) or queue.dtypes != [STRING]:
             raise Unsupported("reading from other than a queue of file names")
         with current().naming(name, title) as unique:

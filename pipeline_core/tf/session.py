@@ -1,6 +1,7 @@
 """`tf.Session`: where a graph meets the scheduler."""
 
 from contextlib import AbstractContextManager
+from types import MethodType
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,8 @@ from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstrea
 from pipeline_core.engine.values import Element, Value, fits
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
+from pipeline_core.tf.data.iterators import GraphIterator
+from pipeline_core.tf.data.recipe import Recipe
 from pipeline_core.tf.dtypes import STRING, leaves, to_array
 from pipeline_core.tf.graphs import Block, Graph, get_default_graph
 from pipeline_core.tf.runtime import current
@@ -194,6 +197,8 @@ def get_default_session() -> Session | None:
 def _fetchable(leaf: Any) -> Any:
     if leaf is None or isinstance(leaf, int | float | np.ndarray | np.generic):
         raise failure(TypeError, "only tensors and operations can be fetched", "fetched_value")
+    if isinstance(leaf, Recipe | GraphIterator | MethodType):
+        raise failure(TypeError, "only tensors and operations can be fetched; call get_next()")
     if isinstance(leaf, EagerTensor) or not isinstance(leaf, Tensor | Operation):
         raise Unsupported(f"fetching a {type(leaf).__name__}")
     return leaf

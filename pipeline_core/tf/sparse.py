@@ -51,6 +51,7 @@ def _indices(array: Array) -> Array:
 class Rows(Tensor):
     """`static` is the shape of the cells, without the length of the rows."""
 
+    ABSENT = ()
     dtype: RowsType
 
     def __init__(self, dtype: RowsType, source: Output | Array, shape: Shape | None = None) -> None:

@@ -18,24 +18,31 @@ from pipeline_core.tf.sparse import pack_rows
 from pipeline_core.tf.tensor import Tensor, apply, known
 
 
-def _each(function: Callable[..., Any], value: Any, dtype: DType = STRING) -> Tensor:
+def each(function: Callable[..., Any], value: Any, dtype: DType = STRING) -> Tensor:
     tensor = dense(value, dtype=STRING)
     return apply(np.frompyfunc(function, 1, 1), [tensor], (dtype, tensor.static))
+
+
+def characters(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise Unsupported("this operation on text that is not UTF-8") from None
 
 
 def _text(name: str, value: Any) -> bytes:
     return bytes(known(name, value, STRING).item())
 
 
-export("strings.lower")(lambda input, *, name=None: _each(bytes.lower, input))
-export("strings.upper")(lambda input, *, name=None: _each(bytes.upper, input))
-export("strings.strip", v1="string_strip")(lambda input, name=None: _each(bytes.strip, input))
+export("strings.lower")(lambda input, *, name=None: each(bytes.lower, input))
+export("strings.upper")(lambda input, *, name=None: each(bytes.upper, input))
+export("strings.strip", v1="string_strip")(lambda input, name=None: each(bytes.strip, input))
 
 
 @export("strings.length")
 def length(input: Any, *, unit: Any = "BYTE", name: Any = None) -> Tensor:
     characters = {"BYTE": len, "UTF8_CHAR": lambda text: sum(b & 0xC0 != 0x80 for b in text)}
-    return _each(characters[unit], input, INT32)
+    return each(characters[unit], input, INT32)
 
 
 @export("strings.substr", v1="substr")
@@ -116,7 +123,23 @@ def _splitter(sep: Any, maxsplit: Any) -> Callable[[bytes], list[bytes]]:
 
 @export(v2="strings.split")
 def split(input: Any, sep: Any = None, maxsplit: Any = -1, name: Any = None) -> Tensor:
-    tensor, pieces = dense(input, dtype=STRING), _splitter(sep, maxsplit)
+    return _split(input, _splitter(sep, maxsplit))
+
+
+@export("strings.bytes_split")
+def bytes_split(input: Any, name: Any = None) -> Tensor:
+    return _split(input, lambda text: [bytes([byte]) for byte in text])
+
+
+@export("strings.unicode_split")
+def unicode_split(input: Any, input_encoding: Any, *, name: Any = None) -> Tensor:
+    if input_encoding != "UTF-8":
+        raise Unsupported('an encoding other than "UTF-8"')
+    return _split(input, lambda text: [letter.encode() for letter in characters(text)])
+
+
+def _split(input: Any, pieces: Callable[[bytes], list[bytes]]) -> Tensor:
+    tensor = dense(input, dtype=STRING)
     if tensor.static == ():
         return apply(lambda text: pieces(text.item()), [tensor], (STRING, (None,)))
     if tensor.ndim != 1:

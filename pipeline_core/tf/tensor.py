@@ -38,6 +38,9 @@ class Tensor(Exposed):
     NAMES: ClassVar[tuple[str, ...]] = (
         *("dtype", "shape", "get_shape", "set_shape", "ndim", "name", "eval", "numpy"),
     )
+    ABSENT: ClassVar[tuple[str, ...]] = (
+        *("astype", "reshape", "tolist", "decode", "item", "flatten", "split", "size", "run"),
+    )
     __array_priority__ = 100  # So that `array + tensor` is a tensor.
 
     label: str | None = None  # TensorFlow's name for it, such as "add_1:0", where that is certain.

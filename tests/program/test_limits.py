@@ -85,7 +85,7 @@ OUT_OF_REACH = [
     "list(map('{0.members}'.format, [os]))",
     "os.system",
     "os.sep = 'x'",
-    "np.load",
+    "np.memmap",
     "np.ones(1).tofile",
     "np.ones(1).ctypes",
     "np.ndarray(4)",

@@ -16,10 +16,13 @@ MODULES = {
     for file, names in {
         "arrays": "numpy",
         "chance": "random",
+        "paths": "pathlib",
+        "records": "dataclasses",
         "standard": "collections copy functools itertools math operator pprint six string struct "
         "typing warnings",
-        "system": "glob os sys tempfile time",
+        "system": "glob os shutil sys tempfile time",
         "tables": "csv json",
+        "text": "logging re textwrap",
     }.items()
     for name in names.split()
 }

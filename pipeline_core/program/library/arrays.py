@@ -1,6 +1,7 @@
 """Everyday NumPy. Nothing here reaches a file, raw memory or a setting that outlives the run."""
 
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from math import prod
 from typing import Any
@@ -15,9 +16,8 @@ from pipeline_core.program.formatting import check_showable
 from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import check_broadcast, check_data, check_product
 from pipeline_core.program.survey import survey
-from pipeline_core.tf.base import Module
-from pipeline_core.tf.base import Listed
-from pipeline_core.tf.tensor import EagerTensor
+from pipeline_core.tf.base import Listed, Module, failure
+from pipeline_core.tf.tensor import EagerTensor, Tensor
 
 _KEYWORDS = {"axis", "axes", "dtype", "keepdims", "decimals", "ddof", "copy", "side", "kind"}
 _KEYWORDS |= {"return_counts", "return_index", "return_inverse", "rtol", "atol", "shift", "k"}
@@ -51,6 +51,9 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         mine = [owner] if isinstance(owner, np.ndarray | np.generic) else []
         given = [*mine, *args, *kwargs.values()]
         widest, found = check_data(*given), survey(*given)
+        converts = getattr(function, "nin", 0) == 1 or function in (np.array, np.asarray)
+        if converts and len(args) == 1 and not kwargs and type(args[0]) is Tensor:
+            raise failure(NotImplementedError, "a symbolic tensor has no value yet for NumPy")
         for other in found.others:
             if not isinstance(other, type | np.dtype | range | complex | Listed):
                 raise Unsupported(f"a {type(other).__name__} given to NumPy; make a list of it")
@@ -190,6 +193,11 @@ _SCALARS = (
 )
 _NAMES = "e generic inf integer floating nan ndarray newaxis number object_ pi str_ bytes_"
 
+
+def _stored(name: str, /, *args: Any, **kwargs: Any) -> Any:
+    return getattr(import_module(f"{__package__}.array_files"), name)(*args, **kwargs)
+
+
 NUMPY = Module(
     "numpy",
     {
@@ -243,6 +251,7 @@ NUMPY = Module(
             },
         ),
         "set_printoptions": Native("set_printoptions", _set_printoptions),
+        **{name: Native(name, partial(_stored, name)) for name in ("load", "save", "savetxt")},
         "random": Private(lambda: import_module(f"{__package__}.chance").NUMPY_RANDOM),
     },
 )

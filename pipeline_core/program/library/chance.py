@@ -110,6 +110,7 @@ NUMPY_RANDOM = _module(
     RandomState=guarded(np.random.RandomState, _seeded),
     default_rng=guarded(np.random.default_rng, _seeded),
 )
+NUMPY_RANDOM.members["sample"] = NUMPY_RANDOM.members["random_sample"]
 RANDOM = _module(
     "random",
     random.Random,

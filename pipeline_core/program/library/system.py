@@ -15,16 +15,31 @@ from pipeline_core.program.faults import Opaque, own, real
 from pipeline_core.program.iteration import Lazy
 from pipeline_core.program.library.methods import check_codec
 from pipeline_core.program.machine import machine
-from pipeline_core.tf.base import Module
+from pipeline_core.tf.base import Module, failure
+from pipeline_core.tf.dtypes import STRING
+from pipeline_core.tf.tensor import Tensor
 
 _SETTLING_SLEEP = 0.1  # Seconds in which other threads do all that they can.
 _SETTLING_TICKS = 5_000
+
+
+def _reject_tensors(*paths: Any) -> None:
+    if any(isinstance(path, Tensor) and path.dtype is STRING for path in paths):
+        raise failure(TypeError, "Python needs a file name as text, not as a tensor")
+
+
+def _on_names(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _reject_tensors(*args)
+    return deep(function, *args, **kwargs)
 
 
 def _on_disk(action: Callable[..., Any]) -> Callable[..., Any]:
     """The file system's errors are those of a real one."""
 
     def act(path: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if type(path) is Tensor:  # Python takes an eager one for a buffer of bytes.
+            _reject_tensors(path)
+        path = os.fspath(path) if isinstance(path, os.PathLike) else path
         if not isinstance(path, str | bytes) or len(path) > 1000 or b"\0" in os.fsencode(path):
             raise Unsupported("this as the name of a file")
         files = machine().runtime.world.files
@@ -136,16 +151,30 @@ def _remove(files: Files, path: str) -> None:
     del files[path]
 
 
+@_on_disk
+def _rmtree(files: Files, path: str, ignore_errors: bool = False) -> None:
+    if {".", ".."} & {*path.removeprefix("./").split("/")} or not path.strip("./"):
+        raise Unsupported("removing this folder")
+    if not files.is_folder(path):
+        if ignore_errors:
+            return
+        raise _error(errno.ENOTDIR if path in files else errno.ENOENT, path)
+    top = os.fsencode(posixpath.normpath(path)) + b"/"
+    for name in [name for name in files if name.startswith(top)]:
+        del files[name]
+    files.folders = {name: None for name in files.folders if not (name + b"/").startswith(top)}
+
+
 def _by_chance(names: list[bytes], like: str) -> list[Any]:
     """A disk lists a folder in no fixed order."""
     return machine().arrange([*(map(os.fsdecode, names) if isinstance(like, str) else names)])
 
 
 @_on_disk
-def _glob(files: Files, pattern: str) -> list[str]:
+def _glob(files: Files, pattern: str, *, include_hidden: bool = False) -> list[str]:
     shown = os.fsencode(pattern).count(b"/.") + os.fsencode(pattern).startswith(b".")
     machine().spend(len(files.folders) * len(files) // 8)
-    names = [name for name in files.glob(pattern) if (b"/" + name).count(b"/.") <= shown]
+    names = [n for n in files.glob(pattern) if include_hidden or (b"/" + n).count(b"/.") <= shown]
     if not names:
         files.note_missing(pattern)
     return _by_chance(names, pattern)
@@ -170,11 +199,7 @@ class TemporaryDirectory(Opaque):
         self.cleanup()
 
     def cleanup(self) -> None:
-        files, top = machine().runtime.world.files, self.name.encode() + b"/"
-        machine().spend(len(files) + len(files.folders))
-        for path in [path for path in files if path.startswith(top)]:
-            del files[path]
-        files.folders = {path: None for path in files.folders if not (path + b"/").startswith(top)}
+        _rmtree(self.name, ignore_errors=True)
 
 
 class _Stream(Opaque):
@@ -217,7 +242,7 @@ allow([_Stream], {"write flush": _own_method})
 _listdir = _on_disk(lambda files, path: _by_chance(files.listing(path), path))
 _PATH = Module(
     "os.path",
-    members(posixpath, {"basename dirname isabs join normpath split splitext": deep})
+    members(posixpath, {"basename dirname isabs join normpath split splitext": _on_names})
     | natives(exists=_on_disk(Files.exists), isdir=_on_disk(Files.is_folder))
     | natives(isfile=_on_disk(Files.__contains__))
     | natives(getsize=_on_disk(lambda files, path: len(files.read(path))))
@@ -230,6 +255,7 @@ OS = Module(
     | {"path": _PATH, "sep": "/", "linesep": "\n", "environ": Private(_environment)},
 )
 GLOB = Module("glob", natives(glob=_glob))
+SHUTIL = Module("shutil", natives(rmtree=_rmtree))
 TEMPFILE = Module(
     "tempfile",
     natives(mkdtemp=_mkdtemp, gettempdir=lambda: "/tmp", TemporaryDirectory=TemporaryDirectory),
@@ -237,4 +263,4 @@ TEMPFILE = Module(
 TIME = Module("time", natives(sleep=_sleep))
 SYS = Module("sys", {"stdout": _Stream(True), "stderr": _Stream(False), "maxsize": 2**63 - 1})
 
-ORDERED_BY_CHANCE = (list, tuple, OS.members["listdir"], GLOB.members["glob"])
+ORDERED_BY_CHANCE = (list, tuple, OS.members["listdir"])

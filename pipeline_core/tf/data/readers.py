@@ -1,5 +1,6 @@
 """The datasets that list files and read them."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -52,6 +53,12 @@ def list_files(
     return dataset
 
 
+def _spelled(names: Any) -> Any:
+    if isinstance(names, list):
+        return list(map(_spelled, names))
+    return os.fspath(names) if isinstance(names, os.PathLike) else names
+
+
 def _reader(
     kind: Kind,
     title: str,
@@ -75,6 +82,7 @@ def _reader(
         return make(kind, title, _STRINGS, build, [], [names], compression, *sizes, name=name)
 
     if not isinstance(filenames, Dataset):
+        filenames = _spelled(filenames)
         empty = isinstance(filenames, list) and not filenames
         if (names := convert(filenames, STRING if empty else None)).dtype is not STRING:
             raise failure(TypeError, "file names must be strings")
