@@ -28,7 +28,7 @@ def test_a_lesson_opens_paused_fits_a_laptop_and_prints_its_output(visit, route,
 def test_the_start_page_plays_by_itself_and_leads_to_the_lessons(visit):
     page = visit("")
     at_step(page, 1)
-    expect(page.locator(".stage")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".stage").first).to_be_in_viewport(ratio=1)
     page.locator(".st-key-questions").get_by_role("link", name="shuffle").click()
     expect(page.locator(".player")).to_have_attribute("data-link", "shuffle")
 
@@ -107,5 +107,5 @@ def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
 @pytest.mark.parametrize("route", ["batch", "shuffle"])
 def test_charts_are_drawn_when_opened(visit, route):
     page = visit(route)
-    page.get_by_test_id("stExpander").first.locator("summary").click()
+    page.get_by_text("Compare the batches").first.click()
     expect(page.get_by_test_id("stVegaLiteChart").locator("svg.marks, canvas")).to_be_visible()
