@@ -1,10 +1,9 @@
 // Asks the server again about work under way, and hands a finished badge to the player.
 
-let lastInput = 0;
-for (const type of ["keydown", "pointerdown", "input"]) {
+let lastInput = performance.now();
+for (const type of ["keydown", "pointerdown", "input", "batchscope-playing"]) {
   document.addEventListener(type, () => (lastInput = performance.now()), true);
 }
-const playing = () => [...document.querySelectorAll(".stBidiComponent > *")].some((host) => host.shadowRoot?.querySelector(".playing"));
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const { again, patience = 0, badge, link } = data;
@@ -15,7 +14,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (again) {
     parentElement.timer = setInterval(() => {
       // Work that nobody asked for waits until the visitor pauses.
-      if (patience && (performance.now() < lastInput + patience || playing())) return;
+      if (performance.now() < lastInput + patience) return;
       // It goes on until the answer restarts it, since Streamlit drops a question during a rerun.
       setTriggerValue("again", true);
     }, again);

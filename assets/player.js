@@ -246,7 +246,11 @@ export default function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".player");
   if (!root.player) {
     root.player = new Player(root);
-    root.mirror = setInterval(() => root.player.mirrorStep(), URL_MS);
+    root.mirror = setInterval(() => {
+      root.player.mirrorStep();
+      // Holds back the messenger, which would ask the server for the badge.
+      if (root.player.timer) document.dispatchEvent(new Event("batchscope-playing"));
+    }, URL_MS);
     root.overhear = (event) => root.player.overhear(event);
     root.badge = ({ detail }) => detail.link === root.dataset.link && (root.querySelector("header .badge").textContent = detail.badge);
     root.refit = () => root.player.refit();

@@ -65,8 +65,10 @@ def test_keys_and_buttons_move_through_the_run_without_the_server(visit):
     expect(page.locator(".lit")).to_contain_text("sess.run(batch)")
     page.locator(".track input").fill("3")
     expect(page).to_have_url(re.compile("step=3"))
-    page.locator(".speed").select_option("8")
     page.locator("[data-do=play]").click()
+    # Longer than the pause after which the page asks for its badge.
+    page.wait_for_selector(".player[data-step='7']")
+    page.locator(".speed").select_option("8")
     at_step(page, last)
     assert before > 0
     assert len(sent) == before
