@@ -27,7 +27,10 @@ def shown() -> Programs:
 
 def whole(*kinds: str) -> Programs:
     paths = [path for kind in kinds for path in sorted((PROGRAMS / kind).glob("*.py.txt"))]
-    return {f"{path.parent.name}/{path.name.partition('.')[0]}": path.read_text(encoding="utf-8") for path in paths}
+    return {
+        f"{path.parent.name}/{path.name.partition('.')[0]}": path.read_text(encoding="utf-8")
+        for path in paths
+    }
 
 
 def cases() -> Programs:

@@ -1,9 +1,11 @@
+import compileall
 import sys
 from pathlib import Path
 
 import click
 
 from checks.bench import commands, load, pages, scale, searches
+from pipeline_core.paths import ROOT
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -25,6 +27,8 @@ BENCHMARKS = {
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(tensorflow: str, names: tuple[str, ...]) -> None:
     """Run the named benchmarks, or all. Fails if a target is missed."""
+    # pip compiles what it installs, TensorFlow included, but not an editable checkout.
+    compileall.compile_dir(ROOT / "pipeline_core", quiet=1)
     met = True
     for name in names or BENCHMARKS:
         for figure in BENCHMARKS[name](str(Path(tensorflow).absolute())):
