@@ -3,7 +3,6 @@
 import heapq
 import operator
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,7 @@ from pipeline_core.engine.philox import Seeds, Stream, seed_pair
 Order = NDArray[np.int64]
 
 MAX_EXAMPLES = 2**31 - 1
-_BITS = 15
-_CHUNK = 1 << _BITS  # Picks worked out at once: few enough to stay in the processor's cache.
+_CHUNK = 2**15  # Picks worked out at once: few enough to stay in the processor's cache.
 _LOW = 0xFFFFFFFF
 _EVERYTHING = -2  # What `cardinality()` gives for an unknown length.
 
@@ -29,7 +27,7 @@ def shuffle_order(n: int, buffer_size: int, seed: int) -> Order:
     size = n if buffer_size == _EVERYTHING else min(buffer_size, n)
     dealer = Stream(seed_pair(None, seed))
     seeds = dealer.word(), dealer.word()
-    waiting, order = np.arange(n, dtype=np.int32), np.empty(n, np.int64)
+    order = np.arange(n, dtype=np.int64)
     for start in range(0, n, _CHUNK):
         count, left = min(_CHUNK, n - start), n - start
         offsets = _words(seeds, start, count)
@@ -39,7 +37,7 @@ def shuffle_order(n: int, buffer_size: int, seed: int) -> Order:
             offsets %= np.minimum(np.arange(left, left - count, -1, dtype=np.int32), size).view(
                 np.uint32
             )
-        _swap(waiting[start:], offsets, order[start : start + count], size)
+        _swap(order[start:], np.arange(count) + offsets)
     return order
 
 
@@ -66,29 +64,29 @@ def _words(seeds: Seeds, start: int, count: int) -> NDArray[np.uint32]:
     return result.ravel()[:count]
 
 
-def _swap(waiting: NDArray[np.int32], offsets: NDArray[np.uint32], out: Order, size: int) -> None:
-    """Step i emits `waiting[i + offsets[i]]`, and moves `waiting[i]` into that hole.
+def _swap(waiting: Order, targets: Order) -> None:
+    """For each step i in turn, swaps `waiting[i]` with `waiting[targets[i]]`.
 
-    Steps with one target form a group. Its first step emits what was there all along, and each
-    other emits what the step before it moved in.
+    The first step aimed at a place emits what was there all along, and each later one emits what
+    the step before it moved in. Sorting the steps by target would be slower.
     """
-    count = len(offsets)
-    narrow = size + count < 1 << (32 - _BITS)  # Such keys sort twice as fast.
-    steps: NDArray[Any] = np.arange(count, dtype=np.uint32 if narrow else np.uint64)
-    keys = (steps + offsets) << _BITS | steps
-    keys.sort()
-    targets, movers = (keys >> _BITS).astype(np.intp), (keys & (_CHUNK - 1)).astype(np.intp)
+    count = len(targets)
+    steps, heads, emitted = np.arange(count), waiting[:count].copy(), waiting.take(targets)
+    # For now, a place notes the last step aimed at it: NumPy keeps the last of repeated indices.
+    waiting[:count] = steps
+    waiting[targets] = steps
     # What a step moves was itself moved there by the last step aimed at it, and so on back.
-    # Where an index repeats in an assignment, NumPy keeps the last value.
-    origin, near = np.arange(count), np.searchsorted(targets, count)
-    origin[targets[:near]] = movers[:near]
+    origin = waiting[:count]
     while not np.array_equal(origin, further := origin.take(origin)):
         origin = further
-    moved, emitted = waiting.take(origin.take(movers)), waiting.take(targets)
-    # A product, since branching on a mask this random is slow.
-    emitted[1:] += (moved[:-1] - emitted[1:]) * (targets[1:] == targets[:-1])
-    out[movers] = emitted
+    moved, aims = heads.take(origin), targets
+    # Each round finds the last step left at each place, and hands it what its forerunner moved.
+    while len(earlier := np.flatnonzero((last := waiting.take(aims)) != steps)):
+        steps, aims = steps.take(earlier), aims.take(earlier)
+        emitted[last.take(earlier)] = moved.take(steps)
+        waiting[aims] = steps
     waiting[targets] = moved
+    waiting[:count] = emitted
 
 
 def interleave_order(sizes: Sequence[int], shards: Sequence[int], cycle_length: int) -> Order:

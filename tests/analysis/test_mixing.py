@@ -37,7 +37,6 @@ def test_full_size_orders_are_tensorflows(n, buffer_size, digest):
 @given(st.integers(0, 90), st.integers(1, 100) | st.just(-2), st.integers(-(2**40), 2**40))
 def test_the_order_is_the_engines_across_chunk_borders(n, buffer_size, seed):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(orders, "_BITS", 3)
         patch.setattr(orders, "_CHUNK", 8)
         order = shuffle_order(n, buffer_size, seed).tolist()
     assert order == stepwise(f"R({n}).shuffle({buffer_size}, seed={seed})")
