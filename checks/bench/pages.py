@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -47,25 +48,27 @@ def _repaint(page: Page, control: str, watched: str) -> float:
     return float(median(times))
 
 
-def _one_button(page: Page) -> float:
+@contextmanager
+def _one_button() -> Iterator[app.Server]:
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "button.py")
         script.write_text(_ONE_BUTTON, encoding="utf-8")
         options = ["--server.headless=true", "--server.address=127.0.0.1"]
         options += ["--browser.gatherUsageStats=false", "--runner.postScriptGC=false"]
         with app.serving([*app.STREAMLIT, str(script), *options, "--server.port"]) as server:
-            page.goto(server.url)
-            return _repaint(page, ".st-key-click button", ".st-key-count")
+            yield server
 
 
 def pages(tensorflow: str) -> Iterator[Figure]:
-    with app.chromium() as browser, app.serving() as server:
+    with app.chromium() as browser, app.serving() as server, _one_button() as button:
         page = browser.new_page(viewport=app.LAPTOP)
-        baseline = _one_button(page)
         sent: list[object] = []
         page.on("websocket", lambda socket: socket.on("framesent", lambda f: sent.append(f)))
         rates, calls = [], 0
         for route in LESSONS:
+            # Timed anew beside each lesson, since a shared machine's speed drifts.
+            page.goto(button.url)
+            baseline = _repaint(page, ".st-key-click button", ".st-key-count")
             page.goto(f"{server.url}/{_UNSEEN.get(route, route)}")
             time = _repaint(page, ".st-key-another button", ".player[data-link]")
             detail = f"{time:.0f} ms against {baseline:.0f} ms"
