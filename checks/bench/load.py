@@ -19,6 +19,7 @@ from websockets.typing import Subprotocol
 from checks import app
 from checks.bench.figure import Figure
 from pipeline_core.lessons.links import LESSONS
+from pipeline_core.ui.lesson_page import HEAD_START
 
 CLASS, PAUSE, MINUTE = 30, 2.0, 60.0
 _SLOWEST = 4  # Times a lone visitor's median, for the 95th percentile.
@@ -65,7 +66,7 @@ class Visitor:
         widget.double_array_value.data.append(dice.choice([n for n in near if n != slider.value]))
         before, seconds = self.query, await self.rerun(message)
         self.errors += self.query == before  # The change did not take.
-        return seconds
+        return seconds - HEAD_START  # A fixed pause on both sides would flatter every ratio.
 
 
 def _connect(url: str) -> connect:

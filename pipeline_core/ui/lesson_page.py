@@ -1,5 +1,6 @@
 """The page of one lesson. The stage is sent first, and charts are built only when opened."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,8 @@ from pipeline_core.lessons.view import View
 from pipeline_core.program.run import Misfit
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, player, quiz, races, uploads
+
+HEAD_START = 0.1  # Seconds by which a changed stage goes out before its controls.
 
 
 def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
@@ -37,12 +40,21 @@ def _live(lesson: Lesson, text: Text) -> None:
     link = view.link
     above = st.container(gap="xsmall")
     player.show(view, data | {"goal": quiz.goal(link, text)})
+    _let_the_stage_paint(link)
     with above:
         controls.heading(link, text)
     with above.container(key="controls", gap="xxsmall"):
         controls.show(link, text)
         address.warn(problems)
     below(link, data, text)
+
+
+def _let_the_stage_paint(link: Link) -> None:
+    """Sent together, the stage would wait for the browser to redraw every control."""
+    route, before = st.session_state.get("on_stage", ("", ""))
+    st.session_state["on_stage"] = (link.lesson.route, str(link))
+    if route == link.lesson.route and before != str(link):
+        time.sleep(HEAD_START)
 
 
 def below(link: Link, data: dict[str, Any], text: Text) -> None:
