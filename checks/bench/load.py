@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle
+from itertools import count, cycle
 from random import Random
 from statistics import median, quantiles
 from typing import NamedTuple
@@ -140,12 +140,15 @@ def load(tensorflow: str) -> Iterator[Figure]:
         slowed, megabytes = asyncio.run(_beside_a_loop(server))
         detail = f"{1000 * _p95(slowed):.0f} ms, {megabytes:.0f} MB"
         yield Figure("the same beside an endless loop", _p95(slowed) / alone, detail, most=_SLOWEST)
-        size, largest = CLASS, {"times alone": 0, "a second": 0}
-        while _p95(times) <= 1:
+        largest = {"times alone": 0, "a second": 0}
+        for size in count(10, 10):
+            slow = _p95(
+                times if size == CLASS else asyncio.run(_class(server, size, MINUTE / 3))[0]
+            )
+            if slow > 1:
+                break
             largest["a second"] = size
-            if _p95(times) <= _SLOWEST * alone:
+            if slow <= _SLOWEST * alone:
                 largest["times alone"] = size
-            size += 10
-            times, _ = asyncio.run(_class(server, size, MINUTE / 3))
         yield Figure(f"largest class within {_SLOWEST} times alone", largest["times alone"])
         yield Figure("largest class within a second", largest["a second"])
