@@ -28,13 +28,12 @@ def catalogue(lang: str) -> dict[str, str]:
 class Text:
     def __init__(self, lang: str) -> None:
         self.lang = lang
-        self._entries = catalogue(lang)
 
     def __call__(self, key: str, /, **facts: object) -> str:
         """The entry, filled in. For a count of 1, an entry `key_one` is used if there is one."""
         if facts.get("count") == 1 and f"{key}_one" in self:
             key += "_one"
-        return self._entries[key].format(**facts)
+        return catalogue(self.lang)[key].format(**facts)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._entries
+        return key in catalogue(self.lang)

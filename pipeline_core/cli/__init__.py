@@ -1,5 +1,6 @@
 """The `batchscope` command. It imports Streamlit only to serve, so the rest starts quickly."""
 
+import gc
 import json
 import sys
 from typing import Any
@@ -32,6 +33,7 @@ class _ServesByDefault(click.Group):
 @click.version_option(package_name="batchscope")
 def main() -> None:
     """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
+    gc.freeze()  # Sweeping the imported modules at exit would be a tenth of a short run.
 
 
 for command in exports.export, exports.site, searches.outcomes, searches.explain, records.inspect:
