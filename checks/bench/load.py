@@ -142,9 +142,7 @@ def load(tensorflow: str) -> Iterator[Figure]:
         yield Figure("the same beside an endless loop", _p95(slowed) / alone, detail, most=_SLOWEST)
         largest = {"times alone": 0, "a second": 0}
         for size in count(10, 10):
-            slow = _p95(
-                times if size == CLASS else asyncio.run(_class(server, size, MINUTE / 3))[0]
-            )
+            slow = _p95(times if size == CLASS else asyncio.run(_class(server, size, MINUTE))[0])
             if slow > 1:
                 break
             largest["a second"] = size
