@@ -137,6 +137,8 @@ def chance(link: Link, text: Text) -> None:
     races = any(setting.name == "scheduler" for setting in settings)
     with st.container(horizontal=True, width="content", gap="xsmall", wrap=False):
         label = text("controls.another_race" if races else "controls.another_shuffle")
+        if link.pasted:  # It may have threads, unseeded picks or both.
+            label = text("controls.another_run")
         st.button(label, key="another", on_click=address.go, args=(following,))
         with st.popover(text("controls.schedule"), key="schedule"):
             for setting in settings:
