@@ -26,7 +26,7 @@ from tests.support.records import example, file
 RECORDS = [example(label=[i % 2], box=[0.5, 1.5], tags=[b"a"] * (i + 1)) for i in range(3)]
 PLAIN = file(RECORDS)
 THIRD = len(file(RECORDS[:2]))
-PACKED = {"": PLAIN, "GZIP": gzip.compress(PLAIN), "ZLIB": zlib.compress(PLAIN)}
+PACKED = {"": PLAIN, "GZIP": gzip.compress(PLAIN, mtime=0), "ZLIB": zlib.compress(PLAIN)}
 
 
 def look(data, **options):
@@ -64,7 +64,7 @@ def test_other_records_are_opaque(record):
     assert (found.records, found.kind, found.features) == (1, "bytes", [])
 
 
-@pytest.mark.parametrize("data", [b"", gzip.compress(b"")])
+@pytest.mark.parametrize("data", [b"", gzip.compress(b"", mtime=0)])
 def test_an_empty_file_is_sound(data):
     assert (look(data).records, look(data).damage) == (0, None)
 
@@ -82,7 +82,7 @@ def header(length):
         (PLAIN[:-1], ("cut", 3, THIRD)),
         (PLAIN[:THIRD] + header(2**60), ("long", 3, THIRD)),
         (b"area,floor,rent\n1,2,3\n", ("foreign", 1, 0)),
-        (gzip.compress(b"area,floor,rent\n"), ("foreign", 1, 0)),
+        (gzip.compress(b"area,floor,rent\n", mtime=0), ("foreign", 1, 0)),
         (PACKED["GZIP"][:-4], ("cut", 4, len(PLAIN))),
         (flipped(PACKED["ZLIB"], len(PACKED["ZLIB"]) - 1), ("compression", 4, len(PLAIN))),
     ],
