@@ -110,11 +110,8 @@ def _report(link: Link, result: Run) -> None:
     text, lines = Text("en"), list[str]()
     if result.crashed or result.outcome == "hang":  # The trace knows who is to blame.
         result = run(link.program, schedule=result.schedule, record=True, **link.inputs)
-    for note in diagnosis.notes(result, text):
-        if note.kind != "tally":
-            lines += filter(
-                None, ["Warning: " * (note.kind == "warning") + note.title, note.advice]
-            )
+    for note in diagnosis.notes(result, text, tallies=0):
+        lines += filter(None, ["Warning: " * (note.kind == "warning") + note.title, note.advice])
     if result.trace:
         lines += (
             waiting.sentence(row, text)

@@ -89,7 +89,7 @@ def _revealed(run: Run) -> bool:
     return bool(fault and (fault.error, fault.text) == (run.outcome, run.message))
 
 
-def notes(run: Run, text: Text) -> Iterator[Note]:
+def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
     """The gravest first."""
     if found := error(run, text):
         yield found
@@ -108,7 +108,7 @@ def notes(run: Run, text: Text) -> Iterator[Note]:
     for assumption in run.assumptions:
         if assumption.key != "import":
             yield Note("assumed", text(f"assumed.{assumption.key}", **assumption.facts))
-    for finding in [f for f in run.findings if f.kind == "tally"][:_MOST_TALLIES]:
+    for finding in [f for f in run.findings if f.kind == "tally"][:tallies]:
         yield Note("tally", _tally(finding, text))
 
 
