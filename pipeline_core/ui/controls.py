@@ -134,11 +134,10 @@ def chance(link: Link, text: Text) -> None:
     names = set(link.chance) - set(link.lesson.unused(link.values))
     settings = [setting for setting in link.lesson.settings if setting.name in names]
     following = link.changed(schedule_seed=(link.values["schedule_seed"] + 1) % (MAX_SEED + 1))
-    races = any(setting.name == "scheduler" for setting in settings)
+    # A pasted program always has a scheduler, though it may have no threads.
+    kind = "run" if link.pasted else "race" if "scheduler" in names else "shuffle"
     with st.container(horizontal=True, width="content", gap="xsmall", wrap=False):
-        label = text("controls.another_race" if races else "controls.another_shuffle")
-        if link.pasted:  # It may have threads, unseeded picks or both.
-            label = text("controls.another_run")
+        label = text(f"controls.another_{kind}")
         st.button(label, key="another", on_click=address.go, args=(following,))
         with st.popover(text("controls.schedule"), key="schedule"):
             for setting in settings:
