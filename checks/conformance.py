@@ -63,9 +63,7 @@ def _races(python: Path, programs: dict[str, str], runs: int) -> list[str]:
     found = list(races.verdicts(python, programs, runs))
     tally = ", ".join(f"{n} {verdict}" for verdict, n in Counter(v for _, v, _ in found).items())
     click.echo(f"{len(programs)} racy programs, {runs} runs each; their distinct outputs: {tally}")
-    return [
-        f"called impossible: {n}\n{out}" for n, verdict, out in found if verdict == "impossible"
-    ]
+    return races.failures(programs, found)
 
 
 @click.command(help=__doc__)

@@ -1,7 +1,7 @@
-"""Runs racy programs many times in TensorFlow. The simulator must call no result impossible."""
+"""Runs racy programs many times in TensorFlow. The simulator must find runs that match them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from pipeline_core.lessons import mixing
 from pipeline_core.program.run import Program
 
 _SECONDS = 5
+MAX_UNDECIDED = 0.05  # Of the distinct outputs. Deciding nothing must not pass.
 
 
 def verdicts(python: Path, programs: dict[str, str], runs: int) -> Iterator[tuple[str, str, str]]:
@@ -20,6 +21,17 @@ def verdicts(python: Path, programs: dict[str, str], runs: int) -> Iterator[tupl
         # A stalled machine can look like a hang.
         for stdout in Counter(r.stdout for r in results[source] if r.outcome != "hang"):
             yield name, explain(Program(source), stdout, _SECONDS).verdict, stdout
+
+
+def failures(names: Iterable[str], found: Sequence[tuple[str, str, str]]) -> list[str]:
+    said = [
+        f"called impossible: {n}\n{out}" for n, verdict, out in found if verdict == "impossible"
+    ]
+    explained = {name for name, verdict, _ in found if verdict == "possible"}
+    said += [f"no output was explained: {name}" for name in names if name not in explained]
+    if sum(verdict == "undecided" for _, verdict, _ in found) > MAX_UNDECIDED * len(found):
+        said.append(f"more than {MAX_UNDECIDED:.0%} of the racy outputs were undecided")
+    return said
 
 
 def whole_orders(python: Path) -> Iterator[tuple[str, bool]]:
