@@ -56,7 +56,7 @@ def _look_for(program: Program, guide: _Towards, seconds: float, progress: Progr
     furthest, closest, instead = -1, list[int](), set[str]()
     for result, answers in search:
         match = guide.target.match(result.stdout)
-        if match.whole and result.outcome not in ("cut", "unsupported"):
+        if match.whole and result.outcome not in ("cut", "unsupported", "internal_error"):
             return Explanation(
                 "possible",
                 result.schedule,
@@ -105,7 +105,7 @@ def explain_pasted(
     """The text may be only the beginning of the output."""
     _check(text)
     loose = _look_for(program, _Towards(Loose(text), True), seconds, progress)
-    # Where a run differs in a value, letting the brackets go cannot help.
+    # Where a run differs in a value, letting the punctuation go cannot help.
     in_a_value = all(t[:1].isdigit() for t in (loose.found, *loose.instead))
     if loose.verdict == "possible" or in_a_value or not any(map(str.isalnum, text)):
         return loose

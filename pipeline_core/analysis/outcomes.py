@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline_core.analysis.search import Search
+from pipeline_core.analysis.search import UNFINISHED, Search
 from pipeline_core.program.run import Program, run
 from pipeline_core.progress import Progress, silent
 
@@ -69,3 +69,12 @@ def sample(
         if time.monotonic() > deadline:
             break
     return Sample(counts.total(), dict(counts.most_common()))
+
+
+def joined(found: Outcomes, sampled: Sample) -> Outcomes:
+    """The most frequent first. A search that ran out of budget may lack some of those."""
+    first: dict[tuple[str, str], Outcome] = {}
+    for outcome in (*sampled.counts, *found.outputs):
+        first.setdefault(outcome[:2], outcome)
+    gaps = {*found.gaps} | {outcome for _, outcome in first} & UNFINISHED
+    return Outcomes(list(first.values()), tuple(sorted(gaps)))

@@ -16,6 +16,7 @@ from pipeline_core.progress import Progress, silent
 _MOST_PENDING = 300_000
 _MOST_PROBES = 200
 _EXACT = {"threads", "picks"}  # The kinds of chance whose possibilities the model knows in full.
+UNFINISHED = {"limit", "unsupported", "internal_error"}  # Outcomes that TensorFlow does not have.
 
 
 class Found(NamedTuple):
@@ -83,13 +84,14 @@ class Search:
             for favourite in favourites:
                 if self.known.assumed.safe:
                     probe = Try(self.known, attempt.answers, (request, favourite))
-                    run_in(probe.world, source, **inputs)
+                    outcome = run_in(probe.world, source, **inputs).outcome
+                    self.gaps |= {outcome} & {"internal_error"}
         return run
 
 
 def _gaps(run: Run, world: World) -> set[str]:
     """Where the model is not known to hold all that TensorFlow can do."""
-    gaps = {*run.depends_on} - _EXACT | {run.outcome} & {"limit", "unsupported"}
+    gaps = {*run.depends_on} - _EXACT | {run.outcome} & UNFINISHED
     writers = [t.runner.queue for t in world.threads if isinstance(t, Worker)]
     # TensorFlow lets go of the lock between joining the line and serving it, which adds orders.
     if any(queue.seeds and writers.count(queue) > 1 for queue in writers):

@@ -1,6 +1,9 @@
 """Compares what a program prints with a text that somebody pasted."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
 from typing import NamedTuple
 
 # These differ between versions and platforms, and say nothing about the order.
@@ -9,6 +12,8 @@ _NO_VALUE = re.compile(
     r"(tf\.Tensor|array|shape=\(.*?\)|dtype=[\w.]+|np\.\w+(?=\()|b(?=')|[^\w.-])"
 )
 _WORD = re.compile(r"[\w.-]")
+# The parentheses of a call or of a shape enclose no batch.
+_BRACKET = re.compile(r"(?P<call>(?<=[\w=])\()|(?P<opens>[\[({（【［])|[\])}）】］]")
 
 
 class Match(NamedTuple):
@@ -82,7 +87,10 @@ class Loose(Exact):
         self._wanted = _squeeze(text, self.noise)
 
     def match(self, stdout: str) -> Match:
-        wanted, printed = self._wanted, _squeeze(stdout, self.noise)
+        return self._match(_squeeze(stdout, self.noise))
+
+    def _match(self, printed: _Squeezed) -> Match:
+        wanted = self._wanted
         same = _shared(wanted.letters, printed.letters)
         # 1 23 is not 12 3.
         for number in sorted(wanted.gaps.keys() ^ printed.gaps.keys()):
@@ -97,7 +105,64 @@ class Loose(Exact):
         return Match(wanted.positions[same], printed.positions[same], departs, ends)
 
 
+@dataclass
+class _Boundary:
+    """The brackets between two values."""
+
+    closed: int = 0
+    opened: int = 0
+    depth: int = 0  # Of the value on either side that lies deeper.
+
+    def levels(self, most: int) -> int:
+        return min(max(self.closed, self.opened), most)
+
+
+def _boundaries(text: str, squeezed: _Squeezed) -> defaultdict[int, _Boundary]:
+    """By the letter after them, in the order of the text."""
+    found, unclosed = defaultdict[int, _Boundary](_Boundary), list[bool]()
+    brackets = defaultdict(list)
+    for bracket in _BRACKET.finditer(text):
+        brackets[bisect_left(squeezed.positions, bracket.start())].append(bracket.lastgroup)
+    depth = 0
+    for number in sorted({*brackets, *squeezed.gaps, len(squeezed.letters)}):
+        boundary, before = found[number], depth
+        for kind in brackets[number]:
+            if kind:
+                unclosed.append(kind == "opens")
+                boundary.opened += unclosed[-1]
+            elif unclosed:
+                boundary.closed += unclosed.pop()
+        depth += boundary.opened - boundary.closed
+        boundary.depth = max(before, depth)
+    return found
+
+
 class Values(Loose):
-    """Nor do brackets and commas, for those who type just the numbers."""
+    """For those who type just the numbers. Any brackets that they add must group them rightly.
+
+    Outer brackets may be left out or added, so only the levels that both texts have are compared.
+    """
 
     noise = _NO_VALUE
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._boundaries = _boundaries(text, self._wanted)
+
+    def match(self, stdout: str) -> Match:
+        wanted, printed = self._wanted, _squeeze(stdout, self.noise)
+        match, boundaries = self._match(printed), _boundaries(stdout, printed)
+        same = bisect_left(wanted.positions, match.wanted)
+        for number, ours in self._boundaries.items():
+            theirs = boundaries[number]
+            if 0 < number < same:
+                most = min(ours.depth, max(1, theirs.depth))
+                differs = ours.levels(most) != theirs.levels(most)
+            else:  # A beginning may stop inside a batch, but cannot close one early.
+                early = min(ours.closed, theirs.depth) > theirs.closed
+                differs = early and number == same and match.covers
+            if differs:
+                start, other = wanted.positions[number - 1], printed.positions[number - 1]
+                alike = _shared(self.text[start:], stdout[other:])
+                return Match(start + alike, other + alike, number < len(printed.letters), False)
+        return match

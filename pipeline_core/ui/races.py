@@ -6,7 +6,7 @@ import streamlit as st
 
 from pipeline_core import workers
 from pipeline_core.analysis.explain import MAX_TEXT
-from pipeline_core.analysis.outcomes import Outcome, Outcomes, Sample
+from pipeline_core.analysis.outcomes import Outcomes, Sample, joined
 from pipeline_core.analysis.steering import MAX_SCHEDULE
 from pipeline_core.export import verdicts
 from pipeline_core.lessons import searching
@@ -70,18 +70,10 @@ def outcomes(link: Link, text: Text) -> None:
         )
         if not (found and sample):
             return
-        found = _joined(found, sample)
+        found = joined(found, sample)
         st.markdown(f"**{verdicts.count(found, text)}**")
     with bottom:
         _table(link, found, sample, text)
-
-
-def _joined(found: Outcomes, sample: Sample) -> Outcomes:
-    """The most frequent first. A search that ran out of budget may lack some of those."""
-    first: dict[tuple[str, str], Outcome] = {}
-    for outcome in (*sample.counts, *found.outputs):
-        first.setdefault(outcome[:2], outcome)
-    return Outcomes(list(first.values()), found.gaps)
 
 
 def _table(link: Link, found: Outcomes, sample: Sample, text: Text) -> None:

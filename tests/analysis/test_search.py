@@ -1,14 +1,19 @@
+from dataclasses import replace
+
 import pytest
 
+from checks import conformance
 from pipeline_core import run
 from pipeline_core.analysis.explain import explain, explain_pasted
-from pipeline_core.analysis.outcomes import outcomes, sample
+from pipeline_core.analysis.outcomes import Outcome, Outcomes, Sample, joined, outcomes, sample
 from pipeline_core.analysis.reduction import Assumptions
 from pipeline_core.analysis.search import Search
 from pipeline_core.analysis.targets import Loose
+from pipeline_core.export import verdicts
 from pipeline_core.lessons.examples import EXAMPLES
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.program.run import Program
+from pipeline_core.program.run import Program, run_in
+from pipeline_core.text import Text
 from tests.support import races
 
 UNHURRIED = 600
@@ -158,3 +163,86 @@ def test_a_beginning_ends_between_numbers():
 def test_just_the_numbers_are_enough_on_the_page(typed, verdict):
     found = explain_pasted(link("batch_join"), typed, UNHURRIED)
     assert (found.verdict, found.found) == (verdict, "3" * (verdict == "impossible"))
+
+
+SHORT_BATCHES = "stage_order?a=batch,repeat&b=repeat,batch&n=5"
+
+
+def test_outputs_that_differ_only_in_their_batches_cannot_be_swapped():
+    a, b = (line[3:] for line in parse_link(SHORT_BATCHES).run().stdout.splitlines())
+    for search in explain, explain_pasted:
+        assert search(link(SHORT_BATCHES), f"a: {a}\nb: {b}\n", UNHURRIED).verdict == "possible"
+        found = search(link(SHORT_BATCHES), f"a: {b}\nb: {a}\n", UNHURRIED)
+        assert (found.verdict, found.before) == ("impossible", "a: [[1, 2], [3, 4], [5")
+        assert (found.found, found.instead) == (",", ("]",))
+
+
+FOURS, SINGLE = "shuffle?n=8&buffer_size=none", "shuffle?n=4&buffer_size=none&batch_size=none"
+PADDED = "batch?input=ragged&n=4&batch_size=2&dynamic_pad=true"
+
+
+@pytest.mark.parametrize(
+    ("address", "typed", "possible"),
+    [
+        (FOURS, "1 2 3 4 5 6", True),
+        (FOURS, "[1,2,3,4] [5,6", True),
+        (FOURS, "[[1, 2, 3, 4], [5, 6, 7, 8]]", True),
+        (FOURS, "(1 2 3 4) (5 6 7 8)", True),
+        (FOURS, "[1 2 3]", False),
+        (FOURS, "[1 2] [3 4]", False),
+        (FOURS, "【1，2】【3，4】", False),
+        (FOURS, "1 2 [3 4]", False),
+        (FOURS, "[1 2 3 4 5 6 7 8]", False),
+        (FOURS, "tf.Tensor([1 2], shape=(2,), dtype=int32)", False),
+        (SINGLE, "[1, 2, 3]", True),
+        (SINGLE, "[1 2] [3 4]", False),
+        (PADDED, "[1,1,1,1] [2,2,2,0] [3,3] [4,0]", True),
+        (PADDED, "[[1,1,1,1] [2,2,2,0]] [[3,3] [4,0]]", True),
+        (PADDED, "[[1,1,1,1] [2,2,2,0] [3,3] [4,0]]", False),
+        (PADDED, "[[1,1,1,1]]", False),
+        ("shuffle?n=12&buffer_size=12&seed=none&batch_size=1", "[1]\n[2]\n[12]", True),
+        ("shuffle?n=12&buffer_size=12&seed=none&batch_size=1", "[1]\n[1]", False),
+    ],
+)
+def test_typed_brackets_must_enclose_the_batches(address, typed, possible):
+    found = explain_pasted(link(address), typed, UNHURRIED)
+    assert found.verdict == ("possible" if possible else "impossible")
+
+
+@pytest.mark.parametrize("faulty", ["a later try", "a look for crashes"])
+def test_a_search_that_meets_a_fault_of_ours_proves_nothing(monkeypatch, faulty):
+    def run_with_fault(world, *args, **inputs):
+        result, attempt = run_in(world, *args, **inputs), world.attempt
+        hit = attempt.probe[0] if faulty == "a look for crashes" else attempt.prefix
+        return replace(result, outcome="internal_error") if hit else result
+
+    monkeypatch.setattr("pipeline_core.analysis.search.run_in", run_with_fault)
+    program = link("batch_join?inputs=2&batch_size=2")
+    found = outcomes(program, UNHURRIED)
+    assert not found.complete
+    assert "a fault in Batchscope" in verdicts.count(found, Text("en"))
+    assert explain(program, "[array([5, 9])", UNHURRIED).verdict == "undecided"
+
+
+def test_a_fault_among_the_sampled_runs_undoes_a_complete_count():
+    proved = Outcomes([Outcome("1", "ok", "v1-a")], ())
+    assert joined(proved, Sample(1, {Outcome("1", "ok", "v1-b"): 1})).complete
+    assert not joined(proved, Sample(1, {Outcome("", "internal_error", "v1-b"): 1})).complete
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "failure"),
+    [
+        (["possible"] * 30, ["possible", "undecided"], None),
+        (["possible"] * 30, ["possible", "impossible"], "called impossible: b"),
+        (["undecided"], ["undecided"], "no output was explained: a"),
+        (["possible"] * 30, ["undecided"], "no output was explained: b"),
+        (["possible"], [], "no output was explained: b"),
+        (["possible"], ["possible", "undecided"], "more than 5%"),
+    ],
+)
+def test_the_race_conformance_needs_real_outputs_to_be_explained(monkeypatch, a, b, failure):
+    found = [(name, verdict, "") for name, given in (("a", a), ("b", b)) for verdict in given]
+    monkeypatch.setattr("checks.races.verdicts", lambda *_: found)
+    failures = conformance._races(None, {"a": "", "b": ""}, 1)
+    assert failures[0].startswith(failure) if failure else failures == []
