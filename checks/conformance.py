@@ -98,6 +98,7 @@ def main(
     runs = {source: run(source) for named in groups.values() for source in named.values()}
     if not runs:
         raise click.UsageError(f"no program's name contains {only}")
+    # An internal error goes to TensorFlow too, so that it counts as a difference.
     answered = {
         source: r for source, r in runs.items() if r.outcome not in ("unsupported", "limit")
     }

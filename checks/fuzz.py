@@ -17,7 +17,6 @@ from checks import corpus
 from pipeline_core import run
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.presets import presets
-from pipeline_core.program.faults import FAULT
 from pipeline_core.text import Text
 
 _VALUES = "0|-1|2|10**9|2**64|0.5|True|None|''|'a'|b''|[]|[[]]|()|{}|{1}|range(3)|len|int|..."
@@ -71,7 +70,7 @@ def program(random: Random) -> str:
 
 def check_program(source: str, record: bool = False) -> str:
     result = run(source, record=record, assume=record)
-    assert FAULT not in result.message, result.message
+    assert result.outcome != "internal_error", result.message
     assert result.outcome.isidentifier()
     assert (result.line is None) == (result.outcome == "ok")
     return result.outcome if result.outcome in ("ok", "unsupported", "hang", "limit") else "error"

@@ -18,7 +18,7 @@ from pipeline_core.paths import ROOT
 from pipeline_core.program.run import Run, run
 from pipeline_core.text import Text
 
-_EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4}
+_EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4, "internal_error": 70}
 
 
 class _ServesByDefault(click.Group):

@@ -19,6 +19,16 @@ class Unsupported(Halt):
     outcome = "unsupported"
 
 
+class InternalError(Halt):
+    """The simulator itself has crashed."""
+
+    outcome = "internal_error"
+
+
+# After these outcomes, nothing is known about the rest of the program.
+UNFINISHED = (Limit.outcome, Unsupported.outcome, InternalError.outcome)
+
+
 class ScheduleMismatch(Halt):
     """The schedule was not recorded from this program. Its arguments: a key, and facts."""
 

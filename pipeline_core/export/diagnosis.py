@@ -58,10 +58,10 @@ def error(run: Run, text: Text) -> Note | None:
     cause = run.cause
     if run.outcome == "hang":
         cause = _hang(run.trace) if run.trace else "hung"
-    key = run.outcome if run.outcome in ("hang", "limit", "unsupported") else "error"
+    key = run.outcome if run.outcome == "hang" or not run.finished else "error"
     message = run.message.removeprefix("not simulated: ")
     title = text(f"outcome.{key}", error=run.outcome, line=run.line, message=message)
-    if key in ("limit", "unsupported"):
+    if not run.finished:
         return Note("error", title, text(f"diagnosis.{key}"))
     blamed = run.outcome == "hang" or cause == "closed_and_short" or _revealed(run)
     return Note("error", title, *(blamed and _first_failure(run, text)) or _cause(cause, text))

@@ -35,7 +35,6 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
     shown, comparison = showing(link, lang, manual=view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
     places = run.trace.places.values() if run.trace else ()
-    finished = run.outcome not in ("limit", "unsupported")
     words = _words(lang) | {"verdict": shown.verdict}
     if link.pasted:  # It may well not run unchanged.
         words["program_note"] = ""
@@ -57,8 +56,8 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
         if link.foreign
         else [*map(_coloured_line, link.program.splitlines())],
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
-        "racy": run.racy and finished,
-        "badge": "" if run.racy or not finished else Text(lang)("badge.one_of", count=1),
+        "racy": run.racy and run.finished,
+        "badge": "" if run.racy or not run.finished else Text(lang)("badge.one_of", count=1),
         "steerable": steerable(run),
         "manual": view.manual,
         "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),

@@ -47,7 +47,7 @@ def showing(link: Link, lang: str, **options: bool) -> Showing:
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])
     verdict = " · ".join(text(f"depends.{reason}") for reason in run.depends_on or ["nothing"])
-    if run.outcome in ("limit", "unsupported"):
+    if not run.finished:
         verdict = text("depends.unfinished")
     return Showing(
         run, scene, opening is not None, verdict, diagnosis.error(run, text), _hang(run, text)

@@ -24,6 +24,7 @@ _ALARMS = (
     "raised",
     "limit",
     "unsupported",
+    "internal_error",
     "hung",
     "hung_unstarted",
     "leaked",

@@ -6,10 +6,11 @@ from inspect import signature
 from typing import Any
 
 from pipeline_core.engine.errors import Failure, Unsupported
-from pipeline_core.program.faults import Opaque, is_own, own, real, refusal
+from pipeline_core.program.faults import Opaque, crash, is_own, own, real
 from pipeline_core.program.iteration import feed, iterate, lazy, surveyed
 from pipeline_core.program.machine import machine
 from pipeline_core.program.operators import check_data
+from pipeline_core.program.signatures import check_arguments
 from pipeline_core.program.survey import survey
 from pipeline_core.tf.base import EXPORTS, Exposed
 from pipeline_core.tf.dataset import Dataset
@@ -30,9 +31,8 @@ class Native(Opaque):
         try:
             return run.admit(self.function(*args, **kwargs))
         except Exception as error:
-            if is_own(error):
-                raise
-            raise refusal(error, f"this use of {self.name}") from error
+            _halt_unless_own(error, self.name, self.function, args, kwargs)
+            raise
 
 
 Native.__name__ = "builtin_function_or_method"
@@ -100,11 +100,27 @@ def _tensorflow(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
         own(error)
         raise
     except Exception as error:
-        if is_own(error):
-            raise
-        raise refusal(error, "this use of TensorFlow") from error
+        _halt_unless_own(error, getattr(function, "__name__", "it"), function, args, kwargs)
+        raise
     run.pay_for_moves()
     return run.admit(result)
+
+
+def _halt_unless_own(
+    error: Exception, name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> None:
+    if not is_own(error):
+        check_arguments(function, args, kwargs, name)
+        raise crash(error) from error
+
+
+def ours(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """It is written here, and guards itself."""
+    try:
+        return function(*args, **kwargs)
+    except (TypeError, AttributeError) as error:
+        _halt_unless_own(error, function.__name__.lstrip("_"), function, args, kwargs)
+        raise
 
 
 def callback(function: Any) -> Any:
@@ -160,7 +176,17 @@ def sized(estimate: Callable[..., int | float]) -> Guard:
     """`estimate` takes the same arguments, and gives the bytes of the result."""
 
     def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        machine().reserve(estimate(*args, **kwargs))
+        machine().reserve(estimated(estimate, function, *args, **kwargs))
         return deep(function, *args, **kwargs)
 
     return guard
+
+
+def estimated(estimate: Callable[..., Any], function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A call is refused unless its arguments tell how much memory it needs."""
+    try:
+        return estimate(*args, **kwargs)
+    except (TypeError, ValueError, LookupError, OverflowError) as error:
+        if is_own(error):
+            raise
+        raise Unsupported(f"{function.__name__} with these arguments") from None

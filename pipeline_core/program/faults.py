@@ -1,19 +1,19 @@
 """Tells the errors that real Python would raise from the gaps and faults of the simulation.
 
-An error is the program's own only if it was marked so where it arose. Any other is a refusal.
+An error is the program's own only if it was marked so where it arose. Any other is a refusal
+if Python raised it about an object of the simulation, and otherwise an internal error.
 """
 
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from pipeline_core.engine.errors import Failure, Halt, Limit, Unsupported
+from pipeline_core.engine.errors import Failure, Halt, InternalError, Limit, Unsupported
 from pipeline_core.program.machine import machine
 from pipeline_core.tf.base import Exposed
 
 E = TypeVar("E", bound=BaseException)
 
-FAULT = "this program, through a fault of the simulator"
 _MARK = "__of_program__"
 
 
@@ -45,14 +45,13 @@ def adopt(error: Exception, operands: Iterable[object] = ()) -> None:
     if is_own(error) or isinstance(error, RecursionError | MemoryError):
         return
     machine().spend(30)
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][1:]
-    text = " ".join(arg for arg in error.args if isinstance(arg, str))
-    if (
-        any(f.f_globals.get("__name__", "").startswith("pipeline_core") for f in frames)
-        or any(isinstance(operand, Exposed) for operand in operands)
-        or (isinstance(error, TypeError | AttributeError) and any(n in text for n in _names()))
+    if _our_lines(error)[1:]:
+        raise crash(error) from error
+    text = _text(error)
+    if any(isinstance(operand, Exposed) for operand in operands) or (
+        isinstance(error, TypeError | AttributeError) and any(name in text for name in _names())
     ):
-        raise refusal(error, "this operation") from error
+        raise Unsupported(f"this operation ({text or type(error).__name__})") from error
     own(error)
 
 
@@ -68,17 +67,30 @@ def real(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         raise
 
 
-def refusal(error: BaseException, what: str = FAULT) -> Halt:
+def crash(error: BaseException) -> Halt:
+    """How the run ends after an error that is not the program's."""
     if isinstance(error, RecursionError | MemoryError):
         return Limit("the program is nested too deeply or needs too much memory")
-    detail = ", ".join(arg[:200] for arg in error.args if isinstance(arg, str))
-    return Unsupported(f"{what} ({detail or type(error).__name__})")
+    return InternalError(f"{type(error).__name__} in {_our_lines(error)[-1]}: {_text(error)}")
+
+
+def _text(error: BaseException) -> str:
+    return ", ".join(arg[:200] for arg in error.args if isinstance(arg, str))
+
+
+def _our_lines(error: BaseException) -> list[str]:
+    """The simulator's own part of the traceback, from where the error was caught."""
+    return [
+        f"{module}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if (module := frame.f_globals.get("__name__", "")).startswith("pipeline_core")
+    ]
 
 
 def caught(error: Exception) -> Exception:
     """The error as the program sees it. Halts if it is not the program's."""
     if not is_own(error):
-        raise refusal(error) from error
+        raise crash(error) from error
     return error.error if isinstance(error, Stopped) else error
 
 

@@ -1,4 +1,4 @@
-"""Runs a program from its text to one of five outcomes."""
+"""Runs a program from its text to its outcome."""
 
 from __future__ import annotations
 
@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from pipeline_core.engine.chance import SCHEDULERS, Chance, Replay
-from pipeline_core.engine.errors import Failure, Halt, Limit, ScheduleMismatch, Unsupported
+from pipeline_core.engine.errors import (
+    UNFINISHED,
+    Failure,
+    Halt,
+    InternalError,
+    Limit,
+    ScheduleMismatch,
+    Unsupported,
+)
 from pipeline_core.engine.limits import MAX_DEPTH
 from pipeline_core.engine.waits import first_fault
 from pipeline_core.engine.world import World
@@ -52,7 +60,7 @@ class Run:
     """What one run of a program did."""
 
     stdout: str
-    outcome: str  # "ok", an exception's class name, "unsupported", "hang" or "limit".
+    outcome: str  # "ok", an exception's class, "unsupported", "hang", "limit" or "internal_error".
     line: int | None
     message: str
     schedule: str
@@ -69,6 +77,11 @@ class Run:
     @property
     def racy(self) -> bool:
         return bool(self.depends_on)
+
+    @property
+    def finished(self) -> bool:
+        """Did the simulation follow the program to where TensorFlow ends it?"""
+        return self.outcome not in UNFINISHED
 
 
 def run(
@@ -135,7 +148,8 @@ def _run(program: Completer, source: str, record: bool) -> Run:
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
     outcome, message, cause = _ending(program, source)
-    world.chance.finish()
+    if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
+        world.chance.finish()
     runtime.note_output(machine.output.getvalue())
     line = None if outcome == "ok" else max(program.module.line, 1)
     return Run(

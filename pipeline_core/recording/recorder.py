@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import repeat
 
 from pipeline_core.engine.chance import MAIN
-from pipeline_core.engine.errors import Hang
+from pipeline_core.engine.errors import UNFINISHED, Hang
 from pipeline_core.engine.graph import Node, operations
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Queue, QueueSpec, Take
@@ -43,7 +43,7 @@ class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder, ChoiceReco
         if outcome != "ok" and steps[-1].kind not in ("hung", "hung_unstarted", "revealed"):
             steps.append(
                 Step(
-                    outcome if outcome in ("limit", "unsupported") else "raised",
+                    outcome if outcome in UNFINISHED else "raised",
                     line or 0,
                     {"error": outcome},
                 )

@@ -3,6 +3,7 @@
 import operator
 from collections import namedtuple
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
@@ -80,9 +81,10 @@ def refuse(**arguments: object) -> None:
 
 
 def integer(name: str, value: Any) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise Unsupported(f"a {type(value).__name__} as {name}")
-    return operator.index(value)
+    if not isinstance(value, bool):
+        with suppress(TypeError):
+            return operator.index(value)
+    raise Unsupported(f"a {type(value).__name__} as {name}")
 
 
 def flag(name: str, value: object) -> bool:

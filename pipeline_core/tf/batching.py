@@ -1,10 +1,10 @@
 """`tf.train.batch` and its three siblings: a queue, threads that fill it, and a dequeue."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
-from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.threads import MAX_THREADS, Runner
 from pipeline_core.tf.base import export, failure, integer
 from pipeline_core.tf.building import label
@@ -20,6 +20,8 @@ def _components(tensors: Any, keyed: bool) -> list[Tensor]:
         tensors = [tensors[key] for key in sorted(tensors, key=str)]
     if isinstance(tensors, Tensor):
         raise OperatorNotAllowedInGraphError("the input must be a list of tensors", "bare_tensor")
+    if not isinstance(tensors, Collection) or getattr(tensors, "ndim", 1) == 0:
+        raise Unsupported(f"a {type(tensors).__name__} where a list of tensors belongs")
     if not len(tensors):
         raise failure(ValueError, "expected at least one tensor")
     return [convert(tensor) for tensor in tensors]
@@ -104,7 +106,7 @@ def batch(
 
 @export(v1="train.batch_join")
 def batch_join(
-    tensors_list: Any,
+    tensors_list: Sequence[Any],
     batch_size: Any,
     capacity: Any = 32,
     enqueue_many: Any = False,
@@ -131,8 +133,8 @@ def batch_join(
 def shuffle_batch(
     tensors: Any,
     batch_size: Any,
-    capacity: Any,
-    min_after_dequeue: Any,
+    capacity: int,
+    min_after_dequeue: int,
     num_threads: Any = 1,
     seed: Any = None,
     enqueue_many: Any = False,
@@ -161,7 +163,7 @@ def shuffle_batch(
 
 @export(v1="train.shuffle_batch_join")
 def shuffle_batch_join(
-    tensors_list: Any,
+    tensors_list: Sequence[Any],
     batch_size: Any,
     capacity: Any,
     min_after_dequeue: Any,

@@ -1,5 +1,6 @@
 """Starting and stopping threads: `QueueRunner`, `Coordinator` and `start_queue_runners`."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 from pipeline_core.engine.chance import MAIN
@@ -90,8 +91,8 @@ class Coordinator(Exposed):
 
     def join(
         self,
-        threads: Any = None,
-        stop_grace_period_secs: Any = 120,
+        threads: Sequence[Thread] | None = None,
+        stop_grace_period_secs: float = 120,
         ignore_live_threads: Any = False,
     ) -> None:
         if stop_grace_period_secs < 1:
@@ -149,7 +150,11 @@ class QueueRunner(Exposed):
         return made
 
     def create_threads(
-        self, sess: Any, coord: Any = None, daemon: Any = False, start: Any = False
+        self,
+        sess: Session,
+        coord: Coordinator | None = None,
+        daemon: Any = False,
+        start: Any = False,
     ) -> list[Thread]:
         return _start([self.runner], sess, coord, start)
 
@@ -167,14 +172,14 @@ def get_collection(key: Any) -> list[QueueRunner]:
 
 
 @export(v1="add_to_collection")
-def add_to_collection(name: Any, value: Any) -> None:
+def add_to_collection(name: Any, value: QueueRunner) -> None:
     get_collection(name)
     add_queue_runner(value)
 
 
 @export(v1="train.start_queue_runners train.queue_runner.start_queue_runners")
 def start_queue_runners(
-    sess: Any = None, coord: Any = None, daemon: Any = True, start: Any = True
+    sess: Any = None, coord: Coordinator | None = None, daemon: Any = True, start: Any = True
 ) -> list[Thread]:
     current().require_graph(RuntimeError)
     session = current().session_for(sess)

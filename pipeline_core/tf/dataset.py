@@ -71,7 +71,7 @@ class Dataset(Recipe, iterators.Typed):
 
     def map(
         self,
-        map_func: Any,
+        map_func: Callable[..., Any],
         num_parallel_calls: Any = None,
         deterministic: Any = None,
         *,
@@ -91,13 +91,13 @@ class Dataset(Recipe, iterators.Typed):
         body = tracing.predicate(predicate, self.form)
         return self.then("TakeWhile", order.TakeWhile, body, name=name).as_v2()
 
-    def flat_map(self, map_func: Any, name: Any = None) -> Dataset:
+    def flat_map(self, map_func: Callable[..., Any], name: Any = None) -> Dataset:
         body, form = tracing.dataset_function(map_func, self.form)
         return self.then("FlatMap", branches.FlatMap, body, form=form, name=name)
 
     def interleave(
         self,
-        map_func: Any,
+        map_func: Callable[..., Any],
         cycle_length: Any = None,
         block_length: Any = None,
         num_parallel_calls: Any = None,
@@ -116,7 +116,7 @@ class Dataset(Recipe, iterators.Typed):
         counted = self.then("Zip", work.Enumerate, int64(start), form=form, name=name)
         return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
 
-    def scan(self, initial_state: Any, scan_func: Any, name: Any = None) -> Dataset:
+    def scan(self, initial_state: Any, scan_func: Callable[..., Any], name: Any = None) -> Dataset:
         first, state = components(initial_state)
         (body, result), _ = tracing.folding(scan_func, first, self.form, scans=True)
         form = Form(result.structure[1], result.parts[len(state) :])
@@ -246,7 +246,7 @@ class Dataset(Recipe, iterators.Typed):
             raise failure(AttributeError, "with_options needs a tf.data.Options()")
         return self.then("Options", order.Options, options.use(), name=name)
 
-    def apply(self, transformation_func: Any) -> Dataset:
+    def apply(self, transformation_func: Callable[..., Any]) -> Dataset:
         if not isinstance(result := transformation_func(self), Dataset):
             raise failure(TypeError, "the function given to apply must return a dataset")
         if not isinstance(self, DatasetV1):
@@ -254,7 +254,7 @@ class Dataset(Recipe, iterators.Typed):
         adapted = isinstance(result, DatasetV1)
         return result.retitled("DatasetV1Adapter" if adapted else result.title, DatasetV1)
 
-    def reduce(self, initial_state: Any, reduce_func: Any, name: Any = None) -> Any:
+    def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:
         first, state = components(initial_state)
         traced, form = tracing.folding(reduce_func, first, self.form, scans=False)
         return iterators.consume(self, form, traced.body, state)

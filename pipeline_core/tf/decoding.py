@@ -1,6 +1,7 @@
 """Reading numbers out of bytes: raw, comma-separated, or a serialized tensor."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,7 @@ def csv_fields(line: bytes, delimiter: bytes, quotes: bool) -> list[bytes]:
 @named("DecodeCSV")
 def decode_csv(
     records: Any,
-    record_defaults: Any,
+    record_defaults: Iterable[Any],
     field_delim: Any = ",",
     use_quote_delim: Any = True,
     *,

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline_core.engine.errors import NotFoundError, Unsupported
+from pipeline_core.engine.files import Name
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.records import contents
 from pipeline_core.engine.values import Array, string
@@ -69,35 +70,35 @@ def _in_any_order(names: list[bytes]) -> list[str]:
 
 
 @export("io.gfile.glob", v1="gfile.Glob")
-def glob(pattern: Any) -> list[str]:
+def glob(pattern: Name) -> list[str]:
     patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
     return [name for one in patterns for name in _in_any_order(matches(os.fsencode(one)))]
 
 
 @export("io.gfile.listdir", v1="gfile.ListDirectory")
-def listdir(path: Any) -> list[str]:
+def listdir(path: Name) -> list[str]:
     if not isdir(path):
-        raise NotFoundError(f"there is no folder {path}")
+        raise NotFoundError(f"there is no folder {os.fsdecode(path)}")
     return _in_any_order(current().world.files.listing(path))
 
 
 @export("io.gfile.exists", v1="gfile.Exists")
-def exists(path: Any) -> bool:
+def exists(path: Name) -> bool:
     return current().world.files.exists(path)
 
 
 @export("io.gfile.isdir", v1="gfile.IsDirectory")
-def isdir(path: Any) -> bool:
+def isdir(path: Name) -> bool:
     return current().world.files.is_folder(path)
 
 
 @export("io.gfile.makedirs", v1="gfile.MakeDirs")
-def makedirs(path: Any) -> None:
+def makedirs(path: Name) -> None:
     current().world.files.make_folders(path)
 
 
 @export("io.gfile.remove", v1="gfile.Remove")
-def remove(path: Any) -> None:
+def remove(path: Name) -> None:
     contents(current().world.files, os.fsencode(path))
     del current().world.files[path]
 
@@ -108,7 +109,7 @@ class GFile(Exposed):
 
     NAMES = ("read", "readline", "readlines", "write", "close")
 
-    def __init__(self, name: Any, mode: Any = "r") -> None:
+    def __init__(self, name: Name, mode: str = "r") -> None:
         if mode not in ("r", "rb", "w", "wb"):
             raise Unsupported('a mode other than "r", "rb", "w" or "wb"')
         self._name, self._mode = os.fsencode(name), mode
@@ -126,7 +127,7 @@ class GFile(Exposed):
     def _decoded(self, data: bytes) -> str | bytes:
         return data if "b" in self._mode else data.decode()
 
-    def read(self, n: Any = -1) -> str | bytes:
+    def read(self, n: int = -1) -> str | bytes:
         return self._decoded(self._opened("r").read(n))
 
     def readline(self) -> str | bytes:
@@ -138,7 +139,7 @@ class GFile(Exposed):
     def readlines(self) -> list[str | bytes]:
         return list(self)
 
-    def write(self, file_content: Any) -> None:
+    def write(self, file_content: str | bytes) -> None:
         data = file_content.encode() if isinstance(file_content, str) else file_content
         buffer = self._opened("w")
         check_size(buffer.tell() + len(data))

@@ -75,6 +75,8 @@ def _bilinear(array: Array, size: tuple[int, ...], kind: type) -> Array:
 
 @export(v2="image.resize")
 def resize(images: Any, size: Any, method: Any = "bilinear", *, name: Any = None) -> Tensor:
+    if whole(size).static != (2,):
+        raise Unsupported("a size of other than two numbers")
     sizes = tuple(known("size", whole(size)).tolist())
     if method != "bilinear" or dense(images).dtype.name in ("uint32", "uint64", "float16"):
         raise Unsupported("this resize method or dtype; use bilinear")

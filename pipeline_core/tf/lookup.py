@@ -21,8 +21,8 @@ class KeyValueTensorInitializer(Exposed):
     ) -> None:
         if not executing_eagerly():
             raise Unsupported("making a lookup table in a graph or a traced function")
-        self.keys = dense(keys, dtype=key_dtype and as_dtype(key_dtype))
-        self.values = dense(values, dtype=value_dtype and as_dtype(value_dtype))
+        self.keys = dense(keys, dtype=None if key_dtype is None else as_dtype(key_dtype))
+        self.values = dense(values, dtype=None if value_dtype is None else as_dtype(value_dtype))
         if self.keys.ndim != 1 or self.keys.static != self.values.static:
             raise Unsupported("a table of other than one value for each key")
         if self.keys.dtype.name not in _KINDS or self.values.dtype.name not in _KINDS:
@@ -33,11 +33,16 @@ class KeyValueTensorInitializer(Exposed):
 class StaticHashTable(Exposed):
     NAMES = ("lookup", "size", "key_dtype", "value_dtype")
 
-    def __init__(self, initializer: Any, default_value: Any, name: Any = None) -> None:
+    def __init__(
+        self, initializer: KeyValueTensorInitializer, default_value: Any, name: Any = None
+    ) -> None:
         self.key_dtype, self.value_dtype = initializer.keys.dtype, initializer.values.dtype
         if not executing_eagerly() or (self.key_dtype.name, self.value_dtype.name) == _UNBUILT:
             raise Unsupported("this lookup table")
-        self._default = known("default_value", default_value, self.value_dtype).reshape(()).item()
+        default = known("default_value", default_value, self.value_dtype)
+        if default.size != 1:
+            raise Unsupported("a default_value of other than one value")
+        self._default = default.item()
         self._entries: dict[Any, Any] = {}
         keys, values = (known("a table", t) for t in (initializer.keys, initializer.values))
         for key, value in zip(keys.tolist(), values.tolist(), strict=True):

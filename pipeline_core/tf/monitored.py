@@ -7,7 +7,7 @@ from pipeline_core.tf.base import Exposed, export, failure, refuse
 from pipeline_core.tf.coordinator import Coordinator, start_queue_runners
 from pipeline_core.tf.graphs import get_default_graph
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.session import Session
+from pipeline_core.tf.session import RunOptions, Session
 from pipeline_core.tf.variables import global_variables_initializer, local_variables_initializer
 
 
@@ -48,7 +48,12 @@ class MonitoredSession(_Manager):
         super().__init__()
         self._session = self.open(config)
 
-    def run(self, fetches: Any, feed_dict: Any = None, options: Any = None) -> Any:
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: dict[Any, Any] | None = None,
+        options: RunOptions | None = None,
+    ) -> Any:
         if self._session.closed:
             raise failure(AttributeError, "the session is closed")
         return self._session.run(fetches, feed_dict, options)

@@ -126,12 +126,16 @@ class VarLenFeature(_Feature):
 
 def _listed(features: Any) -> list[tuple[str, _Feature]]:
     """In the order of TensorFlow's results: sparse ones first."""
-    for key, feature in (features or {}).items():
-        if not isinstance(key, str) or not isinstance(feature, _Feature):
-            raise Unsupported("features other than a dictionary of names and tf.io.*Feature")
+    features = features or {}
+    if not isinstance(features, dict) or not all(
+        isinstance(key, str) and isinstance(feature, _Feature) for key, feature in features.items()
+    ):
+        raise Unsupported("features other than a dictionary of names and tf.io.*Feature")
+    for key, feature in features.items():
         feature.check(key)
-    pairs = (features or {}).items()
-    return sorted(pairs, key=lambda pair: (not isinstance(pair[1], VarLenFeature), pair[0]))
+    return sorted(
+        features.items(), key=lambda pair: (not isinstance(pair[1], VarLenFeature), pair[0])
+    )
 
 
 def _message(data: bytes, features: list[tuple[str, _Feature]]) -> Any:

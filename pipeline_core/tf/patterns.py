@@ -80,7 +80,7 @@ def regex_full_match(input: Any, pattern: Any, name: Any = None) -> Tensor:
 
 @export("strings.regex_replace", v1="regex_replace")
 def regex_replace(
-    input: Any, pattern: Any, rewrite: Any, replace_global: Any = True, name: Any = None
+    input: Any, pattern: Any, rewrite: str | bytes, replace_global: Any = True, name: Any = None
 ) -> Tensor:
     compiled, count = _compiled(pattern), int(not flag("replace_global", replace_global))
     template = characters(known("rewrite", rewrite, STRING).item())

@@ -20,6 +20,8 @@ def _shape_list(shapes: Any, padding: bool) -> tuple[Shape, ...] | None:
     if shapes is None and not padding:
         return None
     single = shapes is None or isinstance(shapes, TensorShape)
+    if not (single or isinstance(shapes, list | tuple)):
+        raise Unsupported(f"a {type(shapes).__name__} as shapes")
     if single or all(size is None or isinstance(size, int) for size in shapes):
         if padding:
             raise failure(ValueError, "a padding queue needs a list of shapes")
@@ -86,7 +88,7 @@ class QueueBase(Exposed):
 
     def enqueue_op(self, vals: Any, many: bool) -> Enqueue:
         if isinstance(vals, dict) or self.names:
-            if not isinstance(vals, dict) or sorted(vals) != sorted(self.names or ()):
+            if not isinstance(vals, dict) or set(vals) != set(self.names or ()):
                 raise failure(ValueError, "a queue takes a dictionary if, and as, it has names")
             vals = [vals[key] for key in self.names]
         listed = vals if isinstance(vals, list | tuple) else [vals]
@@ -119,10 +121,12 @@ class QueueBase(Exposed):
     def components(self, batch_size: list[Any] | None, up_to: bool) -> list[Tensor]:
         """One tensor per component, of one element or of a batch."""
         sizes = [dense(n, dtype=INT32) for n in batch_size or ()]
-        lead = tuple(None if up_to or n.constant is None else int(n.constant) for n in sizes)
-        if any(n.static for n in sizes) or (self._eager and lead and (lead[0] or 0) < 0):
+        if any(n.static for n in sizes):
             raise Unsupported("a batch size that is not one whole number")
+        lead = tuple(None if up_to or n.constant is None else int(n.constant) for n in sizes)
         if lead and (lead[0] or 0) < 0:
+            if self._eager:
+                raise Unsupported("a negative batch size")
             raise failure(ValueError, f"the batch size must not be negative; got {lead[0]}")
         specs = [
             (dtype, None if shape is None else lead + shape)

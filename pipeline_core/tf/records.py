@@ -45,7 +45,7 @@ class TFRecordWriter(Exposed):
     NAMES = ("write", "flush", "close")
     _open = False
 
-    def __init__(self, path: Any, options: Any = None) -> None:
+    def __init__(self, path: str | bytes | os.PathLike[str], options: Any = None) -> None:
         self._name, self._compression = os.fsencode(path), compression_of(options)
         self._files, self._data = current().world.files, bytearray()
         save(self._name, Unflushed.of(self._data, 0, self._compression))
@@ -83,7 +83,7 @@ class TFRecordWriter(Exposed):
 
 @export(v1="io.tf_record_iterator python_io.tf_record_iterator")
 class RecordIterator(Exposed, Iterator[bytes]):
-    def __init__(self, path: Any, options: Any = None) -> None:
+    def __init__(self, path: str | bytes | os.PathLike[str], options: Any = None) -> None:
         files, name = current().world.files, os.fsencode(path)
         contents(files, name)  # A missing file fails at once.
         self._records = records(files, name, compression_of(options))

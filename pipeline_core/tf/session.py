@@ -69,7 +69,9 @@ def _times_out(milliseconds: Any) -> bool:
 class Session(Exposed):
     NAMES: tuple[str, ...] = ("run", "close", "graph", "as_default")  # type: ignore[misc]
 
-    def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
+    def __init__(
+        self, target: Any = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
         refuse(target=target or None)
         config = ConfigProto() if config is None else config
         if config.log_device_placement:
@@ -110,7 +112,12 @@ class Session(Exposed):
         current().switch_to(self.identity)
         current().world.runners = self.graph.state.runners
 
-    def run(self, fetches: Any, feed_dict: Any = None, options: Any = None) -> Any:
+    def run(
+        self,
+        fetches: Any,
+        feed_dict: dict[Any, Any] | None = None,
+        options: RunOptions | None = None,
+    ) -> Any:
         self.activate()
         wanted = nest.flatten(fetches, lists=True)
         if not self.graph.state.sites:
@@ -121,7 +128,7 @@ class Session(Exposed):
         feeds = dict(_feed(tensor, value) for tensor, value in (feed_dict or {}).items())
         self._check_graph(nodes)
         evaluation = self._evaluate(
-            nodes, feeds, bool(options) and _times_out(options.timeout_in_ms)
+            nodes, feeds, _times_out(options.timeout_in_ms if options else 0)
         )
         for node in effects:
             evaluation.result(node)
@@ -174,9 +181,11 @@ class Session(Exposed):
 class InteractiveSession(Session):
     """The default session from the start, with no `with`."""
 
-    def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
+    def __init__(
+        self, target: Any = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
         super().__init__(target, graph, config)
-        self._blocks = [self.as_default()] + ([] if graph is None else [graph.as_default()])
+        self._blocks = [self.as_default(), *([] if graph is None else [graph.as_default()])]
         for block in self._blocks:
             block.__enter__()
 
@@ -215,6 +224,8 @@ def _feed(tensor: Any, value: Any) -> tuple[Node, Element]:
         array = np.array(value, tensor.dtype.numpy)
     except ValueError as error:
         raise failure(ValueError, str(error), "uneven_batch") from None
+    except (TypeError, OverflowError):
+        raise Unsupported(f"feeding this {type(value).__name__} as {tensor.dtype.name}") from None
     array = to_array(array) if tensor.dtype is STRING else array
     if tensor.static is not None and not fits(array.shape, tensor.static):
         raise failure(ValueError, f"cannot feed shape {array.shape} to {tensor.static}")

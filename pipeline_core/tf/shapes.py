@@ -111,7 +111,11 @@ class TensorShape(Listed):
         if self.shape is None:
             raise Unsupported("indexing a shape of unknown rank")
         if isinstance(key, slice):
-            return TensorShape(self.shape[key])
+            ends = (key.start, key.stop, key.step)
+            bounds = [end if end is None else integer("a slice's bound", end) for end in ends]
+            if bounds[2] == 0:
+                raise failure(ValueError, "a slice's step cannot be zero")
+            return TensorShape(self.shape[slice(*bounds)])
         if not -len(self) <= integer("an index of a shape", key) < len(self):
             raise failure(IndexError, f"a shape of rank {len(self)} has no axis {key}")
         return list(self)[key]

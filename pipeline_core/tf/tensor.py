@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
@@ -24,6 +24,13 @@ N = TypeVar("N", bound=Node)
 
 # What the files that build on this one supply: operators, packing, and the classes of rows.
 SUPPLIED: dict[str, Callable[..., Any]] = {}
+
+
+@runtime_checkable
+class SupportsRun(Protocol):
+    """Any kind of session. Their own files build on this one."""
+
+    def run(self, fetches: Any, feed_dict: Any) -> Any: ...
 
 
 def _operator(name: str) -> Any:
@@ -84,7 +91,9 @@ class Tensor(Exposed):
     def set_shape(self, shape: Any) -> None:
         self.static = merge(self.static, as_shape(shape))
 
-    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+    def eval(
+        self, feed_dict: dict[Any, Any] | None = None, session: SupportsRun | None = None
+    ) -> Any:
         return current().session_for(session).run(self, feed_dict)
 
     __add__, __radd__, __sub__, __rsub__ = map(_operator, ("add", "radd", "sub", "rsub"))
@@ -144,7 +153,9 @@ class EagerTensor(Tensor):
     def _value(self) -> Any:
         return to_numpy(self.array)
 
-    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+    def eval(
+        self, feed_dict: dict[Any, Any] | None = None, session: SupportsRun | None = None
+    ) -> Any:
         raise failure(NotImplementedError, "eval() needs a graph; use numpy()", "eager_mode")
 
     def __hash__(self) -> int:
@@ -200,7 +211,9 @@ class Operation(Exposed):
     def __init__(self, node: Node) -> None:
         self.node = controlled(node)
 
-    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+    def run(
+        self, feed_dict: dict[Any, Any] | None = None, session: SupportsRun | None = None
+    ) -> None:
         current().session_for(session).run(self, feed_dict)
 
 

@@ -134,7 +134,7 @@ def test_no_handler_swallows_a_limit():
 def test_a_fault_of_ours_is_never_the_programs_error(monkeypatch):
     monkeypatch.setattr("pipeline_core.program.expressions.unpack", lambda *_: [][0])
     result = run("try:\n    a, b = 1, 2\nexcept IndexError:\n    print('caught')")
-    assert (result.stdout, result.outcome, result.line) == ("", "unsupported", 2)
+    assert (result.stdout, result.outcome, result.line) == ("", "internal_error", 2)
 
 
 def test_memory_that_was_let_go_is_free_again():

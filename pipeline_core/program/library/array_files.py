@@ -25,7 +25,7 @@ def _saved() -> set[bytes]:
     return set()
 
 
-def save(file: Any, arr: Any) -> None:
+def save(file: str | os.PathLike[str], arr: Any) -> None:
     np.save(buffer := io.BytesIO(), _numbers(arr))
     machine().private(_saved).add(data := machine().admit(buffer.getvalue()))
     with open_file(os.fspath(file).removesuffix(".npy") + ".npy", "wb") as target:
@@ -40,7 +40,7 @@ def load(file: Any) -> Any:
 
 
 def savetxt(
-    fname: Any,
+    fname: str | os.PathLike[str],
     X: Any,
     fmt: str = "%.18e",
     delimiter: str = " ",

@@ -1,7 +1,6 @@
 """Everyday NumPy. Nothing here reaches a file, raw memory or a setting that outlives the run."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from math import prod
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.program.attributes import Private, allow
-from pipeline_core.program.calls import Guard, Native, cheap, members
+from pipeline_core.program.calls import Guard, Native, cheap, estimated, members
 from pipeline_core.program.faults import real
 from pipeline_core.program.formatting import check_showable
 from pipeline_core.program.machine import machine
@@ -60,7 +59,7 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         if found.objects and function.__name__ not in _STRUCTURAL:
             raise Unsupported("arithmetic on an array of Python objects")
         if estimate is not None:
-            size = estimate(*mine, *args, **kwargs)
+            size = estimated(estimate, function, *mine, *args, **kwargs)
         elif unknown := kwargs.keys() - _KEYWORDS:
             raise Unsupported(f"the argument {min(unknown)} of {function.__name__}")
         else:
@@ -194,8 +193,8 @@ _SCALARS = (
 _NAMES = "e generic inf integer floating nan ndarray newaxis number object_ pi str_ bytes_"
 
 
-def _stored(name: str, /, *args: Any, **kwargs: Any) -> Any:
-    return getattr(import_module(f"{__package__}.array_files"), name)(*args, **kwargs)
+def _stored(name: str) -> Private:
+    return Private(lambda: Native(name, getattr(import_module(f"{__package__}.array_files"), name)))
 
 
 NUMPY = Module(
@@ -251,7 +250,7 @@ NUMPY = Module(
             },
         ),
         "set_printoptions": Native("set_printoptions", _set_printoptions),
-        **{name: Native(name, partial(_stored, name)) for name in ("load", "save", "savetxt")},
+        **{name: _stored(name) for name in ("load", "save", "savetxt")},
         "random": Private(lambda: import_module(f"{__package__}.chance").NUMPY_RANDOM),
     },
 )

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.program.attributes import allow
-from pipeline_core.program.calls import guarded
+from pipeline_core.program.calls import guarded, ours
 from pipeline_core.program.faults import Opaque, real
 from pipeline_core.program.iteration import lazy
 from pipeline_core.program.library.system import GLOB, OS, open_file
@@ -19,7 +19,7 @@ class Path(Opaque):
     """Wraps a pure path, which cannot reach the real disk."""
 
     def __init__(self, *parts: Any) -> None:
-        if sum(len(os.fspath(part)) + 1 for part in parts) > 1000:
+        if sum(len(real(os.fspath, part)) + 1 for part in parts) > 1000:
             raise Unsupported("a path of this length")
         self._pure = pure = real(PurePosixPath, *parts)
         self.name, self.stem, self.suffix = pure.name, pure.stem, pure.suffix
@@ -77,7 +77,7 @@ class Path(Opaque):
         return lazy(iter([self / name for name in _OS["listdir"](self)]))
 
     def glob(self, pattern: str) -> Any:
-        if "**" in pattern or pattern[0] == "/" or pattern[-1] == "/" or set(str(self)) & {*"*?["}:
+        if "**" in pattern or "" in pattern.split("/") or set(str(self)) & {*"*?["}:
             raise Unsupported("this pattern for Path.glob")
         return lazy(map(Path, GLOB.members["glob"](self / pattern, include_hidden=True)))
 
@@ -105,9 +105,5 @@ _METHODS = (
 )
 
 
-def _direct(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    return function(*args, **kwargs)
-
-
-allow([Path], {"name parent parts stem suffix": None, _METHODS: _direct})
-PATHLIB = Module("pathlib", {"Path": guarded(Path, _direct)})
+allow([Path], {"name parent parts stem suffix": None, _METHODS: ours})
+PATHLIB = Module("pathlib", {"Path": guarded(Path, ours)})

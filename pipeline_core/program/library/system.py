@@ -10,7 +10,7 @@ from typing import Any, Self
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.files import Files
 from pipeline_core.program.attributes import Private, allow
-from pipeline_core.program.calls import consuming, deep, members, natives
+from pipeline_core.program.calls import consuming, deep, members, natives, ours
 from pipeline_core.program.faults import Opaque, own, real
 from pipeline_core.program.iteration import Lazy
 from pipeline_core.program.library.methods import check_codec
@@ -45,7 +45,7 @@ def _on_disk(action: Callable[..., Any]) -> Callable[..., Any]:
         files = machine().runtime.world.files
         machine().spend(10 + len(files) + len(files.folders))
         try:
-            return action(files, path, *args, **kwargs)
+            return ours(action, files, path, *args, **kwargs)
         except OSError as error:
             own(error)
             raise

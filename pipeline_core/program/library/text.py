@@ -11,6 +11,7 @@ from pipeline_core.program.calls import Native, call, cheap, members, natives, s
 from pipeline_core.program.faults import real
 from pipeline_core.program.iteration import lazy
 from pipeline_core.program.machine import machine
+from pipeline_core.program.survey import survey
 from pipeline_core.tf.base import Module
 from pipeline_core.tf.patterns import price
 from pipeline_core.tf.utilities import Logger, log
@@ -23,7 +24,7 @@ _SEARCHES = ("findall", "finditer", "fullmatch", "match", "search", "split", "su
 
 
 def _compile(pattern: Any, flags: Any = 0) -> Any:
-    if not isinstance(pattern, re.Pattern):
+    if isinstance(pattern, str | bytes) and isinstance(flags, int):
         if flags & (re.DEBUG | re.LOCALE):
             raise Unsupported("this flag of a regular expression")
         machine().spend(10 + price(pattern, 0, int(flags)))
@@ -32,6 +33,8 @@ def _compile(pattern: Any, flags: Any = 0) -> Any:
 
 def _searching(method: Any, /, *args: Any, **limits: Any) -> Any:
     pattern, substitutes = method.__self__, method.__name__ == "sub"
+    if len(args) <= substitutes:
+        raise Unsupported(f"{method.__name__} without its text as a positional argument")
     text = args[1 if substitutes else 0]
     size = len(text) if isinstance(text, str | bytes) else 0
     machine().spend(price(pattern.pattern, size, pattern.flags) + size * (1 + pattern.groups) // 8)
@@ -39,11 +42,11 @@ def _searching(method: Any, /, *args: Any, **limits: Any) -> Any:
     if substitutes and callable(given):
 
         def replacement(match: Any) -> Any:
-            machine().spend(len(made := call(given, match)) // 8)
+            machine().spend(survey(made := call(given, match)).size // 8)
             return made
 
         args = replacement, *rest
-    elif substitutes:
+    elif substitutes and isinstance(given, str | bytes):
         machine().reserve(4 * (size + 1) * len(given))
     result = real(method, *args, **limits)
     return lazy(result) if method.__name__ == "finditer" else result

@@ -1,5 +1,6 @@
 """`CsvDataset`, for files with one record on each line."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
@@ -23,7 +24,7 @@ def _whole_record(line: bytes) -> bytes:
 @export(v2="data.experimental.CsvDataset")
 def csv_dataset(
     filenames: Any,
-    record_defaults: Any,
+    record_defaults: Iterable[Any],
     *,
     header: Any = False,
     field_delim: Any = ",",

@@ -65,7 +65,7 @@ def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) ->
 
 @export("data.experimental.map_and_batch")
 def map_and_batch(
-    map_func: Any,
+    map_func: Callable[..., Any],
     batch_size: Any,
     num_parallel_batches: Any = None,
     drop_remainder: Any = False,
@@ -84,7 +84,7 @@ def map_and_batch(
 
 @export("data.experimental.parallel_interleave")
 def parallel_interleave(
-    map_func: Any,
+    map_func: Callable[..., Any],
     cycle_length: Any,
     block_length: Any = 1,
     sloppy: Any = False,

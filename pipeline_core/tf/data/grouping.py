@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,10 +23,10 @@ _KEY = Form(None, ((INT64, ()),))
 
 def group_by_window(
     dataset: Dataset,
-    key_func: Any,
-    reduce_func: Any,
+    key_func: Callable[..., Any],
+    reduce_func: Callable[..., Any],
     window_size: Any = None,
-    window_size_func: Any = None,
+    window_size_func: Callable[..., Any] | None = None,
     name: Any = None,
 ) -> Dataset:
     if (window_size is None) == (window_size_func is None):
@@ -42,9 +43,9 @@ def group_by_window(
 
 def bucket_by_sequence_length(
     dataset: Dataset,
-    element_length_func: Any,
-    bucket_boundaries: Any,
-    bucket_batch_sizes: Any,
+    element_length_func: Callable[..., Any],
+    bucket_boundaries: Iterable[int],
+    bucket_batch_sizes: Iterable[int],
     padded_shapes: Any = None,
     padding_values: Any = None,
     pad_to_bucket_boundary: Any = False,
