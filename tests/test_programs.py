@@ -46,6 +46,13 @@ def test_exact(name, source):
         assert (result.outcome, result.stdout) == ("ok", beside(name, ".out"))
 
 
+@each("corners")
+def test_a_corner_is_exact_or_refused(name, source):
+    result, real = run(source), beside(name, ".out")
+    assert real.startswith(result.stdout)
+    assert result.outcome == "unsupported" or (result.outcome, result.stdout) == ("ok", real)
+
+
 def test_only_the_programs_with_a_flaw_are_warned_of_it():
     runs = {name: run(source, record=True) for name, source in corpus.whole("exact").items()}
     warned = [n for n, r in runs.items() if any(k.kind == "warning" for k in notes(r, Text("en")))]

@@ -3,16 +3,18 @@
 import errno
 import os
 import posixpath
+import re
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_FILES, MAX_GIVEN, check_size
 
 Name = str | bytes
 
 _ALWAYS = (b".", b"..", b"/", b"/tmp")
+_SHORTCUT = re.compile(rb"/(\.{0,2})(?=/|$)")
 
 
 def normal(name: Name) -> bytes:
@@ -41,7 +43,7 @@ class Files(MutableMapping[Name, bytes]):
         return self.contents[normal(name)]
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, Name) and normal(name) in self.contents
+        return isinstance(name, Name) and self._path(name) in self.contents
 
     def __setitem__(self, name: Name, data: bytes) -> None:
         self.make_folders(_parent(normal(name)))
@@ -58,13 +60,13 @@ class Files(MutableMapping[Name, bytes]):
 
     def give(self, name: Name, data: bytes) -> None:
         """A file that is there before the program starts."""
-        self[name] = b""
+        self[normal(name)] = b""
         self.contents[normal(name)] = data
         if sum(map(len, self.contents.values())) > MAX_GIVEN:
             raise Limit(f"a program can be given {MAX_GIVEN // 2**20} MB of files in all")
 
     def is_folder(self, name: Name) -> bool:
-        return normal(name) in self.folders
+        return self._path(name) in self.folders
 
     def exists(self, name: Name) -> bool:
         return name in self or self.is_folder(name)
@@ -84,8 +86,8 @@ class Files(MutableMapping[Name, bytes]):
 
     def write(self, name: Name, data: bytes) -> None:
         """Raises OSError if the folder is missing."""
-        path = normal(name)
-        if path in self.folders:
+        path = self._path(name)
+        if path in self.folders or os.fsencode(name).endswith(b"/"):
             raise _error(errno.EISDIR, name)
         if not path or _parent(path) not in self.folders:
             raise _error(errno.ENOTDIR if _parent(path) in self else errno.ENOENT, name)
@@ -95,10 +97,12 @@ class Files(MutableMapping[Name, bytes]):
         self.contents[path], self.size = data, size
 
     def make_folders(self, name: Name) -> None:
-        path = normal(name)
+        path = self._path(name)
+        if not path or path in self.contents:
+            raise _error(errno.EEXIST if path else errno.ENOENT, name)
         while path not in self.folders:
-            if not path or path in self.contents:
-                raise _error(errno.EEXIST if path else errno.ENOENT, name)
+            if path in self.contents:
+                raise _error(errno.ENOTDIR, name)
             self._check_count()
             self.folders[path] = None
             path = _parent(path)
@@ -113,20 +117,35 @@ class Files(MutableMapping[Name, bytes]):
 
     def glob(self, pattern: Name) -> list[bytes]:
         """Sorted matches, with folders spelled as in the pattern. No wildcard crosses a `/`."""
-        found = [b""]
+        found, matched = [b""], False
         for level, part in enumerate(os.fsencode(pattern).split(b"/")):
-            found = [path + b"/" if level else path for path in found]
-            if not any(wildcard in part for wildcard in b"*?["):
+            wild = any(wildcard in part for wildcard in b"*?[")
+            matched |= wild
+            if level:
+                folders = [path for path in found if self.is_folder(path or b"/")]
+                # As in Python, doubled slashes last only until the first wildcard.
+                found = [(path.rstrip(b"/") if matched else path) + b"/" for path in folders]
+            if not wild:
                 found = [path + part for path in found]
                 continue
             found = [
                 path + entry
                 for path in found
-                if self.is_folder(path or b".")
                 for entry in self.listing(path or b".")
                 if fnmatchcase(entry, part)
             ]
         return sorted(path for path in found if self.exists(path))
+
+    def _path(self, name: Name) -> bytes:
+        """A real disk follows a name part by part, so `normal` holds only through real folders."""
+        spelled = os.fsencode(name)
+        for dots in _SHORTCUT.finditer(spelled):
+            before = normal(spelled[: dots.start()] or b"/")
+            if before in self.contents or (dots[1] == b".." and before not in self.folders):
+                raise Unsupported("a path that leads through something other than a folder")
+        if spelled.startswith(b"file://"):
+            raise Unsupported("a path that begins with file://")
+        return normal(name)
 
     def _check_count(self) -> None:
         if len(self.contents) + len(self.folders) > MAX_FILES:

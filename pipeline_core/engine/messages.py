@@ -20,6 +20,7 @@ _SCHEMA = {
 MESSAGES = tuple(name for name in _SCHEMA if "." not in name)
 FIELDS = {field for name in MESSAGES for field in _SCHEMA[name]}
 _SCHEMA |= {
+    "Fields": {"first": "[bytes]", "second": "[bytes]"},  # Any message, with its parts unread.
     "Dim": {"size": "int64"},
     "TensorShapeProto": {"unused": "bool", "dim": "[Dim]"},
     "TensorProto": {"dtype": "int32", "tensor_shape": "TensorShapeProto", "version": "int32"}
@@ -67,6 +68,29 @@ def parse(record: bytes, kind: str = "SequenceExample") -> Any | None:
         return message_class(kind).FromString(record)
     except DecodeError:
         return None
+
+
+def parse_strictly(record: bytes, kind: str) -> Any | None:
+    """Also None for a message of another type, which protobuf would accept as far as it fits."""
+    if (message := parse(record, kind)) is None:
+        return None
+    # A SequenceExample also serves as an Example, which ignores its lists.
+    size = (checked := message.features if kind == "Example" else message).ByteSize()
+    checked.DiscardUnknownFields()
+    if checked.ByteSize() != size:
+        return None
+    return (
+        message if message.ByteSize() == len(record) or _has_whole_entries(record, kind) else None
+    )
+
+
+def _has_whole_entries(record: bytes, kind: str) -> bool:
+    """Protobuf supplies the key or value that an entry of a map lacks. TensorFlow does not."""
+    fields = message_class("Fields").FromString
+    outer = fields(record)
+    maps = [*outer.first, *(() if kind == "Example" else outer.second)]
+    entries = [fields(entry) for one in maps for entry in fields(one).first]
+    return all(len(entry.first) == len(entry.second) == 1 for entry in entries)
 
 
 def feature_values(feature: Any) -> tuple[str | None, list[Any]]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -20,13 +21,17 @@ from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensor import Tensor, apply_many
 from pipeline_core.tf.variables import LOCAL, make_variable
 
+_WILDCARD = re.compile(rb"[*?[\\]")
+# TensorFlow and Python read these differently. The `//` of a URL is no such case.
+_UNUSUAL = re.compile(rb"(?<!:)//|/$|\\|\[[\^:]|[*?[].*/\.\.?(/|$)")
+
 
 def matches(pattern: bytes) -> list[bytes]:
     """Sorted. With a wildcard in its first part, a pattern gets `./` in front."""
+    if _WILDCARD.search(pattern) and (unusual := _UNUSUAL.search(pattern)):
+        raise Unsupported(f"{unusual[0].decode(errors='replace')} in a file pattern")
     files = current().world.files
-    found = files.glob(
-        b"./" + pattern if set(pattern.partition(b"/")[0]) & set(b"*?[") else pattern
-    )
+    found = files.glob(b"./" + pattern if _WILDCARD.search(pattern.partition(b"/")[0]) else pattern)
     if not found:
         files.note_missing(pattern)
     return found

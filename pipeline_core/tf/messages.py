@@ -30,6 +30,8 @@ def _unwrapped(value: Any) -> Any:
         return value.proto
     if isinstance(value, Exposed) and not isinstance(value, EagerTensor):
         raise Unsupported(f"a {type(value).__name__} in a message")
+    if isinstance(value, bool):
+        raise Unsupported("a bool in a message, which only some versions of protobuf take; use int")
     if isinstance(value, dict):
         return {key: _unwrapped(item) for key, item in value.items()}
     if isinstance(value, Sized) and not isinstance(value, bytes | np.ndarray | EagerTensor):

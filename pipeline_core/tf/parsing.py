@@ -138,13 +138,14 @@ def _listed(features: Any) -> list[tuple[str, _Feature]]:
     )
 
 
-def _message(data: bytes, features: list[tuple[str, _Feature]]) -> Any:
-    if (example := messages.parse(data)) is None:
-        # TensorFlow skips some damage, and then finds no features.
-        if not any(isinstance(f, FixedLenFeature) and f.default is None for _, f in features):
-            raise Unsupported("parsing what is not an Example, with no feature required")
+def _message(data: bytes, kind: str, features: list[tuple[str, _Feature]]) -> Any:
+    if (example := messages.parse_strictly(data, kind)) is not None:
+        return example
+    # TensorFlow's own parser skips some damage, so only the lack of a required feature is certain.
+    required = [key for key, f in features if isinstance(f, FixedLenFeature) and f.default is None]
+    if any(key.encode() not in data or messages.parse(data, "Fields") is None for key in required):
         raise InvalidArgumentError("could not parse the record", "wrong_feature")
-    return example
+    raise Unsupported(f"parsing a record that is no {kind}")
 
 
 def _parse(record: Tensor, features: Any) -> dict[str, Tensor]:
@@ -158,7 +159,7 @@ def _parse(record: Tensor, features: Any) -> dict[str, Tensor]:
         raise Unsupported("parsing other than one record or a vector of them")
 
     def parse(data: Array) -> list[Array]:
-        found = [_message(item, wanted).context.feature for item in data.ravel().tolist()]
+        found = [_message(item, "Example", wanted).features.feature for item in data.flat]
         return [f.column(key, [one.get(key) for one in found], data.shape) for key, f in wanted]
 
     tensors = apply_many(parse, [record], [f.spec(record.static) for _, f in wanted])
@@ -237,7 +238,7 @@ def parse_single_sequence_example(
         raise Unsupported("a default for a feature list")
 
     def parse(data: Array) -> list[Array]:
-        example = _message(data.item(), context)
+        example = _message(data.item(), "SequenceExample", context)
         arrays = [_context(key, feature, example) for key, feature in context]
         return arrays + [_steps(key, feature, example) for key, feature in sequence]
 

@@ -118,7 +118,13 @@ def _rows(tensor: Tensor, layout: str, pieces: Callable[[bytes], list[bytes]]) -
 
 def _splitter(sep: Any, maxsplit: Any) -> Callable[[bytes], list[bytes]]:
     separator, most = _text("sep", "" if sep is None else sep), integer("maxsplit", maxsplit)
-    return lambda text: text.split(separator or None, most or -1)
+
+    def pieces(text: bytes) -> list[bytes]:
+        found = text.split(separator or None, most) if most else [text]
+        # Unlike Python, TensorFlow keeps an empty rest after the last split at white space.
+        return found + [b""] * (not separator and len(found) == most)
+
+    return pieces
 
 
 @export(v2="strings.split")

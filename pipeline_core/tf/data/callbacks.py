@@ -1,6 +1,6 @@
 """Where a pipeline calls the program's own Python: py_function and generators."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -19,6 +19,7 @@ from pipeline_core.engine.values import Array, fits
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.recipe import Form
+from pipeline_core.tf.data.sharing import SharedArrays
 from pipeline_core.tf.dtypes import STRING, DType, as_dtype, to_array
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensor import EagerTensor, convert, known, outputs, to_numpy
@@ -76,6 +77,7 @@ def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Itera
     eager, runtime, end = current().eager, current(), object()
     strict = form.structure is None and form.specs[0][1] is None
     started: list[Any] = []
+    arguments, results = SharedArrays(8), SharedArrays(2 * len(form.parts))
 
     def element(value: Any) -> tuple[Array, ...]:
         try:
@@ -86,10 +88,14 @@ def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Itera
             array = _call(_as_tensor, True, leaf, dtype) if strict else _as_numpy(leaf, dtype)
             require(shape is None or fits(array.shape, shape), f"a yielded shape is not {shape}")
             arrays.append(array)
+        results.watch(leaves, arrays)
         return tuple(arrays)
 
     def start(*arrays: Array) -> Iterator[tuple[Array, ...]]:
-        made = _call(generator, eager, *map(to_numpy, arrays))
+        arguments.check()
+        results.release()
+        arguments.watch(given := list(map(to_numpy, arrays)), arrays)
+        made = _call(generator, eager, *given)
         require(hasattr(made, "__iter__"), "the function gave nothing to iterate over")
         source = iter(made)
         # Whatever an earlier pass read ahead is lost to a pass that shares its iterator.
@@ -100,25 +106,31 @@ def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Itera
 
     def yielded(source: Iterator[Any]) -> Iterator[Any]:
         while (value := _call(next, eager or strict, source, end)) is not end:
+            results.check()
             yield value
+        results.check()
+        arguments.check()
 
     return start
 
 
-def _python_op(compute: Callable[..., Sequence[Array]], func: Any, inp: Any, tout: Any) -> Any:
+def _python_op(on_tensors: bool, func: Any, inp: Any, tout: Any) -> Any:
     if tout is None or (func is None) != (inp is None):
         raise failure(TypeError, "give func, inp and Tout, or only Tout for a decorator")
     if func is None:
-        return lambda decorated: lambda *args: _python_op(compute, decorated, args, tout)
+        return lambda decorated: lambda *args: _python_op(on_tensors, decorated, args, tout)
     if not isinstance(inp, list | tuple) or not callable(func):
         raise Unsupported("other than a function and a list of its inputs")
     several = isinstance(tout, list | tuple)
     dtypes = [as_dtype(dtype) for dtype in (tout if several else [tout])]
     tensors = [convert(value) for value in inp]
     note_python(func)
-    run = partial(compute, func, dtypes, current().eager)
+    run = partial(_on_tensors, func, dtypes)
+    if not on_tensors:
+        shared = SharedArrays(2 * (len(tensors) + len(dtypes)))
+        run = partial(_on_arrays, func, dtypes, current().eager, shared)
     if executing_eagerly():
-        if compute is not _on_tensors:
+        if not on_tensors:
             raise Unsupported("numpy_function outside a dataset or a graph; call the function")
         results: list[Any] = list(map(EagerTensor, run(*(known("inp", t) for t in tensors))))
     else:
@@ -141,13 +153,18 @@ def _listed(result: Any, dtypes: list[DType]) -> list[Any]:
     return results
 
 
-def _on_tensors(func: Any, dtypes: list[DType], eager: bool, *arrays: Array) -> list[Array]:
+def _on_tensors(func: Any, dtypes: list[DType], *arrays: Array) -> list[Array]:
     results = _listed(_call(func, True, *map(EagerTensor, arrays)), dtypes)
     return [_call(_as_tensor, True, *pair) for pair in zip(results, dtypes, strict=True)]
 
 
-def _on_arrays(func: Any, dtypes: list[DType], eager: bool, *arrays: Array) -> list[Array]:
-    results = list(map(_as_numpy, _listed(_call(func, eager, *map(to_numpy, arrays)), dtypes)))
+def _on_arrays(
+    func: Any, dtypes: list[DType], eager: bool, shared: SharedArrays, *arrays: Array
+) -> list[Array]:
+    shared.watch(given := list(map(to_numpy, arrays)), arrays)
+    returned = _listed(_call(func, eager, *given), dtypes)
+    shared.check()
+    shared.watch(returned, results := list(map(_as_numpy, returned)))
     for array, dtype in zip(results, dtypes, strict=True):
         require(array.dtype == dtype.numpy, f"it returned {array.dtype}, but Tout is {dtype.name}")
     return results
@@ -155,7 +172,7 @@ def _on_arrays(func: Any, dtypes: list[DType], eager: bool, *arrays: Array) -> l
 
 @export("py_function")
 def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any = None) -> Any:
-    return _python_op(_on_tensors, func, inp, Tout)
+    return _python_op(True, func, inp, Tout)
 
 
 @export("numpy_function", v1="py_func")
@@ -164,4 +181,4 @@ def numpy_function(
 ) -> Any:
     if stateful is not True:
         raise Unsupported("stateful=False")
-    return _python_op(_on_arrays, func, inp, Tout)
+    return _python_op(False, func, inp, Tout)

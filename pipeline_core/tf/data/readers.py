@@ -59,7 +59,7 @@ def _spelled(names: Any) -> Any:
     return os.fspath(names) if isinstance(names, os.PathLike) else names
 
 
-def _reader(
+def reader_dataset(
     kind: Kind,
     title: str,
     cutter: Callable[..., Format],
@@ -122,7 +122,7 @@ def tf_record_dataset(
     name: Any = None,
 ) -> Dataset:
     options = compression_type, buffer_size, num_parallel_reads, name
-    return _reader(kind, "TFRecordDatasetV2", Format, filenames, *options)
+    return reader_dataset(kind, "TFRecordDatasetV2", Format, filenames, *options)
 
 
 @source("TextLineDataset")
@@ -135,7 +135,7 @@ def text_line_dataset(
     name: Any = None,
 ) -> Dataset:
     options = compression_type, buffer_size, num_parallel_reads, name
-    return _reader(kind, "TextLineDatasetV2", _lines, filenames, *options)
+    return reader_dataset(kind, "TextLineDatasetV2", _lines, filenames, *options)
 
 
 @source("FixedLengthRecordDataset")
@@ -153,4 +153,4 @@ def fixed_length_record_dataset(
     options = compression_type, buffer_size, num_parallel_reads, name
     sizes = [int64(0 if n is None else n) for n in (record_bytes, header_bytes, footer_bytes)]
     title = "FixedLengthRecordDatasetV2"
-    return _reader(kind, title, _blocks, filenames, *options, *sizes)
+    return reader_dataset(kind, title, _blocks, filenames, *options, *sizes)
