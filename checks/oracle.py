@@ -72,7 +72,7 @@ def run_child(program: Path, folder: Path, patience: float) -> NoReturn:
         line = module_line(traceback.walk_tb(error.__traceback__), program)
         if line is None and isinstance(error, SyntaxError):
             line = error.lineno
-        finish(type(error).__name__, line, str(error)[-300:])
+        finish(type(error).__name__, line, str(error))
     finish("ok", None)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache, partial
 from typing import Any
 
@@ -15,7 +14,9 @@ from pipeline_core.program.faults import Opaque, adopt, real
 from pipeline_core.program.formatting import class_path
 from pipeline_core.program.functions import Function
 from pipeline_core.program.machine import machine
+from pipeline_core.program.typos import meant, suggest
 from pipeline_core.tf.base import EXPORTS, Exposed, Module, failure
+from pipeline_core.tf.dataset import Dataset
 from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
 
 _ALLOWED: dict[type, dict[str, Guard | None]] = {}
@@ -53,8 +54,9 @@ def attribute(owner: Any, name: str) -> Any:
         return class_of(owner)
     if isinstance(owner, Exposed | Failure):
         names = getattr(owner, "NAMES", ())
-        if name in getattr(owner, "ABSENT", ()):
-            raise failure(AttributeError, f"TensorFlow's {kind.__name__} has no attribute {name}")
+        if isinstance(owner, Exposed) and owner.lacks(name):
+            text = f"TensorFlow's {kind.__name__} has no attribute {name}"
+            raise suggest(failure(AttributeError, text), name, names)
         if name not in names:
             raise _lacking(kind.__name__, name, names)
         return _read(owner, name)
@@ -69,7 +71,10 @@ def attribute(owner: Any, name: str) -> Any:
         return value if guard is None else Native(name, partial(guard, value))
     faithful = kind.__module__.partition(".")[0] in ("builtins", "numpy", "collections")
     if (faithful or is_programs(type(owner))) and not name.startswith("_"):
-        real(getattr, owner, name)  # Python's own error, if it lacks the attribute too.
+        try:
+            real(getattr, owner, name)  # Python's own error, if it lacks the attribute too.
+        except AttributeError as error:
+            raise suggest(error, name, [*guards, *getattr(owner, "__dict__", ())]) from None
     raise _lacking(type(owner).__name__, name, guards)
 
 
@@ -117,6 +122,9 @@ def _member(module: Module, name: str) -> Any:
         raise failure(AttributeError, text)
     if root == "tensorflow" and any(key.startswith(f"compat.v1.{path}.") for key in EXPORTS):
         raise Unsupported(f"tf.{path} in TensorFlow 2; use tf.compat.v1.{path}")
+    if module.name.endswith("data.Dataset") and Dataset.lacks(name):
+        text = f"TensorFlow's Dataset has no attribute {name}"
+        raise suggest(failure(AttributeError, text), name, module.members)
     raise _lacking(module.name, name, module.members)
 
 
@@ -155,8 +163,8 @@ def _inherited(proxy: Super, name: str) -> Any:
 
 
 def _lacking(title: str, name: str, allowed: Iterable[str]) -> Unsupported:
-    nearest = get_close_matches(name[:100], list(allowed), 1)
-    return Unsupported(f"{title}.{name}" + "".join(f" (the nearest is {n})" for n in nearest))
+    other = meant(name, allowed)
+    return Unsupported(f"{title}.{name}" + (f" (did you mean {other}?)" if other else ""))
 
 
 allow([Function], {"__name__ __doc__": None})

@@ -26,6 +26,7 @@ def reworded(error: Exception) -> Exception:
     if isinstance(error, Failure):
         return error
     text = ", ".join(arg for arg in error.args if isinstance(arg, str))
+    text = ". ".join([text, *getattr(error, "__notes__", ())])
     if type(error) in _KEPT:
         return failure(type(error), text)
     if type(error).__module__ == "__main__":

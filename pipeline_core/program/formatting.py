@@ -97,7 +97,8 @@ def joined(parts: Sequence[str], separator: str = "") -> str:
 def describe(error: Exception) -> str:
     """The error's text, if that can be had."""
     try:
-        return error.text if isinstance(error, Failure) else show(error)
+        text = error.text if isinstance(error, Failure) else show(error)
+        return ". ".join([text, *getattr(error, "__notes__", ())])
     except (Exception, Unsupported):
         return ""
 

@@ -21,6 +21,7 @@ from pipeline_core.program.machine import Machine
 from pipeline_core.program.outline import outline
 from pipeline_core.program.scope import Frame, Scope
 from pipeline_core.program.stand_ins import IMPORTS
+from pipeline_core.program.typos import CONSTANTS, meant
 from pipeline_core.program.variables import undefined
 from pipeline_core.tf.base import EXPORTS
 from pipeline_core.tf.dataset import Dataset
@@ -71,10 +72,10 @@ class Completer(Interpreter):
         if (text.silent or self._assume) and self._last and not self.machine.runtime.world.ticks:
             self._read(*self._last)
 
-    def supply(self, name: str) -> Any:
+    def supply(self, name: str, frame: Frame) -> Any:
         if name in IMPORTS and name not in self._values:
             if not self._fragment:
-                undefined(name)
+                undefined(name, frame)
             self.assumptions.append(
                 Assumption("import", {"name": name, "statement": IMPORTS[name]})
             )
@@ -82,9 +83,11 @@ class Completer(Interpreter):
         else:
             default = self.outline.uses.guess(name) or ""
             self._fragment |= name in self.outline.earlier
-            text = self._values.get(name, default if self._fragment else "")
+            # A stand-in for a mistyped name would hide the mistake behind invented data.
+            wanted = self._fragment and not meant(name, [*frame.names(), *CONSTANTS])
+            text = self._values.get(name, default if wanted else "")
             if not text or any(name == earlier.name for earlier in self.stand_ins):
-                undefined(name)
+                undefined(name, frame)
             self.stand_ins.append(StandIn(name, text, default, default.isdigit()))
             value = self._evaluate(f"{name} = ({text}\n)", name)
         self.store(name, MODULE)(self.module, value)

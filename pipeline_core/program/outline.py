@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from pipeline_core.program import paste
 from pipeline_core.program.dialect import first_tf1_name
 from pipeline_core.program.scope import bound
-from pipeline_core.program.stand_ins import DATASET_METHODS, IMPORTS, Uses
+from pipeline_core.program.stand_ins import IMPORTS, Uses, takes_a_dataset
 
 
 class Outline:
@@ -48,6 +48,6 @@ outline = lru_cache(maxsize=16)(Outline)
 def _receiver(node: ast.AST) -> str | None:
     """The name in something like `dataset.shuffle`."""
     match node:
-        case ast.Attribute(ast.Name(name), method) if method in DATASET_METHODS:
+        case ast.Attribute(ast.Name(name)) if takes_a_dataset(node):
             return name
     return None

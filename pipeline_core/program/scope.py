@@ -29,6 +29,11 @@ class Frame:
             frame = frame.parent
         return frame
 
+    def names(self) -> list[str]:
+        """Of the variables that have a value here and in the frames around."""
+        own = [name for name in self.values if not name.startswith("__")]
+        return [*own, *(self.parent.names() if self.parent else ())]
+
 
 Getter = Callable[[Frame], Any]
 Setter = Callable[[Frame, Any], None]

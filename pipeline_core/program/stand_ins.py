@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 
 from pipeline_core.program.library import MODULES
+from pipeline_core.program.typos import meant
+from pipeline_core.tf.dataset import Dataset
 
 # Names that fragments use without their import.
 IMPORTS = {
@@ -94,7 +96,7 @@ class Uses:
         match parent:
             case ast.Attribute(attr=name):
                 known = DATA if name in _ARRAY_ATTRIBUTES else ""
-                yield DATASET if name in DATASET_METHODS else known
+                yield DATASET if takes_a_dataset(parent) else known
             case ast.Call(func) if func is node:
                 method = getattr(node, "id", "")
                 if method in DATASET_METHODS and isinstance(self._parents[parent], ast.Attribute):
@@ -142,6 +144,15 @@ class Uses:
         while node in self._parents and not isinstance(node, ast.Lambda | ast.FunctionDef):
             node = self._parents[node]
         return node in self._parents
+
+
+def takes_a_dataset(node: ast.Attribute) -> bool:
+    """Is it like `x.shuffle`, `x.shufle` or `dataset.scan`?"""
+    if _by_word(getattr(node.value, "id", "")) == DATASET:
+        return not Dataset.lacks(node.attr) or meant(node.attr, Dataset.NAMES) is not None
+    # A short name, such as `max`, is near a method by chance, and `x.batches` is no slip.
+    mistyped = len(node.attr) > 3 and not node.attr.endswith(("s", "ed"))
+    return node.attr in DATASET_METHODS or (mistyped and bool(meant(node.attr, DATASET_METHODS)))
 
 
 def _for_argument(func: ast.expr, place: int) -> Iterator[str]:

@@ -10,13 +10,15 @@ from pipeline_core.program.faults import own
 from pipeline_core.program.library import BUILTINS
 from pipeline_core.program.machine import Machine
 from pipeline_core.program.scope import Frame, Getter, Scope, Setter
+from pipeline_core.program.typos import CONSTANTS, suggest
 from pipeline_core.tf.base import Exposed
 
 _MODULE_NAMES = ("__file__", "__builtins__", "__annotations__", "__cached__", "__class__")
 
 
-def undefined(name: str) -> NoReturn:
-    raise own(NameError(f"name '{name}' is not defined"))
+def undefined(name: str, frame: Frame) -> NoReturn:
+    error = own(NameError(f"name '{name}' is not defined"))
+    raise suggest(error, name, [*frame.names(), *CONSTANTS, *BUILTINS])
 
 
 class Variables:
@@ -24,9 +26,9 @@ class Variables:
         self.machine = machine
         self.module = Frame({"__name__": "__main__"}, None, False)
 
-    def supply(self, name: str) -> Any:
+    def supply(self, name: str, frame: Frame) -> Any:
         """Asked for a global that has no value."""
-        undefined(name)
+        undefined(name, frame)
 
     def named(self, value: Exposed, name: str) -> None:
         if value.built is not None:
@@ -44,7 +46,7 @@ class Variables:
             frame.line = line
             if hasattr(builtins, name) or name in _MODULE_NAMES:
                 raise Unsupported(f"the built-in {name}")
-            return self.supply(name)
+            return self.supply(name, frame)
 
         def load_local(frame: Frame) -> Any:
             home = frame.up(levels) if levels else frame
@@ -74,7 +76,7 @@ class Variables:
             home = self.module if levels is None else frame.up(levels)
             if name not in home.values:
                 if levels is None or scope.kind == "class":
-                    undefined(name)
+                    undefined(name, frame)
                 raise _unbound(name, home, home is frame)
             del home.values[name]
 

@@ -40,6 +40,11 @@ class Exposed:
     ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though TensorFlow lacks them too.
     built: Built | None = None  # What the stage calls by this object's variable name.
 
+    @classmethod
+    def lacks(cls, name: str) -> bool:
+        """Is it certain that TensorFlow's own class has no such attribute?"""
+        return name in cls.ABSENT
+
     def __repr__(self) -> str:
         raise Unsupported(f"printing a {type(self).__name__}")
 

@@ -46,10 +46,18 @@ class Dataset(Recipe, iterators.Typed):
         *("cardinality", "element_spec", "as_numpy_iterator", "__iter__", "__len__"),
         *("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes"),
     )
-    ABSENT = (
-        *("shape", "dtype", "numpy", "size", "length", "next", "get_next", "initializer", "eval"),
-        *("get_shape", "tolist", "to_list", "append", "head", "split", "reshape", "batch_size"),
+    # With NAMES, these are all the public attributes that a dataset has in TensorFlow.
+    OTHER_NAMES = (
+        *("choose_from_datasets", "counter", "filter_with_legacy_function", "fingerprint", "load"),
+        *("from_generator", "from_sparse_tensor_slices", "from_tensor_slices", "from_tensors"),
+        *("list_files", "map_with_legacy_function", "options", "output_classes", "ragged_batch"),
+        *("random", "range", "rebatch", "rejection_resample", "sample_from_datasets", "save"),
+        *("snapshot", "sparse_batch", "zip"),
     )
+
+    @classmethod
+    def lacks(cls, name: str) -> bool:
+        return not name.startswith("_") and name not in (*cls.NAMES, *cls.OTHER_NAMES)
 
     def then(
         self,

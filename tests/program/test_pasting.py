@@ -129,3 +129,69 @@ def test_missing_files_are_named_and_can_be_given():
     assert run(source).missing_files == ("../data/a.txt",)
     assert run(source, files={"../data/./a.txt": b"text"}).stdout == "text\n"
     assert run("TFRecordDataset(names)").missing_files == ("data.tfrecord",)
+
+
+DEFINED = TF + "BATCH_SIZE = 2\ndataset = tf.data.Dataset.range(4)\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "outcome", "near"),
+    [
+        ("datset.batch(10)", "NameError", "dataset"),
+        ("dataset.batch(BATCH_SZIE)", "NameError", "BATCH_SIZE"),
+        ("dataset.batch(BATCHSIZE)", "NameError", "BATCH_SIZE"),
+        ("dataset.batch(batch_size)", "NameError", "BATCH_SIZE"),
+        ("dataset.batch(2, drop_remainder=false)", "NameError", "False"),
+        ("dataset.batch(2, drop_remainder=Ture)", "NameError", "True"),
+        ("dataset.shuffle(2, seed=none)", "NameError", "None"),
+        ("dataset.map(lambda image: imgae)", "NameError", "image"),
+        ("dataset.shuffle(BUFFER).prefetch(BUFER)", "NameError", "BUFFER"),
+        ("pritn(dataset)", "NameError", "print"),
+        ("dataset.shufle(4)", "AttributeError", "shuffle"),
+        ("tf.data.Dataset.from_tensor_slice([1])", "AttributeError", "from_tensor_slices"),
+        ("[1].apend(2)", "AttributeError", "append"),
+    ],
+)
+def test_a_typo_is_an_error_that_names_what_was_meant(line, outcome, near):
+    result = run(DEFINED + line, assume=True)
+    assert (result.outcome, result.line, result.stdout) == (outcome, 4, "")
+    assert result.message.endswith(f"Did you mean: '{near}'?")
+
+
+@pytest.mark.parametrize(
+    ("defined", "undefined"),
+    [
+        ("train_batches", "train_images"),
+        ("x_test", "y_test"),
+        ("X_train", "y_train"),
+        ("train_x", "train_y"),
+        ("data1", "data2"),
+        ("data", "data2"),
+        ("min_len", "max_len"),
+        ("height", "weight"),
+        ("encoder_inputs", "decoder_inputs"),
+        ("labeled", "unlabeled"),
+        ("n", "N"),
+        ("unused", "files"),
+        ("unused", "name"),
+        ("Config", "config"),
+    ],
+)
+def test_another_name_is_no_typo(defined, undefined):
+    result = run(f"{defined} = 1\nDataset.from_tensors({undefined})")
+    assert (result.outcome, [s.name for s in result.stand_ins]) == ("ok", [undefined])
+
+
+@pytest.mark.parametrize("name", ["ds", "train"])
+@pytest.mark.parametrize("assume", [False, True])
+def test_a_mistyped_method_is_not_blamed_on_its_dataset(name, assume):
+    result = run(f"{name} = {name}.shufle(4)", assume=assume)
+    assert (result.outcome, result.line) == ("AttributeError", 1)
+    assert result.message.endswith("Did you mean: 'shuffle'?")
+
+
+def test_a_suggestion_is_no_part_of_the_error_and_a_given_value_is_no_typo():
+    caught = "abc = 1\ntry:\n    acb\nexcept NameError as error:\n    print(error)"
+    assert run(caught).stdout == "name 'acb' is not defined\n"
+    assert run("abc = 1\nprint(acb)", values={"acb": "2"}).stdout == "2\n"
+    assert run("ds = ds.snapshot('a')").outcome == "unsupported"
