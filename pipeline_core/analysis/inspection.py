@@ -1,6 +1,7 @@
 """What a TFRecord file holds: its records, their features, and a spec that parses them."""
 
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -12,9 +13,27 @@ MAX_FEATURES = 1000
 PREVIEWS = 3
 DTYPES = {"int64_list": "int64", "float_list": "float32", "bytes_list": "string"}
 _MAX_EXAMINED = 16 * 2**20  # Parsing copies a record several times.
+_EMPTY_VALUE = b"\x12\x00"  # Field 2 of a map entry, with a length of 0.
 _VALUES, _BYTES = 6, 24  # Shown in a preview.
 # Looking at features is the slow part. In a large file, each record earns a look at one.
 _FREE_LOOKS = 200_000
+_MOST_DIGESTS, _LONGEST_DIGESTED = 256, 2**13
+
+
+@dataclass
+class Variety:
+    """How much a feature differs between records, judged until it has shown enough values."""
+
+    records: int = 0
+    digests: set[int] = field(default_factory=set)
+    longest: int = 0  # In bytes, serialized.
+
+    def note(self, feature: Any) -> None:
+        if len(self.digests) < _MOST_DIGESTS and self.longest <= _LONGEST_DIGESTED:
+            data = feature.SerializeToString()
+            self.records += 1
+            self.digests.add(zlib.crc32(data))
+            self.longest = max(self.longest, len(data))
 
 
 @dataclass
@@ -26,18 +45,17 @@ class Feature:
     lengths: tuple[int, int] | None = None  # Fewest and most values.
     steps: tuple[int, int] | None = None
     preview: dict[int, str] = field(default_factory=dict)  # By record, from 1.
+    variety: Variety = field(default_factory=Variety)
 
     @property
     def dtype(self) -> str:
         return self.dtypes[0] if self.dtypes else "string"
 
-    @property
-    def scalar(self) -> bool:
-        return not self.sequence and self.lengths == (1, 1) and len(self.dtypes) == 1
-
     def note(self, steps: Sequence[Any], record: int) -> None:
         self.records += 1
         self.steps = _widened(self.steps, len(steps)) if self.sequence else None
+        if not self.sequence:
+            self.variety.note(steps[0])
         for step in steps:
             dtype, values = values_of(step)
             self.lengths = _widened(self.lengths, len(values))
@@ -85,21 +103,33 @@ class Inspection:
     preview: Sequence[str] = ()  # The first records as bytes.
     damage: Damage | None = None
 
+    @property
+    def may_fail_early(self) -> bool:
+        """TensorFlow inflates ahead, so it can meet such damage while it reads a sound record."""
+        problem = self.damage.problem if self.damage else ""
+        return bool(self.compression) and problem in ("compression", "length", "payload")
 
-def _message(record: bytes) -> Any | None:
-    """Other protocol buffers parse too, but leave fields that an Example does not have."""
+
+def _entries(record: bytes) -> list[tuple[str, bool, Sequence[Any]]] | None:
+    """Each feature's name, whether it is a list, and its steps. None if this is no Example."""
     if (message := messages.parse(record)) is None:
         return None
+    # Other protocol buffers parse too, but leave fields that an Example does not have.
     size = message.ByteSize()
     message.DiscardUnknownFields()
-    return message if message.ByteSize() == size else None
-
-
-def _entries(message: Any) -> Iterator[tuple[str, bool, Sequence[Any]]]:
-    for name, feature in message.context.feature.items():
-        yield name, False, (feature,)
-    for name, steps in message.feature_lists.feature_list.items():
-        yield name, True, steps.feature
+    if message.ByteSize() != size:
+        return None
+    features, lists = message.context.feature.items(), message.feature_lists.feature_list.items()
+    # Or their nested messages pass for names without values. TensorFlow's parser rejects those,
+    # and wants even an empty value written out after its name.
+    empty = [name for name, feature in features if not feature.WhichOneof("kind")]
+    empty += [name for name, steps in lists if not steps.feature]
+    if any(name.encode() + _EMPTY_VALUE not in record for name in empty):
+        return None
+    return [
+        *sorted((name, False, (feature,)) for name, feature in features),
+        *sorted((name, True, steps.feature) for name, steps in lists),
+    ]
 
 
 def inspect(
@@ -119,9 +149,9 @@ def inspect(
             preview.append(shown(record))
         if len(record) > _MAX_EXAMINED or (looks > _FREE_LOOKS + stream.count and not every):
             continue
-        message, examined, looks = _message(record), examined + 1, looks + 2
-        opaque += message is None
-        for name, sequence, steps in sorted(_entries(message)) if message else ():
+        entries, examined, looks = _entries(record), examined + 1, looks + 2
+        opaque += entries is None
+        for name, sequence, steps in entries or ():
             looks += 1 + len(steps)
             if (sequence, name) in features or len(features) < MAX_FEATURES:
                 feature = features.setdefault((sequence, name), Feature(name, sequence))

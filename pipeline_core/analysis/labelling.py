@@ -4,7 +4,7 @@ import io
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline_core.analysis.inspection import shown, values_of
 from pipeline_core.analysis.mixing import MAX_CLASSES, MAX_EXAMPLES
@@ -12,7 +12,14 @@ from pipeline_core.analysis.record_stream import MAX_UPLOAD_INFLATED, RecordStre
 from pipeline_core.engine import messages
 from pipeline_core.progress import Progress, silent
 
-_NONE = ("~", None)  # Sorts after every dtype.
+
+class _Value(NamedTuple):
+    """As much of a feature as can decide a class."""
+
+    dtype: str = "~"  # That of a missing feature sorts last.
+    first: Any = None
+    length: int = 0
+    hot: tuple[int, ...] | None = None  # Where the largest values are, if all are from 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,41 @@ class Labelling:
     bytes_per_example: int
 
 
+def _value(feature: Any) -> _Value:
+    dtype, values = values_of(feature) if feature else ("", ())
+    if not values or values[0] != values[0]:  # NaN equals nothing, so it names no class.
+        return _Value()
+    if dtype == "string" or len(values) == 1:
+        return _Value(dtype, values[0])
+    values = list(values)
+    if min(values) < 0 or (top := max(values)) > 1:
+        return _Value(dtype, values[0])
+    hot = tuple(index for index, value in enumerate(values) if value == top > 0)
+    return _Value(dtype, values[0], len(values), hot)
+
+
+def _classes(values: Sequence[_Value]) -> list[tuple[Any, str]]:
+    """For each value, its class as a key to sort by, and its name."""
+    present = [value for value in values if value.first is not None]
+    one_hot = len({v.length for v in present}) == 1 and present[0].hot is not None
+
+    def of(value: _Value) -> tuple[Any, str]:
+        if value.first is None:
+            return (value.dtype,), "–"
+        if one_hot:
+            return (value.dtype, value.hot), "+".join(map(str, value.hot or ())) or "[]"
+        return (value.dtype, value.first), shown(value.first)
+
+    return list(map(of, values))
+
+
 def labelling(files: Sequence[bytes], label: str, progress: Progress = silent) -> Labelling:
-    """Each record's first value of `label`. Records without one form a class of their own.
+    """A class is the position in a one-hot `label`, or else its first value. Records without the
+    feature form a class of their own.
 
     Raises ValueError, with a key of the catalogue, for too few or too many examples or classes.
     """
-    numbers: dict[tuple[str, Any], int] = {}
+    numbers: dict[_Value, int] = {}
     labels, sizes, total = array("i"), list[int](), 0
     for data in files:
         stream = RecordStream(
@@ -39,9 +75,7 @@ def labelling(files: Sequence[bytes], label: str, progress: Progress = silent) -
         for record in stream:
             message = messages.parse(record)
             feature = message.context.feature.get(label) if message else None
-            dtype, values = values_of(feature) if feature else ("", ())
-            key = (dtype, values[0]) if values and dtype != "float32" else _NONE
-            labels.append(numbers.setdefault(key, len(numbers)))
+            labels.append(numbers.setdefault(_value(feature), len(numbers)))
             total += len(record)
             if len(numbers) > MAX_CLASSES:
                 raise ValueError("uploads.many_classes")
@@ -50,10 +84,12 @@ def labelling(files: Sequence[bytes], label: str, progress: Progress = silent) -
         sizes.append(stream.count)
     if len(labels) < 2:
         raise ValueError("uploads.few_examples")
-    ranks = {numbers[key]: rank for rank, key in enumerate(sorted(numbers))}
+    classes = _classes(list(numbers))
+    ranks = {found: rank for rank, found in enumerate(sorted(set(classes)))}
+    renumbered = [ranks[found] for found in classes]
     return Labelling(
-        array("i", map(ranks.__getitem__, labels)).tobytes(),
-        tuple("–" if value is None else shown(value) for _, value in sorted(numbers)),
+        array("i", map(renumbered.__getitem__, labels)).tobytes(),
+        tuple(name for _, name in ranks),
         tuple(sizes),
         max(1, round(total / len(labels))),
     )

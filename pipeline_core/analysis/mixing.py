@@ -1,5 +1,6 @@
 """How well a sharded, shuffled pipeline mixes classes, and what buffer would be enough."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
@@ -16,6 +17,8 @@ MAX_EXAMPLES, MAX_CLASSES = 5_000_000, 100_000
 GRID, GROUPS, BATCHES = 60, 10, 50  # What the charts are reduced to.
 _STORAGE_SEED = 2**30  # Of data that is stored at random; unlike the pipeline's, it never changes.
 _PROPOSED_SHARDS, _PROPOSED_CYCLE = 100, 16
+# Each buffer size gives another order, so the advice keeps a margin that covers thousands of them.
+_DEVIATIONS = 5
 
 Labels = NDArray[np.int32]
 
@@ -27,6 +30,11 @@ class Data:
     by_class: bool = True
     own: bytes = field(default=b"", repr=False)  # Real labels, as int32 counted from 0.
     feature: str = ""  # Which they are.
+
+    @property
+    def nearly_unique(self) -> bool:
+        """Then examples seldom share a class in any order, and every order scores well."""
+        return self.classes > 0.8 * self.n
 
     def labels(self) -> Labels:
         if self.own:
@@ -60,9 +68,6 @@ class Pipeline:
         """Stored positions, in the order in which the program gets them."""
         return self.read()[shuffle_order(sum(self.shard_sizes), self.buffer_size, self.seed)]
 
-    def for_sweep(self) -> "Pipeline":
-        return replace(self, shuffle_shards=False, buffer_size=1)
-
     def plain(self) -> "Pipeline":
         return replace(self, shuffle_shards=False, cycle_length=1)
 
@@ -77,15 +82,39 @@ class Pipeline:
 
 def score(labels: Labels, batch_size: int) -> float:
     """How often two examples of one batch share a class after a perfect shuffle, divided by how
-    often they do in this order. At most 1."""
-    n, whole = len(labels), len(labels) // batch_size * batch_size
-    batches = np.sort(labels[:whole].reshape(-1, batch_size))
-    starts = np.ones(batches.shape, bool)
-    np.not_equal(batches[:, 1:], batches[:, :-1], out=starts[:, 1:])
+    often they do in this order. Likewise for 10, 100, ... batches in a row: the lowest counts,
+    since each batch can look mixed while all hold the same few classes. At most 1."""
+    n, chance = len(labels), _chance(labels)
+    sizes = [batch_size * 10**power for power in range(len(str(n // batch_size)))]
+    alike = max(_alike(labels, size) / _pairs_within(n, size) for size in sizes)
+    return min(1, chance / alike) if alike else 1
+
+
+def _deviation(labels: Labels, batch_size: int, target: float) -> float:
+    """The relative standard deviation of a score near the target, from one order to the next."""
+    n, chance = len(labels), _chance(labels)
+    meetings = chance * _pairs_within(n, batch_size) / 2
+    # Both vary: the count of chance meetings, and the batches' shares of each class.
+    return math.sqrt(((1 - chance) / meetings if meetings else 0) + 4 * target * (1 - target) / n)
+
+
+def _chance(labels: Labels) -> float:
+    """That two examples drawn at random share a class."""
+    return _pairs(np.bincount(labels)) / (len(labels) * (len(labels) - 1))
+
+
+def _pairs_within(n: int, size: int) -> int:
+    return n // size * size * (size - 1) + n % size * (n % size - 1)
+
+
+def _alike(labels: Labels, size: int) -> int:
+    """The ordered pairs that share a class, within each stretch of `size` examples."""
+    whole = len(labels) // size * size
+    stretches = np.sort(labels[:whole].reshape(-1, size))
+    starts = np.ones(stretches.shape, bool)
+    np.not_equal(stretches[:, 1:], stretches[:, :-1], out=starts[:, 1:])
     runs = np.diff(np.flatnonzero(starts), append=whole)
-    alike = _pairs(runs) + _pairs(np.bincount(labels[whole:]))
-    pairs = whole * (batch_size - 1) + (n - whole) * (n - whole - 1)
-    return min(1, _pairs(np.bincount(labels)) / (n * (n - 1)) * pairs / alike) if alike else 1
+    return _pairs(runs) + _pairs(np.bincount(labels[whole:]))
 
 
 def _pairs(sizes: NDArray[np.intp]) -> int:
@@ -137,40 +166,47 @@ def overview(data: Data, pipeline: Pipeline) -> Overview:
 class Curve(NamedTuple):
     pipeline: Pipeline
     scores: dict[int, float]  # By buffer size.
-    enough: int  # The smallest buffer found to reach the target.
+    enough: int  # The size from which the score stays at the target.
 
 
-def sweep(
-    data: Data, pipeline: Pipeline, target: float, progress: Progress = silent
-) -> dict[str, Curve]:
-    """Scores across buffer sizes, without and with shuffled, interleaved shards."""
+class Sweep(NamedTuple):
+    curves: list[Curve]
+    noisy: bool  # No score leaves enough margin for luck, so `enough` is everything.
+
+
+def sweep(data: Data, pipeline: Pipeline, target: float, progress: Progress = silent) -> Sweep:
+    """Scores across buffer sizes: for shards in order, as given, and shuffled and interleaved."""
     n, labels = data.n, data.labels()
     sizes = sorted({min(n, step * 10**power) for power in range(8) for step in (1, 3)})
-    variants = {"plain": pipeline.plain(), "sharded": pipeline.sharded()}
-    inputs = {name: labels[variant.read()] for name, variant in variants.items()}
-    scores: dict[str, dict[int, float]] = {name: {} for name in variants}
+    given = [pipeline] * (len(pipeline.shard_sizes) > 1)
+    variants = dict.fromkeys([pipeline.plain(), *given, pipeline.sharded()])
+    inputs = {variant: labels[variant.read()] for variant in variants}
+    scores: dict[Pipeline, dict[int, float]] = {variant: {} for variant in variants}
     picks = lru_cache(maxsize=1)(lambda size: shuffle_order(n, size, pipeline.seed))
 
-    def measure(name: str, size: int) -> float:
-        progress(min(0.99, sum(map(len, scores.values())) / (2 * len(sizes) + 12)))
-        scores[name][size] = score(inputs[name][picks(size)], pipeline.batch_size)
-        return scores[name][size]
+    def measure(variant: Pipeline, size: int) -> float:
+        progress(min(0.99, sum(map(len, scores.values())) / len(variants) / (len(sizes) + 6)))
+        scores[variant][size] = score(inputs[variant][picks(size)], pipeline.batch_size)
+        return scores[variant][size]
 
     for size in sizes:
-        for name in variants:
-            measure(name, size)
-    curves = {}
-    for name, variant in variants.items():
-        enough = _smallest(scores[name], target, partial(measure, name))
-        curves[name] = Curve(variant, dict(sorted(scores[name].items())), enough)
-    return curves
+        for variant in variants:
+            measure(variant, size)
+    needed = target * (1 + _DEVIATIONS * _deviation(labels, pipeline.batch_size, target))
+    curves = []
+    for variant, found in scores.items():
+        enough = _enough(found, needed, partial(measure, variant))
+        curves.append(Curve(variant, dict(sorted(found.items())), enough))
+    return Sweep(curves, needed > 1)
 
 
-def _smallest(scores: dict[int, float], target: float, measure: Callable[[int], float]) -> int:
-    """To two significant digits. A buffer that holds everything is perfect, whatever its luck."""
-    high = min((size for size, value in scores.items() if value >= target), default=max(scores))
-    low = max((size for size in scores if size < high), default=high)
+def _enough(scores: dict[int, float], needed: float, measure: Callable[[int], float]) -> int:
+    """Just above the largest size that falls short, to two significant digits. A buffer that
+    holds everything is perfect, whatever its luck."""
+    n = max(scores)
+    low = max((size for size, value in scores.items() if value < needed and size < n), default=0)
+    high = min(size for size in scores if size > low)
     unit = 10 ** max(0, len(str(low)) - 2)
-    while (middle := (low + high) // 2 // unit * unit) > low:
-        low, high = (low, middle) if measure(middle) >= target else (middle, high)
+    while needed <= 1 and (middle := (low + high) // 2 // unit * unit) > low:
+        low, high = (low, middle) if measure(middle) >= needed else (middle, high)
     return high

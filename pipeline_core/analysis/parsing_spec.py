@@ -33,14 +33,21 @@ def parsing_program(inspection: Inspection, name: str) -> str:
         "",
         f"dataset = tf.data.TFRecordDataset({name!r}{compression})",
     ]
-    if inspection.kind == "Example":
-        lines += table("features", False)
-        lines.append(
-            "dataset = dataset.map(lambda record: tf.io.parse_single_example(record, features))"
+    if inspection.damage:
+        note = (
+            "The rest is unreadable." + " TensorFlow may fail sooner." * inspection.may_fail_early
         )
-    elif inspection.kind == "SequenceExample":
-        lines += [*table("context", False), *table("sequence", True), "dataset = dataset.map("]
-        lines.append(
-            "    lambda record: tf.io.parse_single_sequence_example(record, context, sequence))"
-        )
+        lines.append(f"dataset = dataset.take({inspection.records})  # {note}")
+    # TensorFlow refuses an empty spec.
+    if any(len(feature.dtypes) <= 1 for feature in inspection.features):
+        if inspection.kind == "Example":
+            lines += table("features", False)
+            parse = "lambda record: tf.io.parse_single_example(record, features)"
+        else:
+            lines += [*table("context", False), *table("sequence", True)]
+            parse = "\n    lambda record: tf.io.parse_single_sequence_example"
+            parse += "(record, context, sequence)"
+        lines.append(f"dataset = dataset.map({parse})")
+        if inspection.opaque:
+            lines.append("dataset = dataset.ignore_errors()  # Some records are not Examples.")
     return "\n".join(lines) + "\n"

@@ -106,5 +106,8 @@ class RecordStream:
             break
         if raw and raw.problem and problem in ("", "cut"):
             problem = raw.problem
+        if problem in ("compression", "cut") and self.compression == "ZLIB" and not self.count:
+            # Text such as "x y" begins as ZLIB data does.
+            problem, self.compression = "foreign", ""
         if problem:
             self.damage = Damage(problem, self.count + 1, self.offset)

@@ -29,7 +29,10 @@ def inspect(file: Path, every: bool, as_json: bool) -> None:
     message = words.damage(found, text)
     if as_json:
         damage = found.damage and found.damage._asdict() | {"message": message}
-        click.echo(json.dumps(asdict(found) | {"damage": damage, "program": program}))
+        facts = asdict(found)
+        for feature in facts["features"]:
+            del feature["variety"]
+        click.echo(json.dumps(facts | {"damage": damage, "program": program}))
     elif found.records or not message:
         rows = words.table(found, text)
         lines = (

@@ -1,5 +1,6 @@
 """The bytes of each kind of export, and writing them without ever leaving half a file."""
 
+import io
 import os
 import tempfile
 from dataclasses import replace
@@ -19,6 +20,8 @@ FORMATS = STILLS | {"gif": "image/gif", "html": "text/html"}
 def export(view: View, kind: str, scale: float = 1, progress: Progress = silent) -> bytes:
     """A picture shows the view's step, or else the last. A page opens there, or else at the
     start. An animation is of the whole run. Raises ValueError if that cannot be done."""
+    if view.link.lesson.route == "mixing":
+        return _mixing(replace(view, step=None), kind, scale)
     trace = view.link.run().trace
     assert trace is not None
     last = len(trace.steps) - 1
@@ -41,6 +44,23 @@ def export_four_ways(lang: str, kind: str, scale: float = 1) -> bytes:
     if kind not in STILLS:
         raise ValueError(f"{four_ways.ROUTE} is a still picture. Export it as .png or .svg.")
     return _still(four_ways.sheet(lang), f"{four_ways.ROUTE}?lang={lang}", kind, scale)
+
+
+def _mixing(view: View, kind: str, scale: float) -> bytes:
+    """The page has no steps, so every format holds the same still picture."""
+    from PIL import Image
+
+    from pipeline_core.export import mixing
+
+    still = _still(
+        mixing.sheet(view), str(view), "svg" if kind in ("svg", "html") else "png", scale
+    )
+    if kind == "html":
+        return b'<!doctype html>\n<meta charset="utf-8">\n<title>Batchscope</title>\n' + still
+    if kind == "gif":
+        Image.open(io.BytesIO(still)).save(gif := io.BytesIO(), "GIF", comment=str(view))
+        return gif.getvalue()
+    return still
 
 
 def _still(sheet: Sheet, address: str, kind: str, scale: float) -> bytes:

@@ -1,9 +1,13 @@
 """A dataset of real size, and the sharded pipeline that reads it."""
 
-from pipeline_core.analysis.mixing import MAX_CLASSES, MAX_EXAMPLES, Pipeline, even_shards
+from typing import NamedTuple
+
+from pipeline_core.analysis.labelling import Labelling
+from pipeline_core.analysis.mixing import MAX_CLASSES, MAX_EXAMPLES, Data, Pipeline, even_shards
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.settings import UPLOAD, Choice, Flag, Number, Values, Words
+from pipeline_core.lessons.uploads import Uploads
 
 MAX_SHARDS = 10_000
 
@@ -14,16 +18,46 @@ def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
     return Pipeline(sizes, *(values[name] for name in names))
 
 
+class Subject(NamedTuple):
+    data: Data
+    pipeline: Pipeline
+    class_names: tuple[str, ...]
+    bytes_per_example: int
+
+
+def described(values: Values) -> Subject:
+    """Raises ValueError, with a key of the catalogue, if the settings contradict each other."""
+    if max(values["classes"], values["shards"]) > values["n"]:
+        raise ValueError("mixing.too_few")
+    data = Data(values["n"], values["classes"], values["stored"] == "by_class")
+    names = tuple(map(str, range(data.classes)))
+    return Subject(data, pipeline(values), names, values["bytes_per_example"])
+
+
+def uploaded(values: Values, label: str, found: Labelling) -> Subject:
+    data = Data(sum(found.shard_sizes), len(found.names), own=found.labels, feature=label)
+    return Subject(data, pipeline(values, found.shard_sizes), found.names, found.bytes_per_example)
+
+
+def _own_shards(uploads: Uploads) -> str:
+    lines = [f"files = tf.constant({list(uploads.contents)})"]
+    compressions = [found.compression for found in uploads.inspections]
+    option, take = f", {compressions[0]!r}" * bool(compressions[0]), ""
+    if len(set(compressions)) > 1:
+        lines.append(f"compressions = tf.constant({compressions})")
+        option = ", compressions[k]"
+    if any(found.damage for found in uploads.inspections):
+        sound = [found.records for found in uploads.inspections]
+        lines.append(f"counts = tf.constant({sound}, tf.int64)  # The records before any damage.")
+        take = ".take(counts[k])"
+    lines += ["", "def shard(k):", f"    return tf.data.TFRecordDataset(files[k]{option}){take}"]
+    return "\n".join(lines)
+
+
 def program(values: Values) -> str:
     if uploads := values["uploads"]:
         count = len(uploads.files)
-        compressions = [file.inspection.compression for file in uploads.files]
-        opening = f"""\
-files = tf.constant({list(uploads.contents)})
-compressions = tf.constant({compressions})
-
-def shard(k):
-    return tf.data.TFRecordDataset(files[k], compressions[k])"""
+        opening = _own_shards(uploads)
     else:
         count = values["shards"]
         opening = f"""\
@@ -51,8 +85,8 @@ print(next(iter(dataset))[:12].numpy())
 
 
 def unused(values: Values) -> list[str]:
-    described = ["n", "classes", "stored", "shards", "bytes_per_example"]
-    return ["upload", *(described if values["uploads"] else ["label"])]
+    invented = ["n", "classes", "stored", "shards", "bytes_per_example"]
+    return ["upload", *(invented if values["uploads"] else ["label"])]
 
 
 LESSON = Lesson(

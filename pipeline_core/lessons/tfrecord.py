@@ -1,5 +1,6 @@
 """The same records through `TFRecordDataset` and through queues."""
 
+from pipeline_core.analysis.feature_choice import most_telling
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.settings import UPLOAD, Flag, Number, Values, chance, seed
@@ -8,25 +9,26 @@ from pipeline_core.lessons.uploads import Uploads
 
 def _own_records(uploads: Uploads) -> tuple[str, str]:
     """Lines that name a visitor's files and define `parse`, and how the files are compressed."""
-    compression = uploads.files[0].inspection.compression
-    names = uploads.alike()
-    note = "  # One reader takes one kind of compression." * (len(names) < len(uploads.files))
-    numbers = [(name, dtype) for name, dtype in uploads.scalars().items() if dtype != "string"]
     body = "    return tf.strings.length(record)"
-    if numbers:
-        name, dtype = numbers[0]
+    if feature := most_telling(uploads.inspections):
+        name, shape, start = feature.name, "", ""
+        if feature.length != 1:
+            shape, start = str(feature.length), "[:3]"
         body = f"""\
-    features = {{{name!r}: tf.io.FixedLenFeature([], tf.{dtype})}}
-    return tf.io.parse_single_example(record, features)[{name!r}]"""
-    return f"shards = {names}{note}\n\ndef parse(record):\n{body}\n", compression
+    features = {{{name!r}: tf.io.FixedLenFeature([{shape}], tf.{feature.dtype})}}
+    return tf.io.parse_single_example(record, features)[{name!r}]{start}"""
+    lines = f"shards = {list(uploads.contents)}\n\ndef parse(record):\n{body}\n"
+    return lines, uploads.files[0].inspection.compression
 
 
 def program(values: Values) -> str:
     records, compression = snippets.captions(values["n"], values["files"]), ""
     show = 'image_id, words = sess.run(example)\n        return f"{image_id} {words}"'
+    body = 'print(f"dataset: {fetch(from_dataset):17}queue: {fetch(from_queue)}")'
     if values["uploads"]:
         records, compression = _own_records(values["uploads"])
         show = "return str(sess.run(example))"
+        body = body.replace(":17}", ":16} ")  # A visitor's values can fill the column.
     option = f', "{compression}"' if compression else ""
     stages = [f"dataset = tf.data.TFRecordDataset(list(shards){option})"]
     if values["shuffle"]:
@@ -35,7 +37,6 @@ def program(values: Values) -> str:
         stages.append("dataset = dataset.repeat()")
     stages.append("dataset = dataset.map(parse)")
     dataset = "\n".join(stages)
-    body = 'print(f"dataset: {fetch(from_dataset):17}queue: {fetch(from_queue)}")'
     loop = snippets.fetch(values["fetches"], body)
     return f"""{snippets.V1}
 {records}

@@ -20,21 +20,29 @@ class Uploads:
     def contents(self) -> dict[str, bytes]:
         return {file.name: file.data for file in self.files}
 
-    def alike(self) -> list[str]:
-        """The names of those that are compressed as the first is."""
-        compression = self.files[0].inspection.compression
-        return [file.name for file in self.files if file.inspection.compression == compression]
+    @property
+    def inspections(self) -> list[Inspection]:
+        return [file.inspection for file in self.files]
 
-    def scalars(self) -> dict[str, str]:
-        """The dtype of each feature that has one value in all examined records, ids first."""
-        each = [
-            {
-                f.name: f.dtype
-                for f in file.inspection.features
-                if f.scalar and f.records == file.inspection.examined
-            }
-            for file in self.files
-            if file.inspection.records
-        ]
-        shared = set.intersection(*(set(found.items()) for found in each)) if each else set()
-        return dict(sorted(shared, key=lambda item: (item[1] != "int64", item[0])))
+    def skipped_by(self, route: str) -> dict[str, str]:
+        """The files that a page leaves out, each with a key of the catalogue's [uploads.skipped].
+        A visitor's own program may read any file in any way."""
+        if route == "playground":
+            return {}
+        first = next((found for found in self.inspections if found.records), Inspection())
+        reasons = {}
+        for name, _, found in self.files:
+            problem = found.damage.problem if found.damage else ""
+            if not found.records:
+                # A reader of a file without records would go round its epochs for ever.
+                reasons[name] = {"": "empty", "foreign": "foreign"}.get(problem, "damaged")
+            elif route == "tfrecord" and found.compression != first.compression:
+                reasons[name] = "compression"
+            elif route == "mixing" and found.may_fail_early:
+                reasons[name] = "inflating"
+        return reasons
+
+    def read_by(self, route: str) -> "Uploads | None":
+        skipped = self.skipped_by(route)
+        files = tuple(file for file in self.files if file.name not in skipped)
+        return self if not skipped else Uploads(files) if files else None

@@ -1,23 +1,17 @@
 """Altair charts of a full-size run, from figures that are already reduced to a few thousand."""
 
 import json
+from html import escape
 from typing import Any
 
 import altair as alt
 
 from pipeline_core.analysis.mixing import GRID, Curve, Mix, Overview
+from pipeline_core.export.mixing import memory
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec
 
-_HEIGHT = 300
-
-
-def memory(size: float) -> str:
-    for unit in ("B", "kB", "MB", "GB", "TB"):
-        if size < 999.5 or unit == "TB":
-            break
-        size /= 1000
-    return (f"{size:.3g}" if size < 999.5 else f"{size:,.0f}") + f"\N{NO-BREAK SPACE}{unit}"
+_HEIGHT, _GREEN = 300, "#1f9d6b"
 
 
 def positions(found: Overview, n: int, text: Text) -> Spec:
@@ -47,14 +41,20 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
     )
 
 
-def classes(mixes: list[Mix], groups: list[str], text: Text) -> Spec:
-    rows = [mix._asdict() | {"classes": groups[mix.group]} for mix in mixes]
-    batches = sorted({mix.batch for mix in mixes})
-    # One ramp, because neighbouring classes are stored side by side.
-    colours = alt.Scale(domain=groups, scheme="viridis")
-    legend = alt.Legend(
-        orient="bottom", columns=5, title=None, symbolSize=90, labelLimit=90, columnPadding=6
+def legend(groups: list[tuple[str, str]]) -> str:
+    """HTML, because a chart's own legend does not wrap to the width that it has."""
+    entries = "".join(
+        f'<span><span style="color: {colour}">■</span>&nbsp;{escape(name)}</span>'
+        for name, colour in groups
     )
+    style = "display: flex; flex-wrap: wrap; gap: 0 14px; overflow-wrap: anywhere"
+    return f'<div style="{style}">{entries}</div>'
+
+
+def classes(mixes: list[Mix], groups: list[tuple[str, str]], text: Text) -> Spec:
+    rows = [mix._asdict() | {"classes": groups[mix.group][0]} for mix in mixes]
+    batches = sorted({mix.batch for mix in mixes})
+    colours = alt.Scale(domain=list(range(len(groups))), range=[colour for _, colour in groups])
     return spec(
         chart(rows)
         .mark_bar(aria=False)
@@ -63,24 +63,27 @@ def classes(mixes: list[Mix], groups: list[str], text: Text) -> Spec:
             alt.Y("share:Q", title=text("mixing.share"))
             .axis(format="%", tickCount=4)
             .scale(domain=[0, 1], nice=False),
-            alt.Color("classes:O", scale=colours, legend=legend),
+            alt.Color("group:O", scale=colours, legend=None),
             alt.Order("group:Q"),
             tooltip=["batch:O", "classes:O", alt.Tooltip("share:Q", format=".0%")],
         )
-        .properties(height=_HEIGHT + 50)
+        .properties(height=_HEIGHT)
     )
 
 
 def sweep(
-    curves: dict[str, Curve], target: float, now: tuple[int, float], each: int, text: Text
+    curves: list[Curve], target: float, now: tuple[int, float], each: int, text: Text
 ) -> Spec:
-    names = {key: text(f"mixing.curve.{key}") for key in curves}
+    names = [
+        text(f"mixing.curve.{'shuffled' if p.shuffle_shards else 'in_order'}", cycle=p.cycle_length)
+        for p, _, _ in curves
+    ]
     rows = [
-        {"buffer_size": size, "score": score, "curve": names[key], "memory": memory(size * each)}
-        for key, curve in curves.items()
+        {"buffer_size": size, "score": score, "curve": name, "memory": memory(size * each)}
+        for name, curve in zip(names, curves, strict=True)
         for size, score in curve.scores.items()
     ]
-    n = max(curves["plain"].scores)
+    n = max(curves[0].scores)
     ticks = {10**k: [f"{10**k:,}", memory(10**k * each)] for k in range(len(str(n)))}
     axis = alt.Axis(values=list(ticks), labelExpr=f"{json.dumps(ticks)}[datum.value]")
     x = alt.X("buffer_size:Q", title=text("mixing.buffer_axis"), axis=axis).scale(
@@ -88,14 +91,14 @@ def sweep(
     )
     y = alt.Y("score:Q", title=text("mixing.score_axis")).axis(format="%").scale(domain=[0, 1])
     legend: dict[str, Any] = {
-        "legend": alt.Legend(orient="top", title=None, labelLimit=500),
-        "sort": list(names.values()),
+        "legend": alt.Legend(orient="top", direction="vertical", title=None, labelLimit=500),
+        "sort": names,
     }
     lines = chart(rows).mark_line(point=True, strokeWidth=2.5)
     lines = lines.encode(
         x,
         y,
-        alt.Color("curve:N", **legend).scale(range=[AMBER, BLUE]),
+        alt.Color("curve:N", **legend).scale(range=[AMBER, BLUE, _GREEN]),
         alt.Shape("curve:N", **legend),
         tooltip=[
             alt.Tooltip("buffer_size:Q", format=","),
@@ -111,4 +114,4 @@ def sweep(
     label = here.mark_text(
         text=text("mixing.yours"), dy=22 if now[1] > 0.5 else -20, color="currentColor", fontSize=14
     )
-    return spec((goal + lines + ring + label).properties(height=380))
+    return spec((goal + lines + ring + label).properties(height=420))

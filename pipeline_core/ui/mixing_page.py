@@ -1,15 +1,16 @@
 """Choosing a buffer_size for a dataset of real size."""
 
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import replace
 
 import streamlit as st
 
 from pipeline_core import workers
 from pipeline_core.analysis import mixing
+from pipeline_core.analysis.feature_choice import label_names
 from pipeline_core.analysis.labelling import labelling
+from pipeline_core.export import mixing as words
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.mixing import LESSON, pipeline
+from pipeline_core.lessons.mixing import LESSON, Subject, described, uploaded
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, uploads
 from pipeline_core.ui import mixing_charts as charts
@@ -18,15 +19,7 @@ _FORMS = {
     "dataset": ("n", "classes", "shards", "bytes_per_example", "stored"),
     "pipeline": ("cycle_length", "buffer_size", "batch_size", "seed", "shuffle_shards"),
 }
-_MUCH = 10**9  # Bytes.
 _SETTINGS = {setting.name: setting for setting in LESSON.settings}
-
-
-class _Subject(NamedTuple):
-    data: mixing.Data
-    pipeline: mixing.Pipeline
-    class_names: tuple[str, ...]
-    bytes_per_example: int
 
 
 def show() -> None:
@@ -53,8 +46,12 @@ def show() -> None:
         st.container(key="prose").markdown(text("mixing.explanation"), anchors=False)
     with results:
         try:
-            subject = _own(link, label, text) if link.uploads else _described(link)
-            _advise(link, subject, _survey(subject, text), text)
+            subject = _own(link, label, text) if link.uploads else described(link.values)
+            doubt = words.warning(subject, text)
+            address.warn([doubt] if doubt else [], "label")
+            score = _survey(subject, text)
+            if not doubt:
+                _advise(link, subject, score, text)
         except workers.Exhausted:
             st.error(text("problem.exhausted"))
         except ValueError as problem:
@@ -64,9 +61,7 @@ def show() -> None:
 def _choose_label(link: Link, text: Text) -> str | None:
     if not link.uploads:
         return None
-    features = [f for file in link.uploads.files for f in file.inspection.features]
-    usable = {f.name for f in features if not f.sequence and f.dtype != "float32"}
-    names = sorted(usable, key=lambda name: ("label" not in name.lower(), name))
+    names = label_names(link.uploads.inspections)
     if link.values["label"] not in names:
         link = link.changed(label=names[0] if names else None)
     chosen: str | None = st.selectbox(
@@ -75,16 +70,7 @@ def _choose_label(link: Link, text: Text) -> str | None:
     return chosen
 
 
-def _described(link: Link) -> _Subject:
-    values = link.values
-    if max(values["classes"], values["shards"]) > values["n"]:
-        raise ValueError("mixing.too_few")
-    data = mixing.Data(values["n"], values["classes"], values["stored"] == "by_class")
-    names = tuple(map(str, range(data.classes)))
-    return _Subject(data, pipeline(values), names, values["bytes_per_example"])
-
-
-def _own(link: Link, label: str | None, text: Text) -> _Subject:
+def _own(link: Link, label: str | None, text: Text) -> Subject:
     if label is None or link.uploads is None:
         raise ValueError("uploads.no_label")
     contents = jobs.Unnamed(link.uploads.contents.values())
@@ -92,28 +78,17 @@ def _own(link: Link, label: str | None, text: Text) -> _Subject:
         found = jobs.call(
             workers.CHORES, labelling, contents, label, progress=progress, private=True
         )
-    data = mixing.Data(sum(found.shard_sizes), len(found.names), own=found.labels, feature=label)
-    return _Subject(
-        data, pipeline(link.values, found.shard_sizes), found.names, found.bytes_per_example
-    )
+    return uploaded(link.values, label, found)
 
 
-def _survey(subject: _Subject, text: Text) -> float:
+def _survey(subject: Subject, text: Text) -> float:
     """The score, never without the order that it sums up."""
     data, pipe = subject.data, subject.pipeline
     found = jobs.call(workers.PROGRAMS, mixing.overview, data, pipe, private=bool(data.own))
-    memory = charts.memory(min(pipe.buffer_size, data.n) * subject.bytes_per_example)
     with st.container(key="score", gap="xxsmall"):
-        st.markdown(
-            text(
-                "mixing.score",
-                score=found.score,
-                memory=memory,
-                first=" ".join(map(str, found.first[:6])),
-            )
-        )
+        st.markdown(words.verdict(subject, found, text))
         st.caption(text("mixing.definition"))
-    order, this, perfect = st.columns(3, gap="small")
+    order, batches = st.columns([1, 2], gap="small")
     order.markdown(f"**{text('mixing.order_title')}**")
     order.vega_lite_chart(charts.positions(found, data.n, text), width="stretch")
     which = order.segmented_control(
@@ -124,19 +99,17 @@ def _survey(subject: _Subject, text: Text) -> float:
         format_func=lambda name: text(f"mixing.batches.{name}"),
         label_visibility="collapsed",
     )
-    count = min(mixing.GROUPS, data.classes)
-    grouped = groupby(enumerate(subject.class_names), lambda item: item[0] * count // data.classes)
-    members = [[name for _, name in group] for _, group in grouped]
-    groups = [names[0] if len(names) == 1 else f"{names[0]}–{names[-1]}" for names in members]
-    for column, name in (this, "this"), (perfect, "perfect"):
+    groups = words.legend(subject)
+    for column, name in zip(batches.columns(2, gap="small"), ("this", "perfect"), strict=True):
         column.markdown(f"**{text(f'mixing.mix.{name}')}**")
         column.vega_lite_chart(
             charts.classes(found.mixes[which, name], groups, text), width="stretch"
         )
+    batches.container(key="legend").html(charts.legend(groups))
     return found.score
 
 
-def _advise(link: Link, subject: _Subject, score: float, text: Text) -> None:
+def _advise(link: Link, subject: Subject, score: float, text: Text) -> None:
     st.header(text("mixing.advice_title"), anchor=False)
     data, pipe, each = subject.data, subject.pipeline, subject.bytes_per_example
     left, right = st.columns([3, 2], gap="medium")
@@ -146,27 +119,12 @@ def _advise(link: Link, subject: _Subject, score: float, text: Text) -> None:
         st.slider(min_value=1, max_value=90, format="%d%%", **bound)
     target = 1 - link.values["distance"] / 100
     with left, jobs.progress_bar(text("mixing.sweeping")) as progress:
-        # The sweep sets these itself, so a change of them must not repeat it.
-        arguments = data, pipe.for_sweep(), target
-        curves = jobs.call(
+        # The sweep sets the buffer's size itself, so a change of it must not repeat the sweep.
+        arguments = data, replace(pipe, buffer_size=1), target
+        found = jobs.call(
             workers.CHORES, mixing.sweep, *arguments, progress=progress, private=bool(data.own)
         )
     left.vega_lite_chart(
-        charts.sweep(curves, target, (pipe.buffer_size, score), each, text), width="stretch"
+        charts.sweep(found.curves, target, (pipe.buffer_size, score), each, text), width="stretch"
     )
-    lines = [text("mixing.advice.lead", target=target)]
-    for name, curve in curves.items():
-        shards = len(curve.pipeline.shard_sizes)
-        facts = {
-            "size": curve.enough,
-            "memory": charts.memory(curve.enough * each),
-            "shards": shards,
-        }
-        key = "resharded" if shards != len(pipe.shard_sizes) else name
-        lines.append(text(f"mixing.advice.{key}", cycle=curve.pipeline.cycle_length, **facts))
-    smallest = min(curve.enough for curve in curves.values())
-    if smallest < pipe.batch_size:
-        lines.append(text("mixing.advice.classes_only"))
-    elif smallest * each > _MUCH:
-        lines.append(text("mixing.advice.rewrite"))
-    right.container(key="advice").markdown("\n".join(lines))
+    right.container(key="advice").markdown(words.advice(subject, found, target, text))

@@ -1,6 +1,7 @@
 """Taking a visitor's TFRecord files, and describing them."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import replace
 
 import streamlit as st
@@ -24,15 +25,25 @@ def held() -> Uploads | None:
 
 
 def attached(link: Link) -> Link:
-    return replace(link, uploads=held()) if link.values.get("upload") else link
+    """With the files that its page can read, if it asks for any."""
+    uploads = held() if link.values.get("upload") else None
+    return replace(link, uploads=uploads.read_by(link.lesson.route)) if uploads else link
 
 
 def complaints(link: Link, text: Text) -> list[str]:
-    if link.uploads is None:
-        return [text("uploads.lacking")] if link.values.get("upload") else []
-    read = link.uploads.alike()
-    partly = link.lesson.route == "tfrecord" and len(read) < len(link.uploads.files)
-    return [text("uploads.mixed", names=", ".join(read))] if partly else []
+    if not link.values.get("upload"):
+        return []
+    if (uploads := held()) is None:
+        return [text("uploads.lacking")]
+    skipped = uploads.skipped_by(link.lesson.route)
+    said = [
+        text(
+            f"uploads.skipped.{reason}",
+            names=", ".join(words.printable(name) for name in skipped if skipped[name] == reason),
+        )
+        for reason in dict.fromkeys(skipped.values())
+    ]
+    return said + [text("uploads.none_left")] * (len(skipped) == len(uploads.files))
 
 
 def panel(link: Link, text: Text) -> None:
@@ -40,8 +51,9 @@ def panel(link: Link, text: Text) -> None:
     with st.expander(text("uploads.title"), expanded=wanted, key=f"own_files_{wanted}"):
         # A new key empties the uploader, so that the files are listed only below it.
         key = f"uploader_{st.session_state.get('upload_round', 0)}"
-        new = st.file_uploader(text("uploads.note"), accept_multiple_files=True, key=key)
-        if new and _take({file.name: file.getvalue() for file in new}, text):
+        note = text("uploads.any_file" if link.pasted else "uploads.records") + text("uploads.note")
+        new = st.file_uploader(note, accept_multiple_files=True, key=key)
+        if new and _take([(file.name, file.getvalue()) for file in new], text):
             st.session_state["upload_round"] = st.session_state.get("upload_round", 0) + 1
             address.go(link.changed(upload=True))
             st.rerun()
@@ -50,12 +62,12 @@ def panel(link: Link, text: Text) -> None:
                 switch = link.changed(upload=not wanted)
                 label = text("uploads.stop" if wanted else "uploads.use")
                 st.button(label, on_click=address.go, args=(switch,))
-                st.button(text("uploads.forget"), on_click=_forget, args=(link,))
-            _describe(uploads, text)
+                st.button(text("uploads.forget"), on_click=_keep, args=(link, ()))
+            _describe(uploads, link, text)
 
 
-def _take(contents: dict[str, bytes], text: Text) -> bool:
-    earlier = held()
+def _take(new: list[tuple[str, bytes]], text: Text) -> bool:
+    earlier, contents = held(), dict(new)
     files = {file.name: file for file in earlier.files} if earlier else {}
     total = (earlier.contents if earlier else {}) | contents
     most = st.get_option("server.maxUploadSize")
@@ -71,28 +83,48 @@ def _take(contents: dict[str, bytes], text: Text) -> bool:
     except workers.Exhausted:
         st.error(text("problem.exhausted"))
         return False
+    before = [*(earlier.contents.items() if earlier else ()), *new]
+    st.session_state["replaced_files"] = [name for name, data in before if data != total[name]]
     st.session_state["uploads"] = Uploads(tuple(files[name] for name in sorted(files)))
     jobs.forget_private()
     return True
 
 
-def _forget(link: Link) -> None:
-    st.session_state.pop("uploads", None)
+def _keep(link: Link, files: tuple[Upload, ...]) -> None:
+    st.session_state["uploads"] = Uploads(files) if files else None
+    st.session_state["replaced_files"] = []
     jobs.forget_private()
-    address.go(link.changed(upload=False))
+    address.go(link.changed(upload=link.values["upload"] and bool(files)))
 
 
-def _describe(uploads: Uploads, text: Text) -> None:
-    damaged = [(f.name, words.damage(f.inspection, text)) for f in uploads.files]
-    address.warn([f"{name}: {message}" for name, message in damaged if message], "damage")
-    file = uploads.files[0]
-    if len(uploads.files) > 1:
-        names = list(uploads.contents)
-        file = uploads.files[names.index(st.selectbox(text("uploads.which"), names))]
-    st.text("\n".join([words.printable(file.name), *words.summary(file.inspection, text)]))
-    if rows := words.table(file.inspection, text):
+def _remarks(uploads: Uploads, text: Text) -> Iterator[str]:
+    first_with: dict[bytes, str] = {}
+    for name, data, found in uploads.files:
+        shown = words.printable(name)
+        if name in st.session_state.get("replaced_files", ()):
+            yield text("uploads.replaced", name=shown)
+        if data and first_with.setdefault(data, shown) != shown:
+            yield text("uploads.copy", name=shown, other=first_with[data])
+        if found.damage and found.damage.problem != "foreign":
+            yield f"{shown}: {words.damage(found, text)}"
+
+
+def _describe(uploads: Uploads, link: Link, text: Text) -> None:
+    address.warn(list(_remarks(uploads, text)), "damage")
+    files = {file.name: file for file in uploads.files}
+    first = next((index for index, found in enumerate(uploads.inspections) if found.records), 0)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(text("uploads.which"), list(files), first, words.printable)
+        _, data, found = files.pop(name)
+        st.button(text("uploads.remove"), on_click=_keep, args=(link, tuple(files.values())))
+    if found.damage and found.damage.problem == "foreign":
+        st.text(text("uploads.other_kind", count=len(data)))
+        return
+    st.text("\n".join(words.summary(found, text)))
+    if rows := words.table(found, text):
         st.dataframe(rows, hide_index=True)
-    elif file.inspection.preview:
-        st.code("\n".join(file.inspection.preview), language=None)
-    st.caption(text("uploads.spec"))
-    st.code(parsing_program(file.inspection, file.name))
+    elif found.preview:
+        st.code("\n".join(found.preview), language=None)
+    if found.records:
+        st.caption(text("uploads.spec"))
+        st.code(parsing_program(found, name))

@@ -18,6 +18,7 @@ from pipeline_core.analysis.labelling import labelling
 from pipeline_core.analysis.parsing_spec import parsing_program
 from pipeline_core.analysis.record_stream import RecordStream
 from pipeline_core.cli import main
+from pipeline_core.engine.messages import message_class
 from pipeline_core.engine.records import masked_crc
 from pipeline_core.export import inspection as words
 from pipeline_core.text import Text
@@ -64,6 +65,45 @@ def test_other_records_are_opaque(record):
     assert (found.records, found.kind, found.features) == (1, "bytes", [])
 
 
+def nested(record):
+    """As field 1 of another message."""
+    return message_class("BytesList")(value=[record]).SerializeToString()
+
+
+@pytest.mark.parametrize("features", [{"a": [1]}, {"a": [1], "b": [b"x"]}])
+def test_a_message_that_holds_examples_is_opaque(features):
+    inner = nested(example(**features))
+    records = [inner, inner * 2, inner + b"\x12" + inner[1:]]
+    found = look(file(records))
+    assert (found.records, found.opaque, found.kind, found.features) == (3, 3, "bytes", [])
+
+
+def test_features_without_values_are_still_features():
+    found = look(file([example({"steps": []}, **{"\nname": []})]))
+    assert (found.kind, [f.name for f in found.features]) == (
+        "SequenceExample",
+        ["\nname", "steps"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "count"),
+    [
+        (PLAIN[:-1], 2),
+        (file([example(a=[1]), example(a=[0.5])]), 2),
+    ],
+    ids=["damaged", "no feature keeps its type"],
+)
+def test_the_program_reads_what_can_be_read(data, count):
+    program = parsing_program(look(data), "f") + "print(sum(1 for _ in dataset))"
+    assert run(program, files={"f": data}).stdout == f"{count}\n"
+
+
+def test_the_program_skips_records_that_are_no_examples():
+    programs = [parsing_program(look(file(RECORDS + more)), "f") for more in ([], [b"hello"])]
+    assert ["ignore_errors()" in program for program in programs] == [False, True]
+
+
 @pytest.mark.parametrize("data", [b"", gzip.compress(b"", mtime=0)])
 def test_an_empty_file_is_sound(data):
     assert (look(data).records, look(data).damage) == (0, None)
@@ -82,6 +122,7 @@ def header(length):
         (PLAIN[:-1], ("cut", 3, THIRD)),
         (PLAIN[:THIRD] + header(2**60), ("long", 3, THIRD)),
         (b"area,floor,rent\n1,2,3\n", ("foreign", 1, 0)),
+        (b"x y z\n1 2 3\n4 5 6\n", ("foreign", 1, 0)),
         (gzip.compress(b"area,floor,rent\n", mtime=0), ("foreign", 1, 0)),
         (PACKED["GZIP"][:-4], ("cut", 4, len(PLAIN))),
         (flipped(PACKED["ZLIB"], len(PACKED["ZLIB"]) - 1), ("compression", 4, len(PLAIN))),

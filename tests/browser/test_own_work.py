@@ -16,9 +16,10 @@ def paste(page, code):
     page.locator(".editor textarea").press("Control+Enter")
 
 
-def upload(page, name, data):
+def upload(page, contents):
     page.get_by_text("Use your own TFRecord files").click()
-    payload = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    kind = "application/octet-stream"
+    payload = [{"name": name, "mimeType": kind, "buffer": data} for name, data in contents.items()]
     page.locator("input[type=file]").set_input_files(payload)
 
 
@@ -61,7 +62,7 @@ def test_a_program_of_the_largest_size_travels_in_its_link(visit):
 
 def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, server):
     page = visit("tfrecord")
-    upload(page, "训练 1.gz", gzip.compress(LABELLED[:-3]))
+    upload(page, {"训练 1.gz": gzip.compress(LABELLED[:-3])})
     expect(page.locator(".st-key-problems_damage")).to_contain_text("Record 60, at byte")
     expect(page.get_by_text("59 records · Example")).to_be_visible()
     page.locator(".player").press("End")
@@ -71,14 +72,54 @@ def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, se
     expect(other.locator(".lines")).not_to_contain_text("训练")
 
 
-def test_mixing_uses_the_real_label_order(visit):
-    page = visit("mixing?buffer_size=1&batch_size=10")
-    expect(page.locator(".st-key-advice")).to_contain_text("buffer_size=")
+def test_stray_files_are_left_out_each_can_be_removed_and_a_reload_explains_itself(visit):
+    page = visit("tfrecord")
+    upload(page, {"README.txt": b"My records.\n", "empty": b"", "train": LABELLED})
+    problems = page.locator(".st-key-problems_link")
+    expect(problems).to_contain_text(re.compile("left out: README.txt.*left out: empty", re.S))
+    expect(page.locator(".lines")).to_contain_text("shards = ['train']")
+    page.get_by_role("button", name="Remove this file").click()
+    expect(problems).to_contain_text("None of your files can be read here")
+    expect(page.get_by_text("12 bytes. This is not a TFRecord file")).to_be_visible()
+    page.get_by_role("button", name="Remove this file").click()
+    expect(problems).not_to_contain_text("README")
+    expect(problems).to_contain_text("left out: empty")
+    expect(page.get_by_text("lost if you reload")).to_be_visible()
+    page.reload()
+    expect(problems).to_contain_text("reloading the page discards them. Upload them again")
+
+
+def test_a_program_reads_an_uploaded_text_file_and_a_replacement_is_announced(visit):
+    page = visit(str(playground.LESSON.link(code="print(open('a.csv').read())")))
+    upload(page, {"a.csv": b"1,2"})
+    expect(page.locator(".printout")).to_contain_text("1,2")
+    expect(page.locator("[class*=st-key-problems]")).to_have_count(0)
+    expect(page.get_by_role("button", name="Remove this file")).to_be_visible()
+    again = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"3,4"}
+    page.locator("input[type=file]").set_input_files(again)
+    expect(page.get_by_text("a.csv has replaced another file")).to_be_visible()
+
+
+def test_mixing_uses_the_real_label_order_and_shows_every_class(visit):
+    page = visit("mixing?buffer_size=1&batch_size=10", viewport={"width": 1280, "height": 720})
+    expect(page.locator(".st-key-advice")).to_contain_text("in order and cycle_length=1")
     expect(page.locator(".st-key-score")).to_contain_text("10%")
-    upload(page, "train", LABELLED)
-    expect(page.locator(".st-key-score")).to_contain_text("32%")
-    expect(page.locator(".st-key-advice")).to_contain_text("If you split the file")
+    names = [b"<b>*a long name for class %d*" % k for k in range(10)]
+    rows = [example(image=[b"%d" % i], target=[names[i // 100 % 10]]) for i in range(1500)]
+    upload(page, {"README.txt": b"My records.\n", "train": file(rows)})
+    expect(page.locator(".st-key-score")).to_contain_text("11%")
     expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
+    entries = page.locator(".st-key-legend").get_by_text("<b>*a long name")
+    expect(entries).to_have_count(10)
+    for width in 1280, 800, 390:
+        page.set_viewport_size({"width": width, "height": 720})
+        page.locator(".st-key-legend").evaluate("node => node.scrollIntoView({block: 'center'})")
+        for entry in entries.all():
+            expect(entry).to_be_in_viewport(ratio=1)
+    page.locator(".st-key-mixing_label input").click()
+    page.get_by_role("option", name="image").click()
+    expect(page.get_by_text("1,500 classes for 1,500 examples")).to_be_visible()
+    expect(page.locator(".st-key-advice")).to_have_count(0)
 
 
 def test_being_the_scheduler_gives_an_ordinary_link(visit):

@@ -79,6 +79,21 @@ def test_a_rejected_program_exports_its_error_and_cause():
     assert "Switch on dynamic_pad" in words(export(parse_view("batch?input=ragged"), "svg"))
 
 
+def test_mixing_exports_the_score_and_the_charts_of_its_page():
+    link = "mixing?n=600&classes=20&buffer_size=1&batch_size=6"
+    for kind in "svg", "html":
+        data = export(parse_view(link), kind)
+        said = words(data[data.index(b"<svg") :])
+        assert all(part in said for part in ("score: 5%", "0 1 2 3 4 5", "18–19", "n=600"))
+    # Unshuffled, the last class fills the right edge of the middle chart, and the first its left.
+    for kind in "png", "gif":
+        picture = image(link, kind).convert("RGB")
+        left, right = (picture.getpixel((x, picture.height // 2)) for x in (355, 640))
+        assert (left, right) == ((0x44, 0x01, 0x54), (0xFD, 0xE7, 0x25))
+    with pytest.raises(ValueError, match="at least as large"):
+        export(parse_view("mixing?n=5"), "svg")
+
+
 def test_the_four_ways_export():
     assert words(export_four_ways("en", "svg")).count("enqueue_many=") == 4
 

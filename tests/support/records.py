@@ -1,7 +1,11 @@
 """TFRecord files of our own."""
 
+import io
+
+from pipeline_core.analysis.inspection import inspect
 from pipeline_core.engine.messages import message_class
 from pipeline_core.engine.records import frame
+from pipeline_core.lessons.uploads import Upload, Uploads
 
 KINDS = {int: "int64_list", float: "float_list", bytes: "bytes_list"}
 
@@ -21,3 +25,8 @@ def example(lists=None, **features):
 
 def file(records):
     return b"".join(map(frame, records))
+
+
+def uploads(contents):
+    files = (Upload(name, data, inspect(io.BytesIO(data))) for name, data in contents.items())
+    return Uploads(tuple(files))
