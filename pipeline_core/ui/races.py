@@ -17,11 +17,18 @@ from pipeline_core.ui import address, background, jobs
 _PAUSE = 2000  # Milliseconds without input, after which the badge is worked out.
 
 
+def _counted(base: Link) -> tuple[int, bool] | None:
+    """The better of the badge's count and the panel's. A busy machine can cut either short."""
+    memory = jobs.memory_for(base.uploads is not None)
+    counts = (jobs.recall(memory, jobs.key_of(by, [base])) for by in (searching.glance, outcomes))
+    return max(filter(None, counts), key=lambda count: (count[1], count[0]), default=None)
+
+
 @st.fragment
 def badge(link: Link, text: Text) -> None:
     """Counts the outputs once the visitor pauses, if the server has time to spare."""
     base, private = searching.any_schedule(link), link.uploads is not None
-    known = jobs.recall(jobs.memory_for(private), jobs.key_of(searching.glance, [base]))
+    known = _counted(base)
     paused = st.session_state.get("ask_badge", {}).get("again")
     mine = st.session_state.get(jobs.SLOTS, {}).get("badge")
     if known is None and paused and (not workers.SPARE.busy or (mine and not mine.done.is_set())):
@@ -72,6 +79,10 @@ def outcomes(link: Link, text: Text) -> None:
             return
         found = joined(found, sample)
         st.markdown(f"**{verdicts.count(found, text)}**")
+        counted = len(found.outputs), found.complete
+        jobs.remembered(jobs.memory_for(private), jobs.key_of(outcomes, [base]), lambda: counted)
+        said = verdicts.badge(*(_counted(base) or counted), text)
+        background.messenger("counted", badge=said, link=str(link))
     with bottom:
         _table(link, found, sample, text)
 
