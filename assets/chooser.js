@@ -38,7 +38,8 @@ class Chooser {
     }
     box.ariaLabel = box.firstElementChild.textContent = words[offer?.kind ?? (next === undefined ? "no_more_choices" : "no_choice")];
     box.querySelector("div").replaceChildren(...buttons);
-    box.querySelector("b").textContent = player.data.goal ?? "";
+    const { goal, judged } = player.data;
+    box.querySelector("b").textContent = step >= judged?.step ? judged.goal : (goal ?? "");
     if (hadFocus) (box.querySelector("button:enabled") ?? player.root).focus({ preventScroll: true });
   }
 }

@@ -73,12 +73,7 @@ LESSON = Lesson(
         "shuffle_batch": {"input": "stream", "shuffle": True, "capacity": 6},
     },
     (
-        Comparison(
-            "enqueue_many",
-            lambda values: [False, True],
-            # Single numbers cannot be cut, so the stream has nothing to compare.
-            lambda values: {"input": "table"} if values["input"] == "stream" else {},
-        ),
+        Comparison("enqueue_many", lambda values: [False, True]),
         Comparison(
             "num_threads",
             lambda values: [1, 2, 4, 6],

@@ -80,16 +80,7 @@ LESSON = Lesson(
         "shuffle_batch_join": _FILES | {"shuffle": True, "capacity": 6, "schedule_seed": 0},
     },
     (
-        Comparison(
-            "enqueue_many",
-            lambda values: [False, True],
-            lambda values: {"input": "rows", "batches": max(2, values["batches"])},
-        ),
-        Comparison(
-            "inputs",
-            lambda values: [1, 2, 5],
-            lambda values: {"batches": max(2, values["batches"])},
-            races=3,
-        ),
+        Comparison("enqueue_many", lambda values: [False, True]),
+        Comparison("inputs", lambda values: [1, 2, 5], races=3),
     ),
 )

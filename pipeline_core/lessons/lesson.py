@@ -21,8 +21,8 @@ class Comparison:
     """One setting at several values, to be charted side by side."""
 
     setting: str
-    values: Callable[[Values], list[Any]]
-    adjust: Callable[[Values], Values] = lambda values: {}
+    values: Callable[[Values], list[Any]]  # The learner's own is shown as well.
+    adjust: Callable[[Values], Values] = lambda values: {}  # The chart names these changes.
     races: int = 1  # How many schedule seeds to show for each value.
 
 

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from pipeline_core.analysis.predictions import Followed, follow
+from pipeline_core.analysis.search import UNFINISHED
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.questions import Question, delivered
-from pipeline_core.lessons.searching import GLANCE
+from pipeline_core.lessons.searching import GLANCE, any_schedule
 from pipeline_core.lessons.settings import Values
+from pipeline_core.picture.story import Story
 from pipeline_core.progress import Progress, silent
 
 
@@ -94,24 +96,39 @@ def _mark_first(link: Link, answer: set[str], found: Followed) -> Mark:
 
 
 def _mark_end(question: Question, answer: str) -> Mark:
-    """No schedule of a lesson loses an example or changes how it ends, so one run decides."""
-    run = question.link.run()
+    """By the run on screen, in all its epochs."""
+    link, run = question.link, question.link.run()
     assert run.trace is not None
-    steps, found = run.trace.steps, delivered(question.link, question.output)
-    ends = (
-        i
-        for i, step in enumerate(steps)
-        for m in step.moves
-        if run.trace.tokens[m.token].kind == "end"
-    )
-    step = next((i for i in ends if not found or i >= found[-1].step), len(steps) - 1)
+    story, last = Story(run.trace), len(run.trace.steps) - 1
+    outputs = story.places("output")
+    ends = [
+        (index, move.to)
+        for index, step in enumerate(run.trace.steps)
+        for move in step.moves
+        if run.trace.tokens[move.token].kind == "end" and move.to in outputs
+    ]
+    if run.outcome in UNFINISHED:
+        return Mark("undecided", "unfinished", {}, link, last)
     if question.kind == "count":
-        truth = str(len(found))
-    elif run.outcome == "ok":
-        truth = "runs_out" if "OutOfRangeError" in run.stdout else "finishes"
+        output = outputs[question.output]
+        truth = str(sum(len(story.examples(item)) for item in story.end.members(output)))
+        step = max(index for index, place in ends if place == output)
+    elif run.outcome != "ok":
+        truth, step = "hangs" if run.outcome == "hang" else "fails", last
     else:
-        truth, step = "hangs" if run.outcome == "hang" else "fails", len(steps) - 1
+        truth, step = ("runs_out", ends[0][0]) if ends else ("finishes", last)
     key = "count" if question.kind == "count" else truth
-    return Mark(
-        "right" if answer == truth else "wrong", key, {"number": truth}, question.link, step
-    )
+    return Mark("right" if answer == truth else "wrong", key, {"number": truth}, link, step)
+
+
+def mark_steering(question: Question, link: Link) -> Mark | None:
+    """A link's schedule goes on past the learner's choices, so this holds only from its step on."""
+    if any_schedule(link) != question.link or not link.values["schedule"]:
+        return None
+    found = delivered(link, question.output)[: len(question.given)]
+    for got, name in zip(found, question.given, strict=False):
+        if got.name != name:
+            return Mark("wrong", "steer", {"got": got.name, "name": name}, link, got.step)
+    if len(found) < len(question.given):
+        return None
+    return Mark("right", "steered", {}, link, max(arrival.step for arrival in found))

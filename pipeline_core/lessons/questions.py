@@ -9,6 +9,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.searching import any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.story import Story
+from pipeline_core.picture.summary import ended
 
 Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
 ENDINGS = ("finishes", "runs_out", "hangs", "fails")
@@ -47,7 +48,7 @@ QUESTIONS = {
 @dataclass(frozen=True)
 class Question:
     kind: Kind
-    link: Link  # What it asks about: the lesson's settings, without a seed.
+    link: Link  # What it asks about: the run on screen, or its settings without a seed.
     output: int
     subject: str  # The variable name of the output, where there are several.
     given: tuple[str, ...] = ()  # The examples that it names.
@@ -59,9 +60,7 @@ class Question:
 
 
 def delivered(link: Link, output: int) -> list[Arrival]:
-    trace = link.run().trace
-    assert trace is not None
-    return arrivals(trace, output)
+    return arrivals(_story(link).trace, output)
 
 
 def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
@@ -69,21 +68,36 @@ def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
 
 
 def questions(link: Link) -> list[Question]:
-    """Those that make sense with these settings. A schedule never changes them."""
-    link = any_schedule(link)
+    """Those that make sense with these settings. What they quote comes from the link's own run."""
     return [q for plan in QUESTIONS[link.lesson.route] for q in _asked(plan, link)]
 
 
+def _story(link: Link) -> Story:
+    trace = link.run().trace
+    assert trace is not None
+    return Story(trace)
+
+
+def _output_names(story: Story) -> list[str]:
+    return [str(story.trace.places[place].facts["name"]) for place in story.places("output")]
+
+
 def _asked(plan: Plan, link: Link) -> Iterator[Question]:
+    if plan.kind in ("ending", "labels"):
+        yield Question(plan.kind, link, plan.output, "")
+        return
     # Nobody can foretell what a seed gives, but anybody can tell what is possible without one.
     unseeded = link.values["seed"] is not None and "seed" not in link.lesson.unused(link.values)
-    free = link.changed(**plan.changes, **{"seed": None} if unseeded else {})
-    trace = free.run().trace
-    assert trace is not None
-    story = Story(trace)
-    outputs, found = story.places("output"), arrivals(trace, plan.output)
-    subject = str(trace.places[outputs[plan.output]].facts["name"]) if len(outputs) > 1 else ""
+    free = any_schedule(link).changed(**plan.changes, **{"seed": None} if unseeded else {})
+    story, shown = _story(free), _story(link)
+    trace, outputs = story.trace, _output_names(story)
+    if plan.output >= len(outputs) or outputs[plan.output] not in _output_names(shown):
+        return
+    # The plan's changes can leave fewer outputs than the screen has.
+    output = _output_names(shown).index(outputs[plan.output])
+    subject = outputs[plan.output] if len(outputs) > 1 else ""
     question = Question(plan.kind, free, plan.output, subject, unseeded=unseeded)
+    found = delivered(link, output)
     batches = [[a for a in found if a.batch == number] for number in range(2)]
     if len({arrival.batch for arrival in found}) == len(found):
         batches = [found[:_UNBATCHED], found[_UNBATCHED : 2 * _UNBATCHED]]
@@ -102,15 +116,13 @@ def _asked(plan: Plan, link: Link) -> Iterator[Question]:
         case "next" if second and first == batches[0]:
             yield replace(question, given=_names(first), length=len(second))
         case "steer" if first and free.run().racy:
+            # The goal must stay the same while the learner changes the schedule.
             others = (free.changed(scheduler="uniform", schedule_seed=n) for n in range(_SEEDS))
             orders = (_names(delivered(other, plan.output)[: len(first)]) for other in others)
-            if target := next((order for order in orders if order != _names(first)), None):
+            start = _names(delivered(free, plan.output)[: len(first)])
+            if target := next((order for order in orders if order != start), None):
                 yield replace(question, given=target)
         case "buffer" if link.values["buffer_size"] and found:
-            yield replace(question, given=_names(delivered(link, 0)[:_LONGEST]), unseeded=False)
-        case "count" if outputs and any(
-            trace.tokens[t].kind == "end" for t in story.guests[outputs[plan.output]]
-        ):
-            yield replace(question, unseeded=False)
-        case "ending" | "labels":
-            yield replace(question, subject="", unseeded=False)
+            yield replace(question, given=_names(found[:_LONGEST]), unseeded=False)
+        case "count" if outputs[plan.output] in ended(shown):
+            yield Question("count", link, output, subject)

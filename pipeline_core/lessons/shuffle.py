@@ -30,11 +30,6 @@ def unused(values: Values) -> list[str]:
     ]
 
 
-def _sizes(values: Values) -> list[int]:
-    n = values["n"]
-    return sorted({1, 2, 4, max(1, n // 2), n, values["buffer_size"] or 1})
-
-
 LESSON = Lesson(
     "shuffle",
     (
@@ -57,5 +52,5 @@ LESSON = Lesson(
         "epochs": {"n": 8, "epochs": 3},
         "no_reshuffle": {"n": 8, "epochs": 3, "reshuffle_each_iteration": False},
     },
-    (Comparison("buffer_size", _sizes, lambda values: {"epochs": 1}),),
+    (Comparison("buffer_size", lambda values: [1, 2, 4, max(1, values["n"] // 2), values["n"]]),),
 )

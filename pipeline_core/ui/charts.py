@@ -1,14 +1,14 @@
-"""Altair charts of real runs. Each function gives Vega-Lite specifications."""
+"""Altair charts of real runs. Each comes with a note that says only what it draws."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import altair as alt
 
 from pipeline_core.analysis.outcomes import Sample
-from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.export.verdicts import one_line
+from pipeline_core.lessons import comparisons
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import asset
 from pipeline_core.picture.labels import Labels
@@ -21,7 +21,13 @@ from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, char
 # The stage's own palette, so that a colour means the same here.
 _PALETTE = re.findall(r"--c\d: (#\w+)", asset("stage.css"))
 _MOST_BARS = 12
-_WIDTH = 1040  # What a comparison's rows may take before they wrap.
+_WEIGHTS: dict[bool, Any] = {False: "normal", True: "bold"}
+_WIDTH = 960  # What a comparison's rows may take before they wrap.
+
+
+class Chart(NamedTuple):
+    note: str
+    specs: list[Spec]
 
 
 def _story(link: Link) -> Story:
@@ -34,44 +40,38 @@ def _fill(row: Delivery) -> str:
     return "#dfe3ea" if row.colour is None else _PALETTE[row.colour]
 
 
-def _variants(link: Link, comparison: Comparison, text: Text) -> Iterator[tuple[str, Link]]:
-    base = link.changed(**comparison.adjust(link.values))
-    for value in comparison.values(link.values):
-        variant = base.changed(**{comparison.setting: value})
-        races = comparison.races if "threads" in variant.run().depends_on else 1
-        for race in range(races):
-            title = f"{comparison.setting}={value}"
-            if races > 1:
-                title += " · " + text("charts.race", number=race + 1)
-            seed = (base.values["schedule_seed"] + race) % (MAX_SEED + 1)
-            # The first race is the lesson's own; uniform ones show rarer orders beside it.
-            rare = {"scheduler": "uniform"} if race else {}
-            yield title, variant.changed(schedule_seed=seed, **rare)
+def _ending(link: Link, delivered: bool, text: Text) -> str:
+    """What a row's boxes leave unsaid about its run."""
+    if (outcome := link.run().outcome) != "ok":
+        return text("charts.hang") if outcome == "hang" else outcome
+    return "" if delivered else text("charts.nothing")
 
 
-def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
+def comparison(link: Link, lang: str, compared: Comparison) -> Chart:
     """The resulting batches for several values of one setting, one row each, in pixels."""
+    text, shown = Text(lang), comparisons.rows(link, compared)
     cells: list[dict[str, Any]] = []
     titles: list[dict[str, Any]] = []
-    y = 0
-    for title, variant in _variants(link, compared, Text(lang)):
-        rows = list(deliveries(_story(variant)))
-        lines = [row.label.split("\n") for row in rows] or [[""]]
+    y, gap = 0, 0 if link.values["batch_size"] is None else 16
+    for row in shown:
+        examples = list(deliveries(_story(row.link)))
+        lines = [example.label.split("\n") for example in examples] or [[""]]
         width = max(28, 12 + 8 * max(len(line) for label in lines for line in label))
         height = 12 + 16 * max(map(len, lines))
-        note = "" if rows else variant.run().outcome.replace("ok", Text(lang)("charts.nothing"))
-        titles.append({"y": y + height / 2, "title": title, "note": note})
-        x = 0
-        for index, row in enumerate(rows):
-            if index and row.batch != rows[index - 1].batch:
-                size = sum(other.batch == row.batch for other in rows)
-                x += 16 if size > 1 or len({r.batch for r in rows}) < len(rows) else 0
-                if x + size * (width + 2) > _WIDTH:
-                    x, y = 0, y + height + 4
-            box = {"x": x, "x2": x + width, "y": y, "y2": y + height}
-            middle = {"cx": x + width / 2, "cy": y + 14}
-            cells.append({**box, **middle, "label": row.label, "fill": _fill(row), "of": title})
-            x += width + 2
+        title, top = comparisons.title(row, compared, text), y + height / 2
+        x = traversal = 0
+        for (epoch, _), group in groupby(examples, lambda e: (e.traversal, e.batch)):
+            batch = list(group)
+            if x and (epoch != traversal or x + len(batch) * (width + 2) > _WIDTH):
+                x, y, traversal = 0, y + height + 4, epoch
+            for example in batch:
+                box = {"x": x, "x2": x + width, "y": y, "y2": y + height}
+                middle = {"cx": x + width / 2, "cy": y + 14, "label": example.label}
+                cells.append({**box, **middle, "fill": _fill(example), "of": title})
+                x += width + 2
+            x += gap
+        ending = {"x": x, "end": y + height / 2, "note": _ending(row.link, bool(examples), text)}
+        titles.append({"y": top, "title": title, "current": row.current, **ending})
         y += height + 12
     pixels: dict[str, Any] = {"scale": None, "axis": None}
     boxes = (
@@ -91,24 +91,30 @@ def comparison(link: Link, lang: str, compared: Comparison) -> list[Spec]:
         .mark_text(color=INK, font="monospace", fontSize=13, lineBreak="\n", lineHeight=16)
         .encode(alt.X("cx:Q", **pixels), alt.Y("cy:Q", **pixels), text="label:N")
     )
-    headings = (
-        chart(titles).mark_text(fontSize=14, color="currentColor").encode(alt.Y("y:Q", **pixels))
+    names = [
+        chart([title for title in titles if title["current"] == current])
+        .mark_text(fontSize=14, color="currentColor", align="right", fontWeight=weight)
+        .encode(alt.Y("y:Q", **pixels), x=alt.value(-12), text="title:N")
+        for current, weight in _WEIGHTS.items()
+    ]
+    notes = (
+        chart(titles)
+        .mark_text(fontSize=14, color=RED, align="left")
+        .encode(alt.X("x:Q", **pixels), alt.Y("end:Q", **pixels), text="note:N")
     )
-    names = headings.mark_text(fontSize=14, color="currentColor", align="right").encode(
-        x=alt.value(-12), text="title:N"
-    )
-    notes = headings.mark_text(fontSize=14, color=RED, align="left").encode(
-        x=alt.value(0), text="note:N"
-    )
-    return [spec((boxes + labels + names + notes).properties(height=y + 8))]
+    drawn = alt.layer(boxes, labels, *names, notes).properties(height=y + 8)
+    return Chart(comparisons.note(link, compared, shown, text), [spec(drawn)])
 
 
-def positions(link: Link, lang: str) -> list[Spec]:
+def positions(link: Link, lang: str) -> Chart:
     """Input position against output position, for the first traversal of each output."""
     text, story = Text(lang), _story(link)
-    first = [row for row in deliveries(story) if row.traversal == 0 and row.rank]
+    delivered = [row for row in deliveries(story) if row.rank]
+    first = [row for row in delivered if row.traversal == 0]
+    if not first:
+        return Chart(text("charts.positions.empty"), [])
     names = list(dict.fromkeys(row.output for row in first))
-    specs = []
+    specs, ahead, amber = [], _only_buffer(story) - 1, False
     for name in names:
         rows = [row for row in first if row.output == name]
         total = max(row.rank or 1 for row in rows)
@@ -124,8 +130,8 @@ def positions(link: Link, lang: str) -> list[Spec]:
             domain=[0.5, total + 0.5], nice=False, zero=False
         )
         layers = [_diagonal(0, len(rows), total, GREY).encode(x, y)]
-        if (size := _only_buffer(link)) is not None:
-            layers.append(_diagonal(size - 1, len(rows), total, AMBER).encode(x, y))
+        if amber := 0 < ahead < total - 1:
+            layers.append(_diagonal(ahead, len(rows), total, AMBER).encode(x, y))
         dots = chart(points).mark_point(size=130, stroke=INK, strokeWidth=1, opacity=1)
         layers.append(
             dots.encode(x, y, alt.Fill("fill:N", scale=None), tooltip=["input:Q", "output:Q"])
@@ -134,27 +140,30 @@ def positions(link: Link, lang: str) -> list[Spec]:
         specs.append(
             spec(alt.layer(*layers).properties(height=340 if len(names) == 1 else 240, title=title))
         )
-    return specs
+    applies = {
+        "positions.note": True,
+        "positions.amber": amber,
+        "positions.repeats": len({(row.output, row.rank) for row in first}) < len(first),
+        "positions.first": len(first) < len(delivered),
+    }
+    return Chart("".join(text(f"charts.{key}") for key, holds in applies.items() if holds), specs)
 
 
-def _only_buffer(link: Link) -> int | None:
-    """The buffer's size, if nothing else in the pipeline moves an example forward."""
-    story = _story(link)
+def _only_buffer(story: Story) -> int:
+    """The buffer's size, if nothing else in the pipeline moves an example forward, or else 0."""
     buffers = story.places("buffer")
     if len(buffers) != 1 or len(story.lanes) != 1:
-        return None
+        return 0
     return int(str(story.trace.places[buffers[0]].facts["capacity"]))
 
 
 def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
-    points = [
-        {"output": i, "input": min(i + ahead, inputs)} for i in range(1, min(outputs, inputs) + 1)
-    ]
+    points = [{"output": i, "input": i + ahead} for i in (0.5, min(outputs, inputs - ahead) + 0.5)]
     line: alt.Chart = chart(points).mark_line(color=colour, strokeDash=[5, 4], strokeWidth=2)
     return line
 
 
-def activity(link: Link, lang: str) -> list[Spec]:
+def activity(link: Link, lang: str) -> Chart:
     """What each thread does at each step, above how full each queue is."""
     text, story = Text(lang), _story(link)
     labels = Labels(story, Drawings(story, text), text)
@@ -220,7 +229,7 @@ def activity(link: Link, lang: str) -> list[Spec]:
         )
     )
     lanes = [spec(threads.properties(height=alt.Step(28)))] if states else []
-    return [*lanes, spec(fill.properties(height=260))]
+    return Chart(text("charts.activity.note"), [*lanes, spec(fill.properties(height=260))])
 
 
 def frequencies(sample: Sample, text: Text) -> Spec:

@@ -39,7 +39,7 @@ def _live(lesson: Lesson, text: Text) -> None:
         return
     link = view.link
     above = st.container(gap="xsmall")
-    player.show(view, data | {"goal": quiz.goal(link, text)})
+    player.show(view, data | quiz.goal(link, text))
     _let_the_stage_paint(link)
     with above:
         controls.heading(link, text)
@@ -112,7 +112,8 @@ def _charts(link: Link, data: dict[str, Any], text: Text) -> None:
             # Altair and pandas take a second to import, which the stage should not wait for.
             from pipeline_core.ui import charts as altair_charts
 
-            panel.markdown(text(f"charts.{name}.note"))
             build = getattr(altair_charts, function)
-            for spec in jobs.call(None, build, link, text.lang, *arguments):
+            note, specs = jobs.call(None, build, link, text.lang, *arguments)
+            panel.markdown(note)
+            for spec in specs:
                 panel.vega_lite_chart(spec, width="stretch")

@@ -5,8 +5,8 @@ import streamlit as st
 from pipeline_core.export import verdicts
 from pipeline_core.lessons import playground, samples
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.marking import mark, words_of
-from pipeline_core.lessons.questions import ENDINGS, Question, delivered, questions
+from pipeline_core.lessons.marking import Mark, mark, mark_steering, words_of
+from pipeline_core.lessons.questions import ENDINGS, Question, questions
 from pipeline_core.lessons.searching import any_schedule
 from pipeline_core.text import Text
 from pipeline_core.ui import address, background, jobs
@@ -16,12 +16,10 @@ _KINDS = {"right": "right", "wrong": "error", "undecided": "warning"}
 
 def show(link: Link, text: Text) -> None:
     route = link.lesson.route
-    # Watching an answer leads to a link without the seed, which must not change the questions.
-    earlier: tuple[Link, set[Link]] = st.session_state.get(f"quiz_of_{route}", (link, set()))
-    base = earlier[0] if any_schedule(link) in earlier[1] else any_schedule(link)
+    # Watching an answer leads to another link, which must not change the question.
+    earlier, watched = st.session_state.get(f"quiz_of_{route}", (link, None))
+    base = earlier if link == watched else link
     asked = jobs.call(None, questions, base)
-    related = earlier[1] if base == earlier[0] else set()
-    st.session_state[f"quiz_of_{route}"] = base, related
     position = f"question_{route}"
     number = st.session_state.get(position, 0) % len(asked)
     question = asked[number]
@@ -33,6 +31,9 @@ def show(link: Link, text: Text) -> None:
             on_click=st.session_state.update,
             args=({position: number + 1},),
         )
+        if st.session_state["skip"] and base != link:
+            address.go(base)  # The next question is about that run, so it returns to the screen.
+            st.rerun()
     subject = text("quiz.about", name=question.subject) if question.subject else ""
     prompt = text(
         f"quiz.ask.{question.kind}", given=" ".join(question.given), count=question.length
@@ -43,7 +44,6 @@ def show(link: Link, text: Text) -> None:
         target = playground.LESSON.link(code=samples.unpaired(threads))
         address.link_to(target, text("quiz.labels.open"), manual=True)
     elif question.kind == "steer":
-        related.add(question.link)
         _steer(question, link, text)
     elif answer := _answer(question, text):
         found = background.result("quiz", text("quiz.marking"), text, mark, question, answer)
@@ -52,7 +52,7 @@ def show(link: Link, text: Text) -> None:
             said = text(f"mark.{found.key}", step=found.step, **facts)
             address.note(_KINDS[found.verdict], "mark", text(f"quiz.{found.verdict}"), said)
             if st.button(text("quiz.watch", step=found.step), key="watch_answer"):
-                related.add(any_schedule(found.link))
+                st.session_state[f"quiz_of_{route}"] = base, found.link
                 address.send_to_player(found.link, found.step)
 
 
@@ -89,30 +89,31 @@ def _answer(question: Question, text: Text) -> list[str]:
     return list(answer)
 
 
-def _progress(question: Question, link: Link, text: Text) -> tuple[str, str, str] | None:
-    """How the learner's own schedule fares: a kind of note, a verdict and its reason."""
-    if any_schedule(link) != question.link or not link.values["schedule"]:
-        return None
-    pairs = zip(delivered(link, question.output), question.given, strict=False)
-    if miss := next(((got, name) for got, name in pairs if got.name != name), None):
-        said = text("mark.steer", step=miss[0].step, got=miss[0].name, name=miss[1])
-        return "warning", text("quiz.not_yet"), said
-    return "right", text("quiz.right"), text("mark.steered")
+def _steering_words(found: Mark, text: Text) -> tuple[str, str]:
+    verdict = text("quiz.right" if found.verdict == "right" else "quiz.not_yet")
+    return verdict, text(f"mark.{found.key}", step=found.step, **found.facts)
 
 
 def _steer(question: Question, link: Link, text: Text) -> None:
-    if found := _progress(question, link, text):
-        address.note(found[0], "mark", *found[1:])
+    if found := mark_steering(question, link):
+        if found.step > (address.view(link.lesson)[0].step or 0):
+            address.note("info", "mark", text("mark.steering"))
+        else:
+            kind = "right" if found.verdict == "right" else "warning"
+            address.note(kind, "mark", *_steering_words(found, text))
     if st.button(text("player.manual"), key="steer", type="primary"):
         st.session_state["challenge"] = question
         address.send_to_player(question.link, manual=True)
 
 
-def goal(link: Link, text: Text) -> str:
+def goal(link: Link, text: Text) -> dict[str, object]:
     """For the player, since the question is out of sight while the learner steers."""
     question: Question | None = st.session_state.get("challenge")
     if question is None or any_schedule(link) != question.link:
-        return ""
-    found = _progress(question, link, text)
-    solved = f" ✓ {found[1]}" if found and found[0] == "right" else ""
-    return text("quiz.goal", given=" ".join(question.given)) + solved
+        return {}
+    wanted = text("quiz.goal", given=" ".join(question.given))
+    if not (found := mark_steering(question, link)):
+        return {"goal": wanted}
+    verdict, reason = _steering_words(found, text)
+    said = f"✓ {verdict}" if found.verdict == "right" else f"· {reason}"
+    return {"goal": wanted, "judged": {"step": found.step, "goal": f"{wanted} {said}"}}

@@ -1,6 +1,7 @@
 """Sharing, exporting, presenting and access."""
 
 import re
+import sys
 
 import pytest
 import segno
@@ -9,7 +10,8 @@ from playwright.sync_api import expect
 
 from checks import app
 from pipeline_core.export.files import export
-from pipeline_core.lessons.links import parse_view
+from pipeline_core.lessons.links import parse_link, parse_view
+from pipeline_core.lessons.questions import questions
 
 
 def player_of(page):
@@ -89,13 +91,66 @@ def test_present_mode_fills_the_screen_and_obeys_a_clicker(visit):
 def test_a_pinned_run_is_compared_with_the_next_and_lives_in_the_link(visit):
     page = visit("shuffle?n=10")
     page.locator("[data-do=pin]").click()
-    expect(page.locator(".comparison")).to_contain_text("Nothing differs")
+    expect(page.locator(".comparison")).to_contain_text("deliver the same data")
     page.locator(".st-key-shuffle_drop_remainder label").first.click()
     expect(page.locator(".comparison .differs")).to_have_count(1)
     page.reload()
     expect(page.locator(".comparison")).to_contain_text("drop_remainder: False → True")
     page.locator("[data-do=pin]").click()
     expect(page.locator(".comparison")).to_be_hidden()
+
+
+def test_a_comparison_shows_the_error_that_the_player_shows(visit):
+    page = visit("batch?input=stream&num_threads=3&enqueue_many=true")
+    expect(page.locator(".refusal")).to_contain_text("ValueError")
+    page.get_by_text("enqueue_many off and on").click()
+    chart = page.get_by_test_id("stVegaLiteChart")
+    expect(chart).to_contain_text("this run · enqueue_many=True")
+    expect(chart).to_contain_text("ValueError")
+
+
+def test_steering_says_go_back_only_once_a_wrong_example_has_come_out(visit):
+    asked = questions(parse_link("shuffle"))
+    number = [question.kind for question in asked].index("steer")
+    page = visit("shuffle")
+    page.get_by_text("Predict, then watch").click()
+    panel, chooser = page.locator(".st-key-panel_quiz"), page.locator(".chooser")
+    expect(panel).to_contain_text("2 5 3 4 came out first")
+    for reached in range(2, number + 2):
+        page.locator(".st-key-skip button").click()
+        expect(panel).to_contain_text(f"Question {reached} of")
+    page.locator(".st-key-steer button").click()
+    chooser.get_by_role("button", name=asked[number].given[0], exact=True).click()
+    expect(panel).to_contain_text("So far, no example has come out in the wrong place")
+    expect(chooser).not_to_contain_text("Go back")
+    wrong = re.compile(rf"^(?!{asked[number].given[1]}$)")
+    chooser.get_by_role("button", name=wrong).first.click()
+    for part in panel, chooser:
+        expect(part).to_contain_text("Go back")
+    player_of(page).press("Home")
+    expect(chooser).not_to_contain_text("Go back")
+
+
+# A server on which the badge's own search was cut short, as on a busy machine.
+CUT_SHORT = """
+from pipeline_core.cli import main
+from pipeline_core.lessons.searching import glance
+from pipeline_core.ui import jobs
+key = jobs.key_of(glance, ["batch_join?enqueue_many=true"])
+jobs.remembered(jobs.memory_for(False), key, lambda: (3, False))
+main()
+"""
+
+
+def test_the_badge_takes_up_what_the_panel_has_proved(visit):
+    with app.serving((sys.executable, "-c", CUT_SHORT, "--no-browser", "--port")) as busy:
+        page = visit("batch_join?enqueue_many=true", base=busy.url)
+        badge = page.locator("header .badge")
+        expect(badge).to_have_text("one of at least 3 possible outputs")
+        badge.click()
+        expect(badge).to_have_text("one of 5 possible outputs")
+        page.reload()
+        expect(badge).to_have_text("one of 5 possible outputs")
 
 
 def test_an_embedded_lesson_has_no_navigation_or_prose(visit):

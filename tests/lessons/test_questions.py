@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import pytest
 
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.links import LESSONS, parse_link
-from pipeline_core.lessons.marking import mark, words_of
+from pipeline_core.lessons.marking import mark, mark_steering, words_of
 from pipeline_core.lessons.questions import delivered, questions
 from pipeline_core.picture.director import direct
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import extremes
+from tests.support.settings import printed_names, small_links
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +29,7 @@ def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesso
         for question in found:
             assert all(f"quiz.ask.{question.kind}" in Text(lang) for lang in LANGUAGES)
             if question.kind in ("batch", "next"):
-                names = [arrival.name for arrival in delivered(question.link, question.output)]
+                names = printed_names(link, question.subject)
                 answer = names[len(question.given) :][: question.length]
                 assert mark(question, answer).verdict == "right", question
 
@@ -34,6 +37,38 @@ def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesso
 @pytest.mark.parametrize("route", LESSONS)
 def test_any_settings_leave_something_to_ask(route):
     assert all(questions(link) for link in extremes(route, mixtures=8)[-8:])
+
+
+@pytest.mark.parametrize("route", LESSONS)
+def test_every_question_agrees_with_what_the_run_on_screen_prints(route):
+    for link in small_links(route, 8):
+        run = link.run()
+        for question in questions(link):
+            names = printed_names(link, question.subject)
+            given, kind = list(question.given), question.kind
+            if run.outcome != "ok" and kind != "ending":
+                continue  # What it was given last may never have been printed.
+            if kind in ("next", "buffer"):
+                assert names[: len(given)] == given, question
+            if kind == "first":
+                assert names[0] in given, question
+            ending = "runs_out" if "OutOfRangeError" in run.stdout else "finishes"
+            answer = {
+                "batch": names[: question.length],
+                "next": names[len(given) :][: question.length],
+                "count": [str(len(names))],
+                "ending": [{"ok": ending, "hang": "hangs"}.get(run.outcome, "fails")],
+            }.get(kind)
+            if answer:
+                found = mark(question, answer)
+                assert found.verdict == "right", question
+                assert found.link == link or kind in ("batch", "next")
+
+
+def test_a_question_quotes_the_run_on_screen():
+    two_files = str(LESSONS["batch_join"].preset("two_files"))
+    assert asked(two_files, "next").given == ("A1", "B1", "B2", "A2")
+    assert asked("shuffle", "next").given == ("2", "5", "3", "4")
 
 
 def test_who_can_come_first():
@@ -65,10 +100,32 @@ def test_the_smallest_buffer():
 
 def test_counts_and_endings():
     assert mark(asked("batch?input=stream&n=10", "count"), ["8"]).verdict == "right"
+    assert mark(asked("shuffle?n=8&epochs=3", "count"), ["24"]).verdict == "right"
     assert mark(asked("shuffle?n=10", "count"), ["8"]).facts == {"number": "10"}
     assert (
         mark(asked("queue_runners?start_queue_runners=false", "ending"), ["fails"]).key == "hangs"
     )
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "shuffle?n=64&epochs=4&batch_size=1&buffer_size=2",
+        "stage_order?n=12&epochs=3&count=3&a=repeat,shuffle,batch,cache,split&batch_size=1&take=12"
+        "&b=repeat,shuffle,batch,cache,split",
+    ],
+)
+def test_the_longest_runs_are_counted_to_their_end(address):
+    question = asked(address, "count")
+    count = len(printed_names(question.link, question.subject))
+    assert mark(question, [str(count)]).verdict == "right"
+
+
+def test_a_fault_of_ours_is_not_marked_as_the_programs_failure(monkeypatch):
+    question = asked("batch", "ending")
+    faulty = replace(question.link.run(), outcome="internal_error")
+    monkeypatch.setattr("pipeline_core.lessons.lesson.Link.run", lambda _: faulty)
+    assert mark(question, ["fails"]).verdict == "undecided"
 
 
 def offers(link):
@@ -92,6 +149,22 @@ def test_a_learner_steers_by_what_the_buttons_say(address, clicks, printed):
         schedule, step = searching.choose(link, offer.index, answer)
         link = parse_link(str(link.changed(schedule=schedule)))
     assert link.run().stdout.startswith(printed)
+
+
+@pytest.mark.parametrize("address", ["batch_join", "shuffle"])
+def test_steering_is_judged_only_by_the_steps_taken(address):
+    question = asked(address, "steer")
+    link, last = question.link, len(question.given) - 1
+    step = min(offers(link))
+    for place, name in enumerate(question.given):
+        label = name if address == "shuffle" else f"thread {int(name) // 4 + 1}"
+        offer = offers(link)[step]
+        answer = next(option.answer for option in offer.options if option.label == label)
+        schedule, step = searching.choose(link, offer.index, answer)
+        link = link.changed(schedule=schedule)
+        assert asked(str(link), "steer").given == question.given
+        found = mark_steering(question, link)
+        assert found.verdict == "right" if place == last else found.step > step
 
 
 def test_a_blocked_thread_says_what_it_waits_for():

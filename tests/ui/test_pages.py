@@ -9,6 +9,7 @@ from pipeline_core.paths import ROOT
 from pipeline_core.text import LANGUAGES
 from pipeline_core.ui import charts
 from tests.support.links import PRESETS, extremes
+from tests.support.settings import printed_names, small_links
 
 
 def visit(link):
@@ -64,16 +65,48 @@ def test_charts_can_be_built_for_presets_and_failing_runs(route):
     links = extremes(route, mixtures=20)
     failing = {link.run().cause or link.run().outcome: link for link in links}
     for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route][-2:]]:
-        specs = charts.positions(link, "zh") + charts.activity(link, "en")
-        specs += [charts.comparison(link, "en", c)[0] for c in link.lesson.comparisons]
-        assert all("datasets" in spec for spec in specs)
+        built = [charts.positions(link, "zh"), charts.activity(link, "en")]
+        built += [charts.comparison(link, "en", c) for c in link.lesson.comparisons]
+        assert all("datasets" in spec for chart in built for spec in chart.specs)
+
+
+def drawn(spec, field):
+    return [row for rows in spec["datasets"].values() for row in rows if field in row]
 
 
 def test_a_comparison_shows_the_batches_of_real_runs():
     link = parse_link("shuffle")
-    [spec] = charts.comparison(link, "en", link.lesson.comparisons[0])
-    cells = next(rows for rows in spec["datasets"].values() if "label" in rows[0])
-    firsts = {
-        size: [c["label"] for c in cells if c["of"] == f"buffer_size={size}"][:4] for size in (1, 4)
-    }
-    assert firsts == {1: ["1", "2", "3", "4"], 4: ["2", "5", "3", "4"]}
+    [spec] = charts.comparison(link, "en", link.lesson.comparisons[0]).specs
+    firsts = [
+        [cell["label"] for cell in drawn(spec, "of") if cell["of"] == title][:4]
+        for title in ("buffer_size=1", "this run · buffer_size=4")
+    ]
+    assert firsts == [["1", "2", "3", "4"], ["2", "5", "3", "4"]]
+
+
+@pytest.mark.parametrize("route", ["batch", "batch_join", "shuffle", "queue_runners"])
+def test_the_marked_row_of_a_comparison_is_what_the_player_prints(route):
+    for link in small_links(route, 4):
+        [spec] = charts.comparison(link, "en", link.lesson.comparisons[0]).specs
+        marked = [cell["label"] for cell in drawn(spec, "of") if "this run" in cell["of"]]
+        assert [label.split()[0] for label in marked] == printed_names(link), link
+
+
+@pytest.mark.parametrize(
+    ("address", "amber"),
+    [
+        ("shuffle", True),
+        ("shuffle?buffer_size=1", False),
+        ("shuffle?buffer_size=16", False),
+        ("stage_order", False),
+        ("batch?input=stream&shuffle=true", False),
+    ],
+)
+def test_the_amber_line_is_mentioned_where_it_is_drawn(address, amber):
+    note, specs = charts.positions(parse_link(address), "en")
+    assert ("amber" in note, charts.AMBER in json.dumps(specs)) == (amber, amber)
+
+
+def test_a_chart_without_dots_speaks_of_none():
+    note, specs = charts.positions(parse_link("shuffle?n=3&drop_remainder=true"), "en")
+    assert (specs, "nothing to draw" in note) == ([], True)
