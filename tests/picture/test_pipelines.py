@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from checks.corpus import cases
+from checks import recordings
 from checks.pipelines import branches
 from pipeline_core import run
 from pipeline_core.lessons.links import parse_link
@@ -18,8 +18,13 @@ from pipeline_core.picture.tokens import Drawings, words
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.datasets import program
 
-PROGRAMS = {name: source for name, source in cases().items() if name.startswith("datasets_")}
-PROGRAMS |= {f"random {seed}": branches.eager(Random(seed)) for seed in range(15)}
+# Each with its outcome and line: as TensorFlow gave them, or for a random program, no error.
+PROGRAMS = {
+    name: (source, (result.outcome, result.line))
+    for name, (source, result) in recordings.read("cases").items()
+    if name.startswith("datasets_")
+}
+PROGRAMS |= {f"random {seed}": (branches.eager(Random(seed)), ("ok", None)) for seed in range(15)}
 
 
 def story_of(dataset):
@@ -37,7 +42,9 @@ def drawn(result, specs):
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
-    result = run(PROGRAMS[name], record=True)
+    source, ending = PROGRAMS[name]
+    result = run(source, record=True)
+    assert (result.outcome, result.line) == ending, result.message
     assert all(all(sentences(result, lang)) for lang in LANGUAGES)
     story, text = Story(result.trace), Text("en")
     layout = arrange(Labels(story, Drawings(story, text), text, specs=True))
