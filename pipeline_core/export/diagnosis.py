@@ -99,7 +99,7 @@ def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
     for finding in run.findings:
         if finding.kind != "tally":
             facts = {"count": sum(finding.counts.values()), "lines": finding.lines}
-            yield _warning(finding.kind, facts, text)
+            yield _warning(finding.kind, facts, text, finding.cause)
     for line in run.discarded:
         yield _warning("discarded", {"line": line}, text)
     imports = [str(a.facts["statement"]) for a in run.assumptions if a.key == "import"]
@@ -112,18 +112,19 @@ def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
         yield Note("tally", _tally(finding, text))
 
 
-def _warning(kind: str, facts: dict[str, object], text: Text) -> Note:
+def _warning(kind: str, facts: dict[str, object], text: Text, cause: str = "") -> Note:
     return Note(
         "warning",
         text(f"warning.{kind}.title", **facts),
-        text(f"warning.{kind}.fix", **facts),
+        text(f"warning.{kind}.{cause or 'fix'}", **facts),
         LESSON_OF[kind],
     )
 
 
 def _tally(finding: Finding, text: Text) -> str:
     counts = finding.counts
-    parts = [text("tally.of" if "source" in counts else "tally.delivered", **counts)]
+    total = counts.get("source", counts["delivered"])
+    parts = [text("tally.of" if "source" in counts else "tally.delivered", count=total, **counts)]
     if counts.get("never"):
         parts.append(text("tally.never" if counts["ended"] else "tally.unread", **counts))
     if counts["repeated"]:

@@ -8,7 +8,7 @@ from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import arrange
 from pipeline_core.picture.narration import Narrator
 from pipeline_core.picture.panels import ROW
-from pipeline_core.picture.scene import HIDDEN, Moment, Offer, Phrase, Printed, Scene, Sprite
+from pipeline_core.picture.scene import HIDDEN, Moment, Offer, Printed, Scene, Sprite
 from pipeline_core.picture.scenery import Scenery
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.svg import ZERO, Point, Size
@@ -27,7 +27,6 @@ _ALARMS = (
     "internal_error",
     "hung",
     "hung_unstarted",
-    "leaked",
 )
 
 
@@ -62,10 +61,6 @@ class _Director:
             moments.append(self._play(index, step))
             if manual and index in self.trace.choices:
                 offered[index] = self._offer(index, self.trace.choices[index])
-        if self.trace.truncated:
-            notice = Phrase(self.text("step.truncated_start", count=len(moments) - 1))
-            moments[0] = moments[0]._replace(phrases=[notice])
-            moments[-1] = moments[-1]._replace(phrases=[Phrase(self.text("step.truncated"))])
         for ends, examples in self.travelled.items():
             self.scenery.wires[ends].follows = tuple(sorted(examples))
         for token, sprite in self.sprites.items():
@@ -138,9 +133,8 @@ class _Director:
         delivers = step.kind in ("delivered", "padded", "remainder") and step.actor is None
         ends = step.kind in ("ended", "out_of_range", "short", "exhausted")
         mark = delivers or ends or step.kind in ("arrived", "received", "received_random")
-        return Moment(
-            self.narrator.sentence(step), step.line, step.printed, mark, step.kind in _ALARMS
-        )
+        alarm = step.kind in _ALARMS or "leak" in step.facts
+        return Moment(self.narrator.sentence(index), step.line, step.printed, mark, alarm)
 
     def _place(self, token: Holder) -> str | None:
         holder = token if isinstance(token, str) else self.seating.holder.get(token)

@@ -92,7 +92,7 @@ class Labels:
         if any(tokens[t].epoch for t in inside):
             notes.append("stage.pips")
         if any(State("leaked") in self.story.states[t] for t in inside):
-            notes.append("stage.leaked")
+            notes.insert(0, "stage.leaked")  # Only the first notes have room.
         return " · ".join(map(self.text, notes[: 1 if self.drawings.narrow else 2]))
 
     def wire(self, source: str, target: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pipeline_core.engine.waits import Wait
 from pipeline_core.picture import svg
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.recording.trace import Trace
+from pipeline_core.recording.trace import State, Trace
 from pipeline_core.text import Text
 
 _MOST_ROWS = 8
@@ -31,24 +31,28 @@ def thread_name(trace: Trace, names: Sequence[str], text: Text) -> str:
     """Of one thread, or of several of one runner."""
     if names[0] not in trace.places:
         return text("thread.main" if names[0] == "main" else "waiting.a_thread")
-    numbers = [str(trace.places[name].facts["number"]) for name in names if name in trace.places]
-    listed = ", ".join(numbers) if len(numbers) <= 4 else f"{numbers[0]}–{numbers[-1]}"
-    return text(f"thread.{trace.places[names[0]].facts['role']}", number=listed)
+    numbers = [int(str(trace.places[n].facts["number"])) for n in names if n in trace.places]
+    role, listed = (
+        trace.places[names[0]].facts["role"],
+        text("waiting.comma").join(map(str, numbers)),
+    )
+    if len(numbers) > 4 and numbers == list(range(numbers[0], numbers[-1] + 1)):
+        listed = f"{numbers[0]}–{numbers[-1]}"
+    return text(f"{'threads' if len(numbers) > 1 else 'thread'}.{role}", number=listed)
 
 
 def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
     """From the program outwards. `line` is where the program stands."""
     waits = {wait.thread: wait for wait in reversed(trace.steps[-1].waits)}
+    states = {holder: state for step in trace.steps for holder, state in step.states.items()}
 
     def card(names: Sequence[str]) -> Card:
         wait, name = waits.get(names[0]), thread_name(trace, names, text)
         if wait is None:
-            failed = (fault := trace.steps[-1].fault) and fault.thread in names
-            return Card(
-                name,
-                text(f"state.{'failed' if failed else 'finished'}"),
-                "failed" if failed else "finished",
-            )
+            fault, state = trace.steps[-1].fault, states.get(names[0], State("")).name
+            look = state if state in ("failed", "stopped") else "finished"
+            look = "failed" if fault and fault.thread in names else look
+            return Card(name, text(f"state.{look}"), look)
         if wait.reason == "start":
             return Card(name, text("state.unstarted"), "unstarted")
         return Card(
@@ -57,18 +61,20 @@ def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
 
     pending: list[Sequence[str]] = [["main"]] if "main" in waits else []
     for names in pending:
-        wait, teams = waits[names[0]], dict[tuple[str, str], list[str]]()
+        wait, teams = waits[names[0]], dict[tuple[str, str, object], list[str]]()
         for other in wait.on:
-            teams.setdefault((other.partition(".")[0], card([other]).look), []).append(other)
+            # Threads share a row only if all that it says is true of each.
+            same = waits[other][1:4] if other in waits else None
+            teams.setdefault((other.partition(".")[0], card([other]).look, same), []).append(other)
         who, queue = card(names), _queue(trace, wait, text)
-        said = text(f"waiting.for_{wait.reason}")
+        said = text(f"waiting.for_{wait.reason}", count=len(names))
         needs = text("waiting.emptied_by" if wait.reason == "room" else "waiting.filled_by")
         needs = text("waiting.held_by") if wait.reason == "lock" else needs
         if wait.reason == "stop" or not teams:
             nobody = "waiting.no_stop" if wait.reason == "stop" else "waiting.nobody"
             yield Row(who, said, queue, needs, Card(text(nobody), "", "unstarted"))
             continue
-        for (_, look), team in teams.items():
+        for (_, look, _), team in teams.items():
             yield Row(who, said, queue, needs, card(team))
             if look == "active" and team not in pending:
                 pending.append(team)

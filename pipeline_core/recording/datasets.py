@@ -14,6 +14,7 @@ from pipeline_core.engine.errors import OutOfRangeError
 from pipeline_core.engine.readers import Format
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
+from pipeline_core.recording.leak_marks import Arrival
 from pipeline_core.recording.trace import Facts, Origin, Token
 from pipeline_core.recording.wiring import Wiring
 
@@ -32,6 +33,7 @@ class DatasetRecorder(Wiring):
         super().__init__(world, line, output)
         self._trays: dict[Stage, int] = {}
         self._serialized: set[int] = set()
+        self.arrivals: list[Arrival] = []
 
     # Sources.
 
@@ -77,12 +79,16 @@ class DatasetRecorder(Wiring):
     def repeated(self, stage: Stage, passes: int) -> None:
         for above in walk(stage):
             self.loop.epochs[above] = self._pass(above) + 1
+        self.rewind(stage.input)
         self.state(self.stages[stage], "pass", passes + 1)
         kind = "repeated" if stage in walk(self.loop.pipeline) else "repeated_fused"
         self.step(kind, stage.site.line, self.stages[stage], {"count": passes + 1})
 
     def cut_off(self, stage: order.Take) -> None:
         left = self.sweep(stage)
+        for above in walk(stage):
+            if isinstance(above, Prefetch) and self.now(self.prefetcher(above)) != "finished":
+                self.state(self.prefetcher(above), "stopped")
         facts: Facts = {"count": stage.count, "tokens": left}
         kind = "cut_off_buffer" if left else "cut_off"
         self.step(kind, stage.site.line, self.stages[stage], facts)
@@ -160,24 +166,21 @@ class DatasetRecorder(Wiring):
 
     # Prefetching.
 
-    def _prefetcher(self, stage: Stage) -> str:
-        return self.trace.places[self.stages[stage]].inputs[0]
-
     def starved(self, stage: Stage) -> None:
-        self.state(self._prefetcher(stage), "ready")
-        self.step("starved", stage.site.line, self._prefetcher(stage))
+        self.state(self.prefetcher(stage), "ready")
+        self.step("starved", stage.site.line, self.prefetcher(stage))
 
     def prefetched(self, stage: Prefetch, item: Item, size: int, early: bool) -> None:
-        self.state(self._prefetcher(stage), "waits_room" if size == stage.capacity else "ready")
+        self.state(self.prefetcher(stage), "waits_room" if size == stage.capacity else "ready")
         self.land("prefetched_early" if early else "prefetched", stage, item, self.stages[stage])
 
     def drained(self, stage: Stage) -> None:
-        self.state(self._prefetcher(stage), "finished")
-        self.step("drained", stage.site.line, self._prefetcher(stage))
+        self.state(self.prefetcher(stage), "finished")
+        self.step("drained", stage.site.line, self.prefetcher(stage))
 
     def released(self, stage: Stage) -> None:
-        if isinstance(stage, Prefetch) and self.now(self._prefetcher(stage)) == "waits_room":
-            self.state(self._prefetcher(stage), "ready")
+        if isinstance(stage, Prefetch) and self.now(self.prefetcher(stage)) == "waits_room":
+            self.state(self.prefetcher(stage), "ready")
         self.set_out(stage, "queue" if isinstance(stage, Prefetch) else "piece")
 
     # The end of the pipeline.
@@ -193,23 +196,24 @@ class DatasetRecorder(Wiring):
             return
         if self.where.get(item.token) != output:
             self.land("arrived", None, item, output)
-        self._flag_leaks(item.token)
+        if twins := self._twins(item.token):
+            self.step("leaked", self.line(), output, {"tokens": twins})
+        if not self.trace.truncated:
+            tokens, step = self.inside(item.token), len(self.trace.steps) - 1
+            alone = len(tokens) == len(item.examples)
+            for index, token in enumerate(tokens):
+                examples = item.examples[index : index + 1] if alone else item.examples
+                self.arrivals.append(Arrival(step, reading, token, frozenset(examples)))
 
-    def _flag_leaks(self, token: int) -> None:
-        """Mark the examples that both parts of a split have delivered."""
-        own = self.loop.reading.dataset
+    def _twins(self, token: int) -> tuple[int, ...]:
+        """Its examples that a dataset with another part of the same shuffle has delivered.
+
+        They get a step of their own, which stored links count. Only `mark_leaks` judges them.
+        """
+        own, tokens = self.loop.reading.dataset, self.trace.tokens
         loops = {loop.output: loop.reading.dataset for loop in self.loops.values()}
         rivals = [output for output, other in loops.items() if shuffle_before_split(own, other)]
-        others = [
-            e for output in rivals for top in self.held.get(output, []) for e in self.inside(top)
-        ]
-        leaked = []
-        for example in self.inside(token) if others else ():
-            face = self.trace.tokens[example]
-            twins = [other for other in others if self.trace.tokens[other].origins == face.origins]
-            if twins and face.origins and not face.piece:
-                leaked.append(example)
-                for twin in (example, *twins):
-                    self.state(twin, "leaked")
-        if leaked:
-            self.step("leaked", self.line(), self.loop.output, {"tokens": tuple(leaked)})
+        tops = [top for output in rivals for top in self.held.get(output, [])]
+        origins = {tokens[example].origins for top in tops for example in self.inside(top)} - {()}
+        inside = self.inside(token)
+        return tuple(t for t in inside if tokens[t].origins in origins and not tokens[t].piece)

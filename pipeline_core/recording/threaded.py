@@ -198,7 +198,9 @@ class ThreadedRecorder(QueuePlaces):
             return
         to: Holder = holder if take.wanted is None else self._batches[take.thread, take.op]
         self.move(token, to)
-        self._set(take.thread, "holds")
+        floor = 0 if queue.closed else queue.spec.min_after_dequeue or 0
+        starves = take.missing and len(queue.elements) <= floor
+        self._set(take.thread, "waits_data" if starves else "holds")
         if take.wanted is None:
             kind = "took" if take.thread != MAIN else "received"
             if take.thread == MAIN:
@@ -274,6 +276,9 @@ class ThreadedRecorder(QueuePlaces):
 
     def closed(self, queue: Queue, thread: int, cancelled: bool) -> None:
         self.state(self._queue(queue.spec), "closed")
+        for put in queue.puts:  # Closing ends their wait, with an error.
+            if self._waiting(self._thread(put.thread)):
+                self._set(put.thread, "ready")
         kind = "closed_by_program" if thread == MAIN else "cancelled" if cancelled else "closed"
         self._act(kind, thread, None, queue)
 

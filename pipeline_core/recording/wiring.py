@@ -106,9 +106,26 @@ class Wiring(Tape):
         count = 1 + sum(loop.output == output for loop in self.loops.values())
         self.loop = self.loops[reading] = Loop(reading, pipeline, output)
         self.sweep(pipeline)
+        self.rewind(pipeline)
         if len(self.loops) > 1:
             kind = ("reopened" if count > 1 else "opened") + ("" if name else "_unnamed")
-            self.step(kind, self.line(), output, {"name": name, "count": count, "line": site.line})
+            told: Facts = {"name": name, "count": count, "line": site.line}
+            # Each iterator of a graph has caches of its own.
+            full = {key[0] for key, kept in self.world.memory.items() if kept.stored is not None}
+            told["cached"] = reading.eager and any(s.site.number in full for s in walk(pipeline))
+            self.step(kind, self.line(), output, told)
+
+    def rewind(self, stage: Stage) -> None:
+        """A new pass begins, so the counts of passes and the states of prefetchers are stale."""
+        for above in walk(stage):
+            repeat = above.repeat if isinstance(above, Shuffle) else above
+            if isinstance(repeat, order.Repeat) and self.now(self.stages[repeat]):
+                self.state(self.stages[repeat], "pass", 1)
+            elif isinstance(above, work.Prefetch) and self.now(self.prefetcher(above)):
+                self.state(self.prefetcher(above), "")
+
+    def prefetcher(self, stage: Stage) -> str:
+        return self.trace.places[self.stages[stage]].inputs[0]
 
     def requested(self, reading: Reading) -> None:
         self.loop, self.quiet, self.journey = self.loops[reading], False, {}
@@ -197,7 +214,7 @@ class Wiring(Tape):
         line = self._journey_line if "pool" in journey or stage is None else stage.site.line
         actor = self.stages[stage] if stage else self.loop.output
         if isinstance(stage, work.Prefetch):
-            actor = self.trace.places[actor].inputs[0]
+            actor = self.prefetcher(stage)
         self.step(kind, line, actor, {"tokens": (item.token,), **journey, **facts})
 
 

@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from pipeline_core.engine.data.batches import Window
 from pipeline_core.engine.data.branches import Concatenate, Interleave, Zip
 from pipeline_core.engine.data.files import FileReader
+from pipeline_core.engine.data.leaks import Leak, leaks
 from pipeline_core.engine.data.order import Cache, Repeat
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.sources import Table, TensorSlices
-from pipeline_core.engine.data.splits import main_line, shuffle_before_split
+from pipeline_core.engine.data.splits import main_line
 from pipeline_core.engine.data.stage import Example, OneForOne, Reading, Stage, walk
 from pipeline_core.engine.data.work import Map
 from pipeline_core.engine.files import Files
@@ -27,7 +27,7 @@ _MOST_DATASETS = 200
 class Finding:
     """
     kind      lines                         counts
-    leak      shuffle, dataset, dataset     examples (that both datasets delivered)
+    leak      cause, dataset, dataset       examples (that both datasets delivered)
     unpaired  zip, shuffle                  pairs (whose parts come from different positions)
     frozen    shuffle, cache                loops (that were given the stored order)
     tally     dataset                       loops, and for the fullest loop: source, delivered,
@@ -39,6 +39,7 @@ class Finding:
     kind: Literal["leak", "unpaired", "frozen", "tally"]
     lines: tuple[int, ...]
     counts: dict[str, int]
+    cause: str = ""  # Of a leak.
 
 
 def findings(runtime: Runtime) -> tuple[Finding, ...]:
@@ -49,8 +50,9 @@ def findings(runtime: Runtime) -> tuple[Finding, ...]:
             groups[tuple(map(_signature, walk(reading.dataset)))].append(reading)
     datasets = list(groups.values())[:_MOST_DATASETS]
     found: dict[Hashable, Finding] = {}
+    names = getattr(runtime.world.observer, "names", {})  # Only a recorder keeps them.
     for finding in (
-        *(leak for a, b in combinations(datasets, 2) for leak in _leak(a, b)),
+        *map(_leak, leaks(runtime.world.readings, names)),
         *(warning for loops in datasets for warning in (*_unpaired(loops), *_frozen(loops))),
     ):
         found.setdefault((finding.kind, finding.lines), finding)
@@ -62,27 +64,10 @@ def _signature(stage: Stage) -> tuple[object, ...]:
     return type(stage), stage.site.line if stage.inputs else stage.site, tuple(sizes)
 
 
-def _leak(a: list[Reading], b: list[Reading]) -> Iterator[Finding]:
-    by_stage: list[dict[Hashable, set[Example]]] = [defaultdict(set), defaultdict(set)]
-    pair = next(((x, y) for x in a[:2] for y in b[:2] if _split(x, y)), None)
-    if pair is None or (shuffle := _split(*pair)) is None:
-        return
-    # A shuffle that a loop builds again is another shuffle.
-    place = main_line(pair[0].dataset).index(shuffle)
-    for seen, loops in zip(by_stage, (a, b), strict=True):
-        for reading in loops:
-            seen[main_line(reading.dataset)[place].site].update(reading.delivered)
-    if shared := max(len(examples & by_stage[1][site]) for site, examples in by_stage[0].items()):
-        lines = sorted(reading.dataset.site.line for reading in pair)
-        yield Finding("leak", (shuffle.site.line, *lines), {"examples": shared})
-
-
-def _split(a: Reading, b: Reading) -> Shuffle | None:
-    shuffle = shuffle_before_split(a.dataset, b.dataset)
-    # These put one example in several elements, so the parts overlap whatever the order.
-    copies = any(isinstance(s, Repeat | Window | Interleave) for s in main_line(a.dataset))
-    fixed = shuffle and not shuffle.reshuffle_each_iteration and (a.eager or shuffle.seeds)
-    return None if copies and fixed else shuffle
+def _leak(leak: Leak) -> Finding:
+    lines = sorted(part[0].dataset.site.line for part in leak.parts)
+    counts = {"examples": len(leak.examples)}
+    return Finding("leak", (leak.stage.site.line, *lines), counts, leak.cause)
 
 
 def _unpaired(loops: list[Reading]) -> Iterator[Finding]:

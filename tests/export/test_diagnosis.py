@@ -51,6 +51,17 @@ def test_a_hang_has_its_cause_and_who_waits_for_whom(code, advice, chain):
     assert chain in shown.hang.gist
 
 
+def test_threads_share_a_row_of_a_hang_only_if_they_wait_for_the_same():
+    code = """first, second = (tf.FIFOQueue(1, tf.int32, [[]]) for _ in range(2))
+batch = tf.train.batch_join([[q.dequeue()] for q in (first, second, first)], 1)
+sess = tf.Session()
+tf.train.start_queue_runners(sess)
+sess.run(batch)"""
+    gist = showing(LESSON.link(code=snippets.V1 + code), "en").hang.gist
+    assert "threads 1, 3 (blocked at line 4) wait for data" in gist
+    assert "thread 2 (blocked at line 4) waits for data" in gist
+
+
 def test_a_warning_has_lines_a_fix_and_a_lesson():
     warning = notes(LESSON.preset("leak"))[0]
     assert "line 4 and that of line 5" in warning.title

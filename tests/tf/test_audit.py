@@ -57,7 +57,6 @@ def test_a_cache_that_is_replayed_freezes_the_shuffle_above_it(reading):
         [FULL, "list(full.take(1)); list(full); list(full.skip(15)); list(full.take(3))"],
         ["ds = R(20).shuffle(20, 1, False)", "list(ds.take(14)); list(ds.skip(14))"],
         ["ds = R(20)", "list(ds.take(14).shuffle(14)); list(ds.skip(14))"],
-        ["ds = R(9).repeat(2).shuffle(18, 1, False)", "list(ds.take(9)); list(ds.skip(9))"],
         [
             "source = R(20)",
             "for seed in range(3):",
