@@ -119,17 +119,16 @@ def _entries(record: bytes) -> list[tuple[str, bool, Sequence[Any]]] | None:
     message.DiscardUnknownFields()
     if message.ByteSize() != size:
         return None
-    features, lists = message.context.feature.items(), message.feature_lists.feature_list.items()
+    entries = [(name, False, (value,)) for name, value in message.context.feature.items()]
+    if message.HasField("feature_lists"):
+        entries += [(k, True, v.feature) for k, v in message.feature_lists.feature_list.items()]
     # Or their nested messages pass for names without values. TensorFlow's parser rejects those,
     # and wants even an empty value written out after its name.
-    empty = [name for name, feature in features if not feature.WhichOneof("kind")]
-    empty += [name for name, steps in lists if not steps.feature]
-    if any(name.encode() + _EMPTY_VALUE not in record for name in empty):
-        return None
-    return [
-        *sorted((name, False, (feature,)) for name, feature in features),
-        *sorted((name, True, steps.feature) for name, steps in lists),
-    ]
+    for name, sequence, steps in entries:
+        empty = not steps if sequence else not steps[0].WhichOneof("kind")
+        if empty and name.encode() + _EMPTY_VALUE not in record:
+            return None
+    return sorted(entries)
 
 
 def inspect(
