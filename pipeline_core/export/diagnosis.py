@@ -98,10 +98,9 @@ def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
         yield Note("warning", text("diagnosis.hidden"), *failure)
     for finding in run.findings:
         if finding.kind != "tally":
-            facts = {"count": sum(finding.counts.values()), "lines": finding.lines}
-            yield _warning(finding.kind, facts, text, finding.cause)
+            yield _finding(finding, text)
     for line in run.discarded:
-        yield _warning("discarded", {"line": line}, text)
+        yield _warning("discarded", "title", "fix", text, line=line)
     imports = [str(a.facts["statement"]) for a in run.assumptions if a.key == "import"]
     if imports:
         yield Note("assumed", text("assumed.import", statements="; ".join(imports)))
@@ -112,13 +111,15 @@ def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
         yield Note("tally", _tally(finding, text))
 
 
-def _warning(kind: str, facts: dict[str, object], text: Text, cause: str = "") -> Note:
-    return Note(
-        "warning",
-        text(f"warning.{kind}.title", **facts),
-        text(f"warning.{kind}.{cause or 'fix'}", **facts),
-        LESSON_OF[kind],
-    )
+def _finding(finding: Finding, text: Text) -> Note:
+    kind, lines, count = finding.kind, finding.lines, sum(finding.counts.values())
+    title = "title_of_line" if kind == "leak" and lines[1] == lines[2] else "title"
+    return _warning(kind, title, finding.cause or "fix", text, count=count, lines=lines)
+
+
+def _warning(kind: str, title: str, advice: str, text: Text, **facts: object) -> Note:
+    title, advice = (text(f"warning.{kind}.{key}", **facts) for key in (title, advice))
+    return Note("warning", title, advice, LESSON_OF[kind])
 
 
 def _tally(finding: Finding, text: Text) -> str:

@@ -69,6 +69,13 @@ def test_a_warning_has_lines_a_fix_and_a_lesson():
     assert parse_link(warning.lesson) in PRESETS
 
 
+def test_a_leak_between_two_datasets_of_one_line_names_that_line_once():
+    code = "ds = tf.data.Dataset.range(3).repeat(2)\nlist(ds.take(1)), list(ds.skip(1))"
+    warning = notes(LESSON.link(code=code))[0]
+    assert warning.title == "1 example is in two datasets that line 2 makes."
+    assert warning.advice.startswith("The repeat of line 1 comes before the split")
+
+
 def test_every_cause_links_to_a_preset():
     assert all(parse_link(address) in PRESETS for address in diagnosis.LESSON_OF.values())
 
