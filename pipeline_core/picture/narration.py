@@ -35,6 +35,9 @@ class Narrator:
         # The count decides between singular and plural.
         facts: dict[str, object] = {"count": step.facts.get("pool"), **step.facts}
         facts |= {"who": self._who(step.actor), "what": _TOKENS, "leaked": _LEAKED}
+        output = step.actor or self.story.end.holder.get(int(str(step.facts.get("batch", -1))))
+        taker = places[output].facts.get("taker") if isinstance(output, str) else None
+        facts["taker"] = self.text(f"thread.{taker or 'main'}")
         if isinstance(queue := step.facts.get("queue"), str):
             facts["queue"] = self.text(f"queue.{places[queue].facts['type']}")
         if isinstance(batch := step.facts.get("batch"), int):

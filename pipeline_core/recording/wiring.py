@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from pipeline_core.engine.data import batches, branches, order, sources, work
 from pipeline_core.engine.data.files import Blocks, FileReader
+from pipeline_core.engine.data.iterators import GetNext
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, Example, Item, Reading, Stage, walk
 from pipeline_core.engine.readers import Format, Lines
@@ -129,6 +130,9 @@ class Wiring(Tape):
 
     def requested(self, reading: Reading) -> None:
         self.loop, self.quiet, self.journey = self.loops[reading], False, {}
+        running = (op for thread in self.world.threads[1:] for op in thread.evaluation.waiting)
+        if any(isinstance(op, GetNext) for op in running):
+            self.trace.places[self.loop.output].facts["taker"] = "runner"
 
     def _place(
         self,

@@ -46,6 +46,8 @@ DATASETS = [
 ]
 START = "sess = tf.Session()\ntf.train.start_queue_runners(sess)\n"
 QUEUES = [
+    "following = tf.data.make_one_shot_iterator(tf.data.Dataset.range(2)).get_next()\n"
+    f"x = tf.train.batch([following], 2)\n{START}sess.run(x)",
     f"x = tf.train.batch([1 // tf.train.range_input_producer(2).dequeue()], 4)\n{START}sess.run(x)",
     f"y = tf.train.batch([tf.train.shuffle_batch([7], 1, 1, 0)], 1, 1, 1)\n{START}sess.run(y)",
     "q = tf.FIFOQueue(1, tf.int32)\n"

@@ -130,6 +130,16 @@ def to_program(e):
     return e.kind(e.after.where[e.batch]) == "output" and numbered(e)
 
 
+def rightly_taken(e):
+    """A thread has taken it if what that thread enqueues is made from it."""
+    if not threads(e):
+        return e.said.taker == "the program"
+    token = e.tokens[0] if e.batch is None else e.batch
+    own = {token, *e.examples(token)}
+    passed_on = any(m.start in own for o in e.later if o.queue for m in o.step.moves)
+    return not passed_on or e.said.taker != "the program"
+
+
 def complete(e):
     return to_program(e) and len(e.after.of(e.batch)) == e.trace.tokens[e.batch].slots
 
@@ -308,7 +318,7 @@ STEPS = {
     "received_random": lambda e: at_random(e) and any(map(e.moved, e.places("output"))),
     "opened_file": from_front,
     "read": reads_next,
-    "delivered": lambda e: complete(e) and len(members(e)) == e.said.count,
+    "delivered": lambda e: complete(e) and len(members(e)) == e.said.count and rightly_taken(e),
     "delivered_columns": lambda e: arrays(e, scalar=True) and not members(e)[0].cut,
     "delivered_rows": lambda e: arrays(e, scalar=True) and members(e)[0].cut,
     "delivered_columns_stacked": lambda e: arrays(e, scalar=False),
@@ -351,7 +361,7 @@ STEPS = {
     "collected": lambda e: (
         len(e.after.of(e.target)) == e.said.size and op(e).endswith(f"batch({e.said.count})")
     ),
-    "arrived": lambda e: e.tokens[0] in e.moved(e.actor) and e.kind(e.actor) == "output",
+    "arrived": lambda e: e.tokens[0] in e.moved(e.actor) and rightly_taken(e),
     "cached": lambda e: stays(e, "cache"),
     "skipped": lambda e: thrown_away(e, f"skip({e.said.count})"),
     "dropped": lambda e: (
