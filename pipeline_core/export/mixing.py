@@ -37,9 +37,9 @@ def legend(subject: Subject) -> list[tuple[str, str]]:
     return entries
 
 
-def verdict(subject: Subject, found: Overview, text: Text) -> str:
+def verdict(subject: Subject, found: Overview, text: Text, separator: str = " ") -> str:
     held = min(subject.pipeline.buffer_size, subject.data.n) * subject.bytes_per_example
-    first = " ".join(map(str, found.first[:6]))
+    first = separator.join(map(str, found.first[:6]))
     return text("mixing.score", score=found.score, memory=memory(held), first=first)
 
 
@@ -81,7 +81,7 @@ def sheet(view: View) -> Sheet:
         raise ValueError(text(str(problem))) from None
     found, groups = overview(subject.data, subject.pipeline), legend(subject)
     page.say(text("mixing.title"), "title")
-    page.say(verdict(subject, found, text).replace("**", "").replace("`", ""), "sentence")
+    page.say(verdict(subject, found, text, ", ").replace("**", "").replace("`", ""), "sentence")
     if doubt := warning(subject, text):
         page.lines(wrap([Phrase(doubt)], "sentence", page.room - _GAP), "sentence", band="alarm")
     page.say(text("mixing.definition"), "caption")

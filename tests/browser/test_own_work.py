@@ -116,6 +116,8 @@ def test_mixing_uses_the_real_label_order_and_shows_every_class(visit):
         page.locator(".st-key-legend").evaluate("node => node.scrollIntoView({block: 'center'})")
         for entry in entries.all():
             expect(entry).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 1280, "height": 3000})  # Scrolling would close the list.
+    expect(page.get_by_role("heading").first).to_be_in_viewport()
     page.locator(".st-key-mixing_label input").click()
     page.get_by_role("option", name="image").click()
     expect(page.get_by_text("1,500 classes for 1,500 examples")).to_be_visible()

@@ -84,7 +84,7 @@ def test_mixing_exports_the_score_and_the_charts_of_its_page():
     for kind in "svg", "html":
         data = export(parse_view(link), kind)
         said = words(data[data.index(b"<svg") :])
-        assert all(part in said for part in ("score: 5%", "0 1 2 3 4 5", "18–19", "n=600"))
+        assert all(part in said for part in ("score: 5%", "0, 1, 2, 3, 4, 5", "18–19", "n=600"))
     # Unshuffled, the last class fills the right edge of the middle chart, and the first its left.
     for kind in "png", "gif":
         picture = image(link, kind).convert("RGB")
