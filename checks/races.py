@@ -18,8 +18,9 @@ def verdicts(python: Path, programs: dict[str, str], runs: int) -> Iterator[tupl
     """The name, the verdict and the output, for each distinct output of each program."""
     results = ask(python, programs.values(), f"--repeat={runs}")
     for name, source in programs.items():
-        # A stalled machine can look like a hang.
-        for stdout in Counter(r.stdout for r in results[source] if r.outcome != "hang"):
+        # A stalled machine can look like a hang, but not in every run.
+        ended = [result for result in results[source] if result.outcome != "hang"]
+        for stdout in Counter(result.stdout for result in ended or results[source]):
             yield name, explain(Program(source), stdout, _SECONDS).verdict, stdout
 
 
