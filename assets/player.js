@@ -103,12 +103,10 @@ class Player {
     find(".marks").innerHTML = this.marks.map((step) => `<i style="left:${(100 * step) / this.last}%"></i>`).join("");
     find(".lines").innerHTML = data.code.map((line) => `<div>${line}</div>`).join("");
     find("pre").innerHTML = data.output.map(([, html]) => `<span>${html}</span>`).join("");
-    for (const box of root.querySelectorAll(".refusal, .error")) {
-      box.firstElementChild.textContent = error?.title;
-      box.lastElementChild.textContent = error?.advice;
-    }
-    // TensorFlow rejected the program before there was anything to draw.
-    find(".refusal").hidden = data.stage.size[1] > 0;
+    find(".raised").textContent = data.raised;
+    find(".diagnosis strong").textContent = error?.title;
+    find(".diagnosis p").textContent = error?.advice;
+    find(".no-stage").hidden = data.stage.size[1] > 0 || Boolean(error);
     find(".scroll").hidden = !data.stage.size[1];
   }
 
@@ -150,10 +148,11 @@ class Player {
     data.output.forEach(([end], index) => (find("pre").children[index].hidden = end > printed));
     this.chooser.show(step);
     find(".hang").hidden = !data.hang || step < this.last;
-    find(".error").hidden = !data.error || step < this.last;
-    find(".nothing").hidden = printed > 0 || !find(".error").hidden;
+    find(".diagnosis").hidden = !data.error || step < this.last;
+    find(".raised").hidden = !data.raised || step < this.last;
+    find(".nothing").hidden = printed > 0 || !find(".raised").hidden;
     reveal(find(".lines"), find(".lit"));
-    reveal(find(".printout"), [...root.querySelectorAll("pre > :not([hidden], :empty), .error:not([hidden])")].pop());
+    reveal(find(".printout"), [...root.querySelectorAll("pre > :not([hidden], :empty), .raised:not([hidden])")].pop());
   }
 
   jump(step) {

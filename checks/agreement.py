@@ -36,13 +36,19 @@ def other_runs(source: str, count: int) -> Iterator[Run]:
         yield run(source, schedule_seed=seed, scheduler="bursty" if seed % 2 else "uniform")
 
 
+def quotes(simulated: Run, real: Result) -> bool:
+    """Is all that the run shows of its error in the real one? Recordings keep no message."""
+    parts = simulated.quote.split("…") if real.message else ()
+    return all(part.strip() in real.message for part in parts)
+
+
 def agrees(source: str, simulated: Run, real: Result) -> bool:
     """A certain run must match exactly. A racy one must have a schedule of the same form."""
     if not simulated.racy:
-        return result_of(simulated) == real
+        return result_of(simulated) == real and quotes(simulated, real)
     wanted, alike = form(real.stdout), {}
     for other in other_runs(source, SCHEDULES):
-        if (other.outcome, other.line) == (real.outcome, real.line):
+        if (other.outcome, other.line) == (real.outcome, real.line) and quotes(other, real):
             if form(other.stdout) == wanted:
                 return True
             alike[form(other.stdout)] = other.stdout

@@ -54,7 +54,7 @@ def describe(source: str, simulated: Run, real: Result | None) -> str:
     if real is not None:
         ours = lines(result_of(simulated))
         report += difflib.unified_diff(lines(real), ours, "TensorFlow", "simulator", lineterm="")
-        report.append(f"TensorFlow: {real.message}")
+        report.append(f"TensorFlow: {real.message[-300:]}\nquoted as: {simulated.quote}")
     report.append(f"simulator{' (racy)' if simulated.racy else ''}: {simulated.message}")
     return "\n".join(report)
 

@@ -32,7 +32,7 @@ def test_a_link_its_code_in_a_file_and_standard_input_give_one_result(tmp_path):
 def test_a_schedule_replays_its_run():
     first = batchscope("run", RACE, "--scheduler=uniform", "--schedule-seed=5", "--json").stdout
     answer = json.loads(first)
-    assert list(answer) == ["stdout", "outcome", "line", "message", "schedule"]
+    assert list(answer) == ["stdout", "outcome", "line", "message", "schedule", "quote"]
     assert batchscope("run", RACE, "--schedule", answer["schedule"], "--json").stdout == first
     assert answer["stdout"] != batchscope("run", RACE).stdout
 

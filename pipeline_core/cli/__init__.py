@@ -95,7 +95,7 @@ def run_command(view: View, as_json: bool, **flags: Any) -> None:
     chance = link.chance | {"schedule": None} | given if given else link.chance
     result = run(link.program, **chance, **link.inputs)
     if as_json:
-        fields = ("stdout", "outcome", "line", "message", "schedule")
+        fields = ("stdout", "outcome", "line", "message", "schedule", "quote")
         click.echo(json.dumps({name: getattr(result, name) for name in fields}))
     else:
         click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
@@ -112,6 +112,8 @@ def _report(link: Link, result: Run) -> None:
         result = run(link.program, schedule=result.schedule, record=True, **link.inputs)
     for note in diagnosis.notes(result, text, tallies=0):
         lines += filter(None, ["Warning: " * (note.kind == "warning") + note.title, note.advice])
+    if result.quote.strip("… ") not in result.message:
+        lines.append(f"In TensorFlow's words: {diagnosis.raised(result)}")
     if result.trace:
         lines += (
             waiting.sentence(row, text)

@@ -34,18 +34,25 @@ class ScheduleMismatch(Halt):
 
 
 class Failure(Exception):
-    """An error that TensorFlow raises too. `cause` names the mistake behind it."""
+    """An error that TensorFlow raises too. `cause` names the mistake behind it.
 
-    def __init__(self, text: str, cause: str = "") -> None:
+    `text` is in our words. `phrase` is a part of TensorFlow's own message, to search the web for.
+    """
+
+    def __init__(self, text: str, cause: str = "", phrase: str = "") -> None:
         super().__init__()
         self.text = text
         self.cause = cause
+        self.phrase = phrase
 
     def __repr__(self) -> str:
         # The real wording holds node names and source paths; ours would be a plausible lie.
         raise Unsupported("printing the text of a TensorFlow error; print type(error).__name__")
 
     __str__ = __repr__
+
+
+UNINITIALIZED = "Attempting to use uninitialized value"
 
 
 class OpError(Failure):

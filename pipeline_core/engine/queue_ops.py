@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline_core.engine.errors import (
+    UNINITIALIZED,
     FailedPreconditionError,
     InvalidArgumentError,
     NotFoundError,
@@ -43,7 +44,9 @@ class Enqueue(QueueOp):
             found = value.array.shape[self.many :]
             if not fits(found, shape):
                 text = f"the queue expects shape {list(shape)}; got {list(found)}"
-                raise InvalidArgumentError(text, "wrong_shape")
+                raise InvalidArgumentError(
+                    text, "wrong_shape", phrase="Shape mismatch in tuple component"
+                )
         return self._post(world, thread, self.examples(args))
 
     def _post(self, world: World, thread: Thread, elements: list[Element]) -> Element | None:
@@ -66,8 +69,10 @@ class Produce(Enqueue):
 
     def start(self, world: World, thread: Thread, args: Element) -> Element | None:
         if self.num_epochs is not None and self not in world.session.epochs:
-            kind = NotFoundError if self.resource_variables else FailedPreconditionError
-            raise kind("the epoch counter, a local variable, is not initialised", "local_variables")
+            text = "the epoch counter, a local variable, is not initialised"
+            if self.resource_variables:
+                raise NotFoundError(text, "local_variables", "does not exist")
+            raise FailedPreconditionError(text, "local_variables", UNINITIALIZED)
         if args[0].array.dtype.hasobject and not args[0].array.size:
             raise InvalidArgumentError("string_input_producer got no strings", "missing_file")
         epoch = world.session.epochs.get(self, 0)

@@ -98,7 +98,10 @@ class Queue:
 
     def _serve_put(self, world: World, put: Put) -> bool:
         if self.closed:
-            world.answer(self.puts.pop(0), CancelledError("the queue is closed", "closed_queue"))
+            world.answer(
+                self.puts.pop(0),
+                CancelledError("the queue is closed", "closed_queue", phrase="is closed"),
+            )
             return True
         if put.closes:
             self._close(world, put.thread, cancelled=False)
@@ -141,6 +144,7 @@ class Queue:
             "the queue is closed and has insufficient elements "
             f"(requested {take.missing}, current size {len(self.elements)})",
             "closed_and_short",
+            "is closed and has insufficient elements",
         )
         if self.spec.shuffles:
             self.elements += reversed(take.elements)

@@ -39,13 +39,13 @@ def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
     if len(header) < _HEADER:  # TensorFlow takes a cut header for the end of the file.
         return None
     if masked_crc(header[:8]) != header[8:]:
-        raise DataLossError(f"corrupted record at {offset}")
+        raise DataLossError(f"corrupted record at {offset}", phrase="corrupted record at")
     start = offset + _HEADER
     end = start + int.from_bytes(header[:8], "little")
     if end + 4 > len(data):
-        raise DataLossError(f"truncated record at {offset}")
+        raise DataLossError(f"truncated record at {offset}", phrase="truncated record at")
     if masked_crc(data[start:end]) != data[end : end + 4]:
-        raise DataLossError(f"corrupted record at {start}")
+        raise DataLossError(f"corrupted record at {start}", phrase="corrupted record at")
     return data[start:end], end + 4
 
 
@@ -74,7 +74,11 @@ def contents(files: Files, name: bytes) -> bytes:
         raise FailedPreconditionError(f"{name.decode(errors='replace')} is a folder")
     if name not in files:
         files.note_missing(name)
-        raise NotFoundError(f"{name.decode(errors='replace')}: no such file", "missing_file")
+        raise NotFoundError(
+            f"{name.decode(errors='replace')}: no such file",
+            "missing_file",
+            phrase="No such file or directory",
+        )
     if isinstance(files[name], Unflushed):
         gc.collect()  # A writer that the program has dropped closes now, whatever held on to it.
     data = files[name]

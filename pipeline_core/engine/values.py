@@ -59,6 +59,7 @@ def stack(elements: Sequence[Element]) -> Element:
             raise InvalidArgumentError(
                 f"cannot batch tensors of shapes {list(shapes[0])} and {list(shapes[1])}",
                 "uneven_batch",
+                "Cannot batch tensors with different shapes",
             )
         check_size(len(column) * column[0].array.nbytes)
         marks = tuple(mark for value in column for mark in value.marks)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline_core.engine.errors import (
+    UNINITIALIZED,
     FailedPreconditionError,
     InvalidArgumentError,
     NotFoundError,
@@ -36,9 +37,11 @@ class VariableOp(Op):
     def _value(self, world: World, writes: bool) -> Value:
         if self.variable not in world.session.variables:
             missing = writes and not self.variable.reference
+            phrase = UNINITIALIZED if self.variable.reference else "Could not find variable"
             raise (NotFoundError if missing else FailedPreconditionError)(
                 f"the variable of line {self.variable.site.line} is not initialised",
                 "local_variables" if self.variable.local else "global_variables",
+                "" if missing else phrase,
             )
         return world.session.variables[self.variable]
 

@@ -34,6 +34,7 @@ class Fault(NamedTuple):
     error: str  # The name of its class.
     text: str
     cause: str
+    phrase: str
     line: int  # Where the operation that failed was built.
 
 
@@ -58,7 +59,8 @@ def first_fault(world: World) -> Fault | None:
     if worker is None or (error := worker.evaluation.error) is None:
         return None
     line = error.line or worker.runner.ops[worker.position].site.line
-    return Fault(thread_name(worker), type(error).__name__, error.text, error.cause, line)
+    name = type(error).__name__
+    return Fault(thread_name(worker), name, error.text, error.cause, error.phrase, line)
 
 
 def waits(world: World) -> tuple[Wait, ...]:

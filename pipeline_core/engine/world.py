@@ -130,6 +130,7 @@ class World:
                 raise InvalidArgumentError(
                     f"min_after_dequeue must be from 0 to capacity - 1; got {floor}",
                     "capacity_too_small",
+                    "must be < capacity" if floor >= 0 else "",
                 )
             self.session.queues[spec] = Queue(spec)
         return self.session.queues[spec]

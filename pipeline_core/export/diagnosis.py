@@ -47,22 +47,31 @@ def _first_failure(run: Run, text: Text) -> tuple[str, str] | None:
     if run.trace is None or (fault := run.trace.steps[-1].fault) is None:
         return None
     who = waiting.thread_name(run.trace, [fault.thread], text)
-    said = text("diagnosis.fault", who=who, line=fault.line, error=fault.error, message=fault.text)
+    words = f"“{fault.phrase}”" if fault.phrase else fault.text
+    said = text("diagnosis.fault", who=who, line=fault.line, error=fault.error, message=words)
     advice, lesson = _cause(fault.cause, text)
     return f"{said} {advice}".strip(), lesson or LESSON_OF["local_variables"]
 
 
-def error(run: Run, text: Text) -> Note | None:
+def raised(run: Run) -> str:
+    """The last line of the real traceback, as far as it is known."""
+    return f"{run.outcome}: {run.quote}".removesuffix(": ") if run.raised else ""
+
+
+def error(run: Run, text: Text, detail: bool = True) -> Note | None:
+    """The `detail` is in English, and a lesson's errors are explained without it."""
     if run.outcome == "ok":
         return None
     cause = run.cause
     if run.outcome == "hang":
         cause = _hang(run.trace) if run.trace else "hung"
     key = run.outcome if run.outcome == "hang" or not run.finished else "error"
+    if run.raised and cause and not detail:
+        key = "explained"
     message = run.message.removeprefix("not simulated: ")
     title = text(f"outcome.{key}", error=run.outcome, line=run.line, message=message)
     if not run.finished:
-        return Note("error", title, text(f"diagnosis.{key}"))
+        return Note("error", title, text(f"diagnosis.{cause or key}"))
     blamed = run.outcome == "hang" or cause == "closed_and_short" or _revealed(run)
     return Note("error", title, *(blamed and _first_failure(run, text)) or _cause(cause, text))
 

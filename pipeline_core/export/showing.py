@@ -46,12 +46,17 @@ def showing(link: Link, lang: str, **options: bool) -> Showing:
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])
-    verdict = " · ".join(text(f"depends.{reason}") for reason in run.depends_on or ["nothing"])
-    if not run.finished:
-        verdict = text("depends.unfinished")
-    return Showing(
-        run, scene, opening is not None, verdict, diagnosis.error(run, text), _hang(run, text)
-    )
+    error = diagnosis.error(run, text, detail=link.pasted)
+    return Showing(run, scene, opening is not None, _verdict(link, text), error, _hang(run, text))
+
+
+def _verdict(link: Link, text: Text) -> str:
+    """Is the output the very one that TensorFlow gives for the program as it stands?"""
+    run = link.run()
+    assumed = run.assumptions or run.stand_ins or link.values.get("sample")
+    reasons = [*["assumed"] * bool(assumed), *run.depends_on] if run.finished else ["unfinished"]
+    exact = "nothing_but_error" if run.raised else "nothing"
+    return " · ".join(text(f"depends.{reason}") for reason in reasons or [exact])
 
 
 def _hang(run: Run, text: Text) -> Figure | None:
@@ -67,7 +72,7 @@ def compared(view: View, room: int) -> Figure | None:
     for name, link in ("pinned", view.pin), ("current", view.link):
         run = link.run()
         assert run.trace is not None
-        error = diagnosis.error(run, text)
+        error = diagnosis.error(run, text, detail=link.pasted)
         sides.append(Side(text(f"compare.{name}"), run.trace, error.title if error else ""))
     before, after = view.pin.settings, view.link.settings
     changes = [

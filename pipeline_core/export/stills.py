@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+from pipeline_core.export import diagnosis
 from pipeline_core.export.sheet import Sheet, wrap
 from pipeline_core.export.showing import compared, showing
 from pipeline_core.lessons.view import View
@@ -95,6 +96,9 @@ class Stills:
     def _printed(self, step: int) -> list[list[Phrase]]:
         stdout = self.shown.run.stdout[: self.scene.moments[step].printed]
         rows = stdout.removesuffix("\n").split("\n") if stdout else []
+        if step == self.shown.last and self.shown.run.raised:
+            rows.append(diagnosis.raised(self.shown.run))
+            stdout = "\n".join(rows)
         position = sum(len(row) + 1 for row in rows[:-_MOST_PRINTED])
         lines: list[list[Phrase]] = []
         for row in rows[-_MOST_PRINTED:]:

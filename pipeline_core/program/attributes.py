@@ -55,8 +55,7 @@ def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Exposed | Failure):
         names = getattr(owner, "NAMES", ())
         if isinstance(owner, Exposed) and owner.lacks(name):
-            text = f"TensorFlow's {kind.__name__} has no attribute {name}"
-            raise suggest(failure(AttributeError, text), name, names)
+            raise _absent(kind.__name__, name, names)
         if name not in names:
             raise _lacking(kind.__name__, name, names)
         return _read(owner, name)
@@ -119,12 +118,11 @@ def _member(module: Module, name: str) -> Any:
     root, _, path = f"{module.name}.{name}".partition(".")
     if root == "tensorflow" and f"compat.v1.{path}" in EXPORTS:
         text = f"TensorFlow 2 has no tf.{path}; it is now tf.compat.v1.{path}"
-        raise failure(AttributeError, text)
+        raise failure(AttributeError, text, phrase=f"has no attribute '{name}'")
     if root == "tensorflow" and any(key.startswith(f"compat.v1.{path}.") for key in EXPORTS):
         raise Unsupported(f"tf.{path} in TensorFlow 2; use tf.compat.v1.{path}")
     if module.name.endswith("data.Dataset") and Dataset.lacks(name):
-        text = f"TensorFlow's Dataset has no attribute {name}"
-        raise suggest(failure(AttributeError, text), name, module.members)
+        raise _absent("Dataset", name, module.members)
     raise _lacking(module.name, name, module.members)
 
 
@@ -160,6 +158,13 @@ def _inherited(proxy: Super, name: str) -> Any:
     if name != "__init__":
         raise _lacking("super()", name, ())
     return Native(name, partial(real, getattr(parent, name)))
+
+
+def _absent(title: str, name: str, names: Iterable[str]) -> Failure:
+    phrase = f"has no attribute '{name}'"
+    return suggest(
+        failure(AttributeError, f"TensorFlow's {title} {phrase}", "", phrase), name, names
+    )
 
 
 def _lacking(title: str, name: str, allowed: Iterable[str]) -> Unsupported:

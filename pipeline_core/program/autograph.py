@@ -26,9 +26,9 @@ def reworded(error: Exception) -> Exception:
     if isinstance(error, Failure):
         return error
     text = ", ".join(arg for arg in error.args if isinstance(arg, str))
-    text = ". ".join([text, *getattr(error, "__notes__", ())])
+    phrase, text = text, ". ".join([text, *getattr(error, "__notes__", ())])
     if type(error) in _KEPT:
-        return failure(type(error), text)
+        return failure(type(error), text, phrase=phrase)
     if type(error).__module__ == "__main__":
         raise Unsupported("raising an error of the program's own class while TensorFlow traces")
     return StagingError(f"{type(error).__name__}: {text}")

@@ -94,13 +94,16 @@ def joined(parts: Sequence[str], separator: str = "") -> str:
     return run.admit(separator.join(parts))
 
 
-def describe(error: Exception) -> str:
-    """The error's text, if that can be had."""
-    try:
-        text = error.text if isinstance(error, Failure) else show(error)
-        return ". ".join([text, *getattr(error, "__notes__", ())])
-    except (Exception, Unsupported):
-        return ""
+def describe(error: Exception) -> tuple[str, str]:
+    """The error's text for the learner, and as much of the real text as is known."""
+    if isinstance(error, Failure):
+        text, quote = error.text, f"… {error.phrase} …" if error.phrase else "…"
+    else:
+        try:
+            text = quote = show(error)
+        except (Exception, Unsupported):
+            text, quote = "", "…"
+    return ". ".join([text, *getattr(error, "__notes__", ())]), quote
 
 
 def _check_widths(spec: str) -> None:

@@ -29,7 +29,7 @@ from pipeline_core.program.fragments import Assumption, Completer, StandIn, chec
 from pipeline_core.program.machine import MACHINE, Machine
 from pipeline_core.text import Text
 from pipeline_core.tf.audit import Finding, findings
-from pipeline_core.tf.certainty import depends_on
+from pipeline_core.tf.certainty import depends_on, endless
 from pipeline_core.tf.runtime import CURRENT, Runtime
 
 if TYPE_CHECKING:
@@ -73,10 +73,16 @@ class Run:
     discarded: tuple[int, ...] = ()  # The lines that made a dataset and threw it away.
     findings: tuple[Finding, ...] = ()  # What its datasets did with their examples.
     crashed: bool = False  # Did a queue runner's thread fail?
+    quote: str = ""  # An error's real text, with "…" for the parts that are not known.
 
     @property
     def racy(self) -> bool:
         return bool(self.depends_on)
+
+    @property
+    def raised(self) -> bool:
+        """Did it end with an exception, as it does in TensorFlow?"""
+        return self.finished and self.outcome not in ("ok", "hang")
 
     @property
     def finished(self) -> bool:
@@ -147,7 +153,7 @@ def _run(program: Completer, source: str, record: bool) -> Run:
     MACHINE.set(machine)
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
-    outcome, message, cause = _ending(program, source)
+    outcome, message, cause, quote = _ending(program, source)
     if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
         world.chance.finish()
     runtime.note_output(machine.output.getvalue())
@@ -167,24 +173,27 @@ def _run(program: Completer, source: str, record: bool) -> Run:
         tuple(sorted(program.discarded)),
         findings(runtime),
         first_fault(world) is not None,
+        quote,
     )
 
 
-def _ending(program: Completer, source: str) -> tuple[str, str, str]:
-    """The outcome, its message and its cause."""
+def _ending(program: Completer, source: str) -> tuple[str, str, str, str]:
+    """The outcome, and its message, cause and quote."""
     try:
         try:
             program.complete(source)
         except SyntaxError as error:
             program.module.line = error.lineno or 1
-            return type(error).__name__, error.msg, ""
+            return type(error).__name__, error.msg, "", error.msg
         except Exception as raised:
             failure = caught(raised)
             cause = failure.cause if isinstance(failure, Failure) else ""
-            return type(failure).__name__, describe(failure)[:_MESSAGE], cause
+            message, quote = describe(failure)
+            return type(failure).__name__, message[:_MESSAGE], cause, quote[:_MESSAGE]
     except ScheduleMismatch:
         raise
     except Halt as halt:
         prefix = "not simulated: " if isinstance(halt, Unsupported) else ""
-        return halt.outcome, f"{prefix}{halt}"[:_MESSAGE], ""
-    return "ok", "", ""
+        cause = endless(program.machine.runtime) if isinstance(halt, Limit) else ""
+        return halt.outcome, f"{prefix}{halt}"[:_MESSAGE], cause, ""
+    return "ok", "", "", ""

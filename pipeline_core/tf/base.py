@@ -67,9 +67,9 @@ def _failure_class(kind: type) -> type[Failure]:
     return type(kind.__name__, (Failure, kind), {})
 
 
-def failure(kind: type, text: str, cause: str = "") -> Failure:
+def failure(kind: type, text: str, cause: str = "", phrase: str = "") -> Failure:
     """A built-in error, such as ValueError, that TensorFlow raises too."""
-    return _failure_class(kind)(text, cause)
+    return _failure_class(kind)(text, cause, phrase)
 
 
 @cache

@@ -10,16 +10,22 @@ from pipeline_core.tf.base import export, failure, integer
 from pipeline_core.tf.building import label
 from pipeline_core.tf.producers import check_capacity
 from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
-from pipeline_core.tf.runtime import current
+from pipeline_core.tf.runtime import QUEUES_NEED_A_GRAPH, current
 from pipeline_core.tf.shapes import TensorShape, one_slice
 from pipeline_core.tf.tensor import OperatorNotAllowedInGraphError, Tensor, controlled, convert
+
+_NO_AXIS = "Shape () must have rank at least 1"
 
 
 def _components(tensors: Any, keyed: bool) -> list[Tensor]:
     if keyed:
         tensors = [tensors[key] for key in sorted(tensors, key=str)]
     if isinstance(tensors, Tensor):
-        raise OperatorNotAllowedInGraphError("the input must be a list of tensors", "bare_tensor")
+        raise OperatorNotAllowedInGraphError(
+            "the input must be a list of tensors",
+            "bare_tensor",
+            phrase="Iterating over a symbolic `tf.Tensor` is not allowed",
+        )
     if not isinstance(tensors, Collection) or getattr(tensors, "ndim", 1) == 0:
         raise Unsupported(f"a {type(tensors).__name__} where a list of tensors belongs")
     if not len(tensors):
@@ -38,7 +44,7 @@ def _pipeline(
     allow_smaller_final_batch: Any,
 ) -> Any:
     runtime = current()
-    runtime.require_graph(ValueError)
+    runtime.require_graph(ValueError, QUEUES_NEED_A_GRAPH)
     if not inputs:
         raise failure(ValueError, "expected at least one input")
     keys = sorted(inputs[0], key=str) if isinstance(inputs[0], dict) else None
@@ -55,9 +61,15 @@ def _pipeline(
             raise failure(TypeError, "all inputs need the same dtypes")
         if shapes is None:
             if any(tensor.static is None for example in examples for tensor in example):
-                raise failure(ValueError, "cannot infer a tensor's rank", "unknown_shape")
+                raise failure(
+                    ValueError,
+                    "cannot infer a tensor's rank",
+                    "unknown_shape",
+                    phrase="Cannot infer Tensor's rank",
+                )
             shapes = [
-                TensorShape(one_slice(t.static) if enqueue_many else t.static) for t in examples[0]
+                TensorShape(one_slice(t.static, _NO_AXIS) if enqueue_many else t.static)
+                for t in examples[0]
             ]
         queue = make_queue(dtypes=dtypes, shapes=shapes)
         ops = [controlled(queue.enqueue_op(example, bool(enqueue_many))) for example in examples]
@@ -145,7 +157,7 @@ def shuffle_batch(
 ) -> Any:
     if capacity <= min_after_dequeue:  # shuffle_batch_join lacks this check.
         text = f"capacity {capacity} must be bigger than min_after_dequeue {min_after_dequeue}"
-        raise failure(ValueError, text, "capacity_too_small")
+        raise failure(ValueError, text, "capacity_too_small", phrase=text)
     queue = partial(
         RandomShuffleQueue, capacity, min_after_dequeue, seed=seed, shared_name=shared_name
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from pipeline_core.engine.data import batches, branches, order, work
 from pipeline_core.engine.data.shuffle import Shuffle
-from pipeline_core.engine.data.stage import AUTOTUNE, Stage
+from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, Stage
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.philox import Seeds, seed_pair
 from pipeline_core.tf.base import failure, refuse
@@ -195,7 +195,8 @@ class Dataset(Recipe, iterators.Typed):
         return self.then(op, stage, size, drop, *padded, form=form, name=name)
 
     def unbatch(self, name: Any = None) -> Dataset:
-        parts = tuple((dtype, one_slice(shape)) for dtype, shape in self.form.specs)
+        phrase = "Cannot unbatch an input with scalar components"
+        parts = tuple((dtype, one_slice(shape, phrase)) for dtype, shape in self.form.specs)
         if len(sizes := {shape[0] for _, shape in self.form.specs if shape} - {None}) > 1:
             raise failure(ValueError, "the components differ in length", "unequal_slices")
         form, size = Form(self.form.structure, parts), next(iter(sizes), None)
@@ -285,12 +286,19 @@ class Dataset(Recipe, iterators.Typed):
     def __len__(self) -> int:
         if current().tracing:
             raise Unsupported("len of a dataset inside a traced function; use cardinality()")
-        if not current().eager or (length := self.stage.cardinality()) < 0:
-            raise failure(TypeError, "the dataset's length is infinite or unknown")
+        if not current().eager:
+            raise failure(TypeError, "a dataset has a length only in eager mode")
+        if (length := self.stage.cardinality()) < 0:
+            phrase = "The dataset " + ("is infinite" if length == INFINITE else "length is unknown")
+            raise failure(TypeError, "the dataset has no known length", "no_length", phrase)
         return length
 
     def __getitem__(self, key: Any) -> Any:
-        raise failure(TypeError, "a dataset cannot be indexed; use skip and take")
+        raise failure(
+            TypeError,
+            "a dataset cannot be indexed; use skip and take",
+            phrase="object is not subscriptable",
+        )
 
     def __repr__(self) -> str:
         return f"<{self.title} element_spec={self.element_spec}>"

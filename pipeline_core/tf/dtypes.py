@@ -158,7 +158,10 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
         array = None
     cells = array.ravel().tolist() if array is not None and natural is STRING else ()
     if array is None or not all(isinstance(cell, str | bytes) for cell in cells):
-        raise failure(ValueError, "a tensor cannot hold rows of unequal length", "uneven_batch")
+        phrase = "Can't convert non-rectangular Python sequence to Tensor" * executing_eagerly()
+        raise failure(
+            ValueError, "a tensor cannot hold rows of unequal length", "uneven_batch", phrase
+        )
     if not (executing_eagerly() or isinstance(value, range)) and list(array.shape) != _nesting(
         value
     ):

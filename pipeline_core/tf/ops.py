@@ -79,7 +79,12 @@ def identity(input: Any, name: Any = None) -> Tensor:
 @named("Placeholder")
 def placeholder(dtype: Any, shape: Any = None, name: Any = None) -> Tensor:
     if current().eager:
-        raise failure(RuntimeError, "placeholders do not work in eager mode", "eager_mode")
+        raise failure(
+            RuntimeError,
+            "placeholders do not work in eager mode",
+            "eager_mode",
+            phrase="tf.placeholder() is not compatible with eager execution",
+        )
     return outputs(Node(current().site(), ()), [(as_dtype(dtype), as_shape(shape))])[0]
 
 

@@ -18,11 +18,12 @@ from pipeline_core.tf.shapes import as_shape, count
 from pipeline_core.tf.sparse import pack_rows
 from pipeline_core.tf.tensor import Spec, Tensor, apply_many
 
+_REQUIRED = "is required but could not be found"
 _KINDS = {"int64": "int64_list", "float32": "float_list", "string": "bytes_list"}
 
 
-def _wrong(text: str) -> InvalidArgumentError:
-    return InvalidArgumentError(text, "wrong_feature")
+def _wrong(text: str, phrase: str = "") -> InvalidArgumentError:
+    return InvalidArgumentError(text, "wrong_feature", phrase)
 
 
 class _Feature(Exposed):
@@ -46,15 +47,17 @@ class _Feature(Exposed):
         check_array(self.shape)
         self.default = None if self._default is None else to_array(self._default, self.dtype)
 
-    def values(self, key: str, feature: Any) -> list[Any] | None:
+    def values(self, key: str, feature: Any, phrase: str = "") -> list[Any] | None:
         kind, values = (None, []) if feature is None else messages.feature_values(feature)
         if kind not in (None, _KINDS[self.dtype.name]):
-            raise _wrong(f"feature {key} holds a {kind}, not {self.dtype.name}")
+            text = f"feature {key} holds a {kind}, not {self.dtype.name}"
+            raise _wrong(text, phrase)
         return None if kind is None else values
 
-    def fitted(self, key: str, values: list[Any]) -> Array:
+    def fitted(self, key: str, values: list[Any], phrase: str = "") -> Array:
         if len(values) != self.size:
-            raise _wrong(f"feature {key} has {len(values)} values, not shape {list(self.shape)}")
+            text = f"feature {key} has {len(values)} values, not shape {list(self.shape)}"
+            raise _wrong(text, phrase)
         return np.array(values, self.dtype.numpy).reshape(self.shape)
 
     def spec(self, lead: Shape) -> Spec:
@@ -81,10 +84,10 @@ class FixedLenFeature(_Feature):
         check_array(lead + self.shape)
         result = np.empty((len(features), *self.shape), self.dtype.numpy)
         for index, feature in enumerate(features):
-            if (values := self.values(key, feature)) is not None:
-                result[index, ...] = self.fitted(key, values)
+            if (values := self.values(key, feature, "Data types don't match")) is not None:
+                result[index, ...] = self.fitted(key, values, "Can't parse serialized Example")
             elif self.default is None:
-                raise _wrong(f"feature {key} is required but could not be found")
+                raise _wrong(f"a record lacks the feature {key}", _REQUIRED)
             else:
                 result[index, ...] = self.default.reshape(self.shape)
         return result.reshape(lead + self.shape)
@@ -206,7 +209,7 @@ def _steps(key: str, feature: _Feature, example: Any) -> Array:
     if isinstance(feature, VarLenFeature):
         return feature.column(key, steps, (len(steps),))
     if found is None and not getattr(feature, "allow_missing", False):
-        raise _wrong(f"feature list {key} is required but could not be found")
+        raise _wrong(f"a record lacks the feature list {key}", _REQUIRED)
     rows = [feature.fitted(key, feature.values(key, step) or []) for step in steps]
     return np.stack(rows) if rows else np.empty((0, *feature.shape), feature.dtype.numpy)
 
@@ -215,7 +218,11 @@ def _context(key: str, feature: _Feature, example: Any) -> Array:
     found = example.context.feature.get(key)
     if isinstance(feature, FixedLenFeature) and found is not None and not found.WhichOneof("kind"):
         raise _wrong(f"feature {key} has no values")
-    return feature.column(key, [found], ())
+    try:
+        return feature.column(key, [found], ())
+    except InvalidArgumentError as error:
+        error.phrase = ""  # TensorFlow words the errors of a context otherwise.
+        raise
 
 
 @export("io.parse_single_sequence_example", v1="parse_single_sequence_example")

@@ -15,7 +15,7 @@ from pipeline_core.tf.graphs import control_dependencies
 from pipeline_core.tf.indexing import gather
 from pipeline_core.tf.ops import identity, range_, shape
 from pipeline_core.tf.queues import FIFOQueue
-from pipeline_core.tf.runtime import current
+from pipeline_core.tf.runtime import QUEUES_NEED_A_GRAPH, current
 from pipeline_core.tf.shapes import as_shape, count, merge, one_slice
 from pipeline_core.tf.tensor import Tensor, controlled
 from pipeline_core.tf.variables import LOCAL, make_variable
@@ -24,7 +24,12 @@ from pipeline_core.tf.variables import LOCAL, make_variable
 def check_capacity(room: int) -> None:
     # TensorFlow divides by it for a summary of how full the queue is.
     if room == 0:
-        raise failure(ZeroDivisionError, "float division by zero", "capacity_too_small")
+        raise failure(
+            ZeroDivisionError,
+            "float division by zero",
+            "capacity_too_small",
+            phrase="float division by zero",
+        )
 
 
 def _check_epochs(num_epochs: Any) -> None:
@@ -62,7 +67,7 @@ def _producer(
     shown: Sequence[Tensor] = (),
 ) -> FIFOQueue:
     runtime = current()
-    runtime.require_graph(RuntimeError)
+    runtime.require_graph(RuntimeError, QUEUES_NEED_A_GRAPH)
     _check_epochs(num_epochs)
     with runtime.naming(name, "input_producer") as unique:
         tensor = dense(rows)
@@ -101,7 +106,12 @@ def string_input_producer(
     if isinstance(string_tensor, np.ndarray) and string_tensor.size > 1:
         raise failure(ValueError, "string_input_producer takes a list or a tensor, not an array")
     if not isinstance(string_tensor, Tensor) and not string_tensor:
-        raise failure(ValueError, "string_input_producer needs at least one string", "missing_file")
+        raise failure(
+            ValueError,
+            "string_input_producer needs at least one string",
+            "missing_file",
+            phrase="requires a non-null input tensor",
+        )
     names = dense(string_tensor, dtype=STRING)
     return _producer(names, (), num_epochs, shuffle, seed, capacity, shared_name, name)
 
@@ -116,7 +126,7 @@ def range_input_producer(
     shared_name: Any = None,
     name: Any = None,
 ) -> FIFOQueue:
-    current().require_graph(RuntimeError)
+    current().require_graph(RuntimeError, QUEUES_NEED_A_GRAPH)
     with current().naming(None, "limit"):  # TensorFlow builds it inside the producer's scope.
         numbers = range_(limit)
     return _producer(numbers, (), num_epochs, shuffle, seed, capacity, shared_name, name)

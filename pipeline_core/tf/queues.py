@@ -28,7 +28,12 @@ def _shape_list(shapes: Any, padding: bool) -> tuple[Shape, ...] | None:
         shapes = [shapes]
     found = [as_shape(shape) for shape in shapes]
     if None in found or not (padding or all(None not in (shape or ()) for shape in found)):
-        raise failure(ValueError, f"All shapes must be fully defined: {found}", "unknown_shape")
+        raise failure(
+            ValueError,
+            f"All shapes must be fully defined: {found}",
+            "unknown_shape",
+            phrase="All shapes must be fully defined",
+        )
     return tuple(shape or () for shape in found)
 
 

@@ -17,7 +17,7 @@ class Reader(Exposed):
     NAMES = ("read", "read_up_to", "num_records_produced", "num_work_units_completed")
 
     def __init__(self, kind: type[readers.Format], **settings: Any) -> None:
-        current().require_graph(RuntimeError)
+        current().require_graph(RuntimeError, "Readers are not supported when eager execution")
         self._format = kind(current().site(), **settings)
 
     def read(self, queue: Any, name: Any = None) -> Any:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pipeline_core.tf.session import Session
 
 
+QUEUES_NEED_A_GRAPH = "Input pipelines based on Queues are not supported when eager execution"
 _VALID_NAME = re.compile(r"[A-Za-z0-9.][\w.\\/>-]*", re.ASCII)
 
 
@@ -94,7 +95,12 @@ class Runtime:
         self.built += 1
         if in_graph and not self.eager:
             if self.graph.finalized:
-                raise failure(RuntimeError, "the graph is finalized", "finalized")
+                raise failure(
+                    RuntimeError,
+                    "the graph is finalized",
+                    "finalized",
+                    phrase="Graph is finalized and cannot be modified",
+                )
             self.graph.sites.add(self.built)
             self.graph.stray_constants |= not self.graph.in_named
         return Site(self.built, self.line)
@@ -117,7 +123,12 @@ class Runtime:
 
     def session_for(self, session: Any) -> Any:
         if session is None and not self.sessions:
-            raise failure(ValueError, "there is no default session; pass one", "no_session")
+            raise failure(
+                ValueError,
+                "there is no default session; pass one",
+                "no_session",
+                phrase="No default session is registered",
+            )
         return self.sessions[-1] if session is None else session
 
     def switch_to(self, session: Built | None) -> None:
@@ -161,9 +172,9 @@ class Runtime:
         if any(repr(head)[2:-1] in stdout or head.hex() in stdout for head in heads):
             self.world.doubts.add("order")
 
-    def require_graph(self, kind: type[Exception]) -> None:
+    def require_graph(self, kind: type[Exception], phrase: str = "") -> None:
         if self.eager:
-            raise failure(kind, "queue pipelines do not work in eager mode", "eager_mode")
+            raise failure(kind, "queue pipelines do not work in eager mode", "eager_mode", phrase)
 
 
 CURRENT: ContextVar[Runtime] = ContextVar("runtime")

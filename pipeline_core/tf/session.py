@@ -108,7 +108,12 @@ class Session(Exposed):
 
     def activate(self) -> None:
         if self.closed:
-            raise failure(RuntimeError, "the session is closed", "session_closed")
+            raise failure(
+                RuntimeError,
+                "the session is closed",
+                "session_closed",
+                phrase="Attempted to use a closed Session",
+            )
         current().switch_to(self.identity)
         current().world.runners = self.graph.state.runners
 
@@ -121,7 +126,12 @@ class Session(Exposed):
         self.activate()
         wanted = nest.flatten(fetches, lists=True)
         if not self.graph.state.sites:
-            raise failure(RuntimeError, "the session's graph is empty", "eager_mode")
+            raise failure(
+                RuntimeError,
+                "the session's graph is empty",
+                "eager_mode",
+                phrase="The Session graph is empty",
+            )
         outputs = [leaf.output for leaf in map(_fetchable, wanted) if isinstance(leaf, Tensor)]
         effects = [leaf.node for leaf in wanted if isinstance(leaf, Operation)]
         nodes = [*(output.node for output in outputs), *effects]
@@ -217,7 +227,12 @@ def _feed(tensor: Any, value: Any) -> tuple[Node, Element]:
     if any(isinstance(leaf, Tensor) for leaf in leaves(value)):
         if not isinstance(value, Tensor) or isinstance(value, EagerTensor):
             raise Unsupported("feeding a list of tensors, or an eager tensor")
-        raise failure(TypeError, "a tensor cannot be fed; fetch its value first", "fed_tensor")
+        raise failure(
+            TypeError,
+            "a tensor cannot be fed; fetch its value first",
+            "fed_tensor",
+            phrase="The value of a feed cannot be a tf.Tensor object",
+        )
     if type(tensor) is not Tensor or type(tensor.output.node) not in (Node, Default):
         raise Unsupported("feeding other than a placeholder")
     try:

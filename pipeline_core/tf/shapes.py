@@ -208,8 +208,10 @@ def position(axis: int, rank: int) -> int:
     return axis % rank
 
 
-def one_slice(shape: Shape | None) -> Shape | None:
+def one_slice(shape: Shape | None, phrase: str = "") -> Shape | None:
     """The shape of one example, once axis 0 has been cut."""
     if shape == ():
-        raise failure(ValueError, "Shape () must have rank at least 1", "scalar_cannot_be_cut")
+        raise failure(
+            ValueError, "a single value has no axis to cut", "scalar_cannot_be_cut", phrase
+        )
     return shape and shape[1:]

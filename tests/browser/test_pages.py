@@ -101,7 +101,7 @@ def test_pointing_at_a_printed_number_follows_its_example(visit):
 
 
 def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
-    refusal = visit("batch?input=ragged").locator(".refusal")
+    refusal = visit("batch?input=ragged").locator(".diagnosis")
     expect(refusal).to_contain_text("ValueError")
     expect(refusal).to_contain_text("dynamic_pad")
 

@@ -1,9 +1,13 @@
+import re
 from xml.etree import ElementTree
 
 import pytest
 
+from checks import corpus
+from pipeline_core import run
 from pipeline_core.export import diagnosis
 from pipeline_core.export.files import export
+from pipeline_core.export.payload import payload
 from pipeline_core.export.showing import showing
 from pipeline_core.lessons import playground, samples, snippets
 from pipeline_core.lessons.links import parse_link
@@ -27,6 +31,9 @@ def test_closed_and_short_points_to_the_thread_that_failed_first():
 
 
 FULL = "q = tf.FIFOQueue(1, tf.int32)\ntf.Session().run(q.enqueue_many([[1, 2]]))"
+ENDLESS_QUEUE = """batch, sess = tf.train.batch([1], 1), tf.Session()
+tf.train.start_queue_runners(sess)
+while True: print(sess.run(batch), "a" * 9999)"""
 NO_STOP = """batch = tf.train.batch([1], 1, capacity=1)
 coord = tf.train.Coordinator()
 coord.join(tf.train.start_queue_runners(tf.Session(), coord))"""
@@ -119,3 +126,56 @@ def test_a_link_with_a_cut_or_huge_program_is_refused(code):
 def test_the_middle_of_a_chain_gets_a_dataset_to_go_on_from():
     link = LESSON.link(code="shuffle(BUFFER_SIZE).batch(BATCH_SIZE)", set=("BUFFER_SIZE=1",))
     assert link.run().stdout.startswith("tf.Tensor([1 2 3 4]")
+
+
+@pytest.mark.parametrize("name", [n for n in corpus.cases() if n.startswith("errors_")])
+def test_a_well_known_error_is_quoted_in_tensorflows_words(name):
+    """`make conformance` finds each quote in the real message."""
+    result = run(corpus.cases()[name])
+    assert re.fullmatch(r"\w+Error: … .{9,} …", diagnosis.raised(result))
+
+
+def test_a_lessons_error_is_quoted_apart_from_its_explanation():
+    data = payload(View(parse_link("queue_runners?local_variables_initializer=false"), "zh"))
+    assert data["raised"] == "FailedPreconditionError: … Attempting to use uninitialized value …"
+    assert not re.search("[a-z]+ [a-z]+ [a-z]+", data["error"]["title"])
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("print(1)", "TensorFlow prints exactly this"),
+        ("1 / 0", "TensorFlow prints exactly this; its error is shortened"),
+        ("Dataset.range(3)", "depends on what Batchscope assumed"),
+        (snippets.V2 + "print(tf.range(N))", "depends on what Batchscope assumed"),
+        (
+            "import tensorflow as tf\nprint(tf.Session().close())",
+            "depends on what Batchscope assumed",
+        ),
+        (
+            "Dataset.range(3).shuffle(3)",
+            "depends on what Batchscope assumed · depends on unseeded picks",
+        ),
+    ],
+)
+def test_only_a_run_that_assumed_nothing_is_called_exact(code, verdict):
+    assert showing(LESSON.link(code=code), "en").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        (
+            "for x in Dataset.range(2).repeat().filter(lambda x: x > 0): print('a' * 9999)",
+            "repeat()",
+        ),
+        (snippets.V1 + ENDLESS_QUEUE, "num_epochs"),
+        ("next(iter(Dataset.range(2).repeat().take(2)))\n'a' * 10**9", "less data"),
+    ],
+)
+def test_the_advice_at_a_limit_fits_what_was_endless(code, advice):
+    found = notes(LESSON.link(code=code))[0]
+    assert "reached a limit" in found.title
+    assert [word for word in ("repeat()", "num_epochs", "less data") if word in found.advice] == [
+        advice
+    ]

@@ -21,7 +21,7 @@ from pipeline_core.engine.data.stage import (
     boxed,
     require_positive,
 )
-from pipeline_core.engine.errors import OpError
+from pipeline_core.engine.errors import InvalidArgumentError, OpError
 from pipeline_core.engine.values import Array, Element, Shape, Value, pad, slices, stack
 
 
@@ -68,7 +68,12 @@ class Batch(Stage):
         rows = [item.values for item in items]
         if self.padded_shapes is not None:
             rows = pad(rows, self.padded_shapes, self.padding_values)
-        batch = Item(stack(rows), _examples(items), items)
+        try:
+            batch = Item(stack(rows), _examples(items), items)
+        except InvalidArgumentError as error:
+            if self.fused:
+                error.phrase = "Cannot add tensor to the batch: number of elements does not match"
+            raise
         context.observer.batched(self, rows, batch)
         return batch
 

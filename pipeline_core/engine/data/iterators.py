@@ -177,14 +177,16 @@ class GetNext(Op):
         if iterator not in traversals:
             if iterator.dataset is None:
                 raise FailedPreconditionError(
-                    "the iterator has not been initialized", "iterator_uninitialized"
+                    "the iterator has not been initialized",
+                    "iterator_uninitialized",
+                    "GetNext() failed because the iterator has not been initialized",
                 )
             skipped = [n for n in upstream([iterator.dataset.node]) if isinstance(n, Assertion)]
             evaluation = Evaluation(results=dict.fromkeys(skipped, ()))
             dataset = evaluation.values([iterator.dataset])[0].array.item()
             traversals[iterator] = Traversal.begin(world, dataset, eager=False)
         if (element := traversals[iterator].next(world)) is None:
-            raise OutOfRangeError("end of sequence", "end_of_dataset")
+            raise OutOfRangeError("end of sequence", "end_of_dataset", phrase="End of sequence")
         check_shapes(element, self.shapes)
         return element
 

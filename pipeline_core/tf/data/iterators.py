@@ -100,7 +100,12 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
         if current().tracing:
             raise Unsupported("a loop over a dataset inside a traced function; use reduce")
         if not current().eager or not dataset.eager:
-            raise failure(RuntimeError, "a loop over a dataset needs eager mode", "graph_mode")
+            raise failure(
+                RuntimeError,
+                "a loop over a dataset needs eager mode",
+                "graph_mode",
+                phrase="in eager mode",
+            )
         self.form, self._shapes, self._wrap = dataset.form, _shapes(dataset.form), wrap
         self._world = current().world
         self._traversal = Traversal.begin(self._world, dataset.stage, eager=True)
@@ -119,7 +124,7 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
     def get_next(self) -> Any:
         for element in self:
             return element
-        raise OutOfRangeError("end of sequence", "end_of_dataset")
+        raise OutOfRangeError("end of sequence", "end_of_dataset", phrase="End of sequence")
 
     def get_next_as_optional(self) -> Optional:
         return Optional(next(self, None))

@@ -35,7 +35,9 @@ def list_files(
 
     def check(found: Array) -> list[Array]:
         if not found.size:
-            raise InvalidArgumentError("no file matches the pattern", "missing_file")
+            raise InvalidArgumentError(
+                "no file matches the pattern", "missing_file", phrase="No files matched pattern"
+            )
         return []
 
     [names] = apply_many(match, [convert(file_pattern, STRING)], [(STRING, (None,))])

@@ -64,9 +64,16 @@ def from_tensors(kind: Kind, tensors: Any, name: Any = None) -> Dataset:
 @source("Dataset.from_tensor_slices")
 def from_tensor_slices(kind: Kind, tensors: Any, name: Any = None) -> Dataset:
     whole, leaves = components(tensors)
-    form = Form(whole.structure, tuple((dtype, one_slice(shape)) for dtype, shape in whole.specs))
+    phrase = "Unbatching a tensor is only supported for rank >= 1"
+    specs = tuple((dtype, one_slice(shape, phrase)) for dtype, shape in whole.specs)
+    form = Form(whole.structure, specs)
     if len({shape[0] for _, shape in whole.specs if shape} - {None}) > 1:
-        raise failure(ValueError, "the components differ in length", "unequal_slices")
+        raise failure(
+            ValueError,
+            "the components differ in length",
+            "unequal_slices",
+            phrase="are not compatible",
+        )
     return make(kind, "_TensorSliceDataset", form, sources.TensorSlices, [], leaves, name=name)
 
 
