@@ -55,6 +55,12 @@ class Failure(Exception):
 UNINITIALIZED = "Attempting to use uninitialized value"
 
 
+def check_quotable(data: bytes) -> None:
+    """TensorFlow quotes the data in its error, which Python then fails to decode."""
+    if data.decode(errors="replace").encode() != data:
+        raise Unsupported("an error about bytes that are not UTF-8")
+
+
 class OpError(Failure):
     line = 0  # Where the program built the operation that failed, if that is known.
 

@@ -87,10 +87,12 @@ class Files(MutableMapping[Name, bytes]):
     def write(self, name: Name, data: bytes) -> None:
         """Raises OSError if the folder is missing."""
         path = self._path(name)
-        if path in self.folders or os.fsencode(name).endswith(b"/"):
+        if path in self.folders:
             raise _error(errno.EISDIR, name)
         if not path or _parent(path) not in self.folders:
             raise _error(errno.ENOTDIR if _parent(path) in self else errno.ENOENT, name)
+        if os.fsencode(name).endswith(b"/"):
+            raise Unsupported("a file whose name ends with /")
         self._check_count()
         size = self.size + len(data) - len(self.contents.get(path, b""))
         check_size(size)

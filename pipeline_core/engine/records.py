@@ -13,6 +13,7 @@ from pipeline_core.engine.errors import (
     FailedPreconditionError,
     NotFoundError,
     Unsupported,
+    check_quotable,
 )
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.limits import MAX_MEMORY, check_size
@@ -73,6 +74,7 @@ def contents(files: Files, name: bytes) -> bytes:
     if files.is_folder(name):
         raise FailedPreconditionError(f"{name.decode(errors='replace')} is a folder")
     if name not in files:
+        check_quotable(name)
         files.note_missing(name)
         raise NotFoundError(
             f"{name.decode(errors='replace')}: no such file",

@@ -269,6 +269,8 @@ def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: Any = 
 def _select(condition: Any, x: Any, y: Any, by_rows: bool) -> Tensor:
     if x is None and y is None:
         test = dense(condition, "biuf")
+        if test.static == ():
+            raise Unsupported("tf.where on a scalar, without x and y")
         rank = None if test.static is None else len(test.static)
         return apply(np.argwhere, [test], (DTYPES["int64"], (None, rank)))
     if x is None or y is None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
 from pipeline_core.engine.errors import Failure, Unsupported
 from pipeline_core.engine.graph import Built
 
@@ -85,11 +87,27 @@ def refuse(**arguments: object) -> None:
             raise Unsupported(f"the argument {name}")
 
 
-def integer(name: str, value: Any) -> int:
-    if not isinstance(value, bool):
+def integer(name: str, value: Any, bits: int = 32) -> int:
+    """Most of TensorFlow's kernels keep such an argument in 32 bits, and fail in many ways."""
+    if not isinstance(value, bool | np.uint8 | np.int8 | np.uint16 | np.int16):
         with suppress(TypeError):
-            return operator.index(value)
+            if -(2 ** (bits - 1)) <= (number := operator.index(value)) < 2 ** (bits - 1):
+                return number
+            raise Unsupported(f"a number of more than {bits} bits as {name}")
     raise Unsupported(f"a {type(value).__name__} as {name}")
+
+
+def text(name: str, value: object) -> bytes:
+    if not isinstance(value, str | bytes):
+        raise Unsupported(f"a {type(value).__name__} as {name}")
+    return value.encode(errors="surrogateescape") if isinstance(value, str) else value
+
+
+def truth(name: str, value: object) -> bool:
+    """For an argument that TensorFlow only tests with `if`."""
+    if isinstance(value, Exposed | np.ndarray):
+        raise Unsupported(f"a {type(value).__name__} as {name}")
+    return bool(value)
 
 
 def flag(name: str, value: object) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.threads import MAX_THREADS, Runner
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import export, failure, integer, truth
 from pipeline_core.tf.building import label
 from pipeline_core.tf.producers import check_capacity
 from pipeline_core.tf.queues import FIFOQueue, PaddingFIFOQueue, QueueBase, RandomShuffleQueue
@@ -30,6 +30,8 @@ def _components(tensors: Any, keyed: bool) -> list[Tensor]:
         raise Unsupported(f"a {type(tensors).__name__} where a list of tensors belongs")
     if not len(tensors):
         raise failure(ValueError, "expected at least one tensor")
+    if any(tensor is None for tensor in tensors):
+        raise Unsupported("None among the tensors")
     return [convert(tensor) for tensor in tensors]
 
 
@@ -55,10 +57,13 @@ def _pipeline(
     with runtime.naming(*title) as unique:
         examples = [_components(tensors, keys is not None) for tensors in inputs]
         dtypes = [tensor.dtype for tensor in examples[0]]
+        if any(len(example) < len(dtypes) for example in examples):
+            raise failure(ValueError, "all inputs need the same number of tensors")
         if any(
             [tensor.dtype for tensor in example[: len(dtypes)]] != dtypes for example in examples
         ):
             raise failure(TypeError, "all inputs need the same dtypes")
+        many = truth("enqueue_many", enqueue_many)
         if shapes is None:
             if any(tensor.static is None for example in examples for tensor in example):
                 raise failure(
@@ -68,25 +73,30 @@ def _pipeline(
                     phrase="Cannot infer Tensor's rank",
                 )
             shapes = [
-                TensorShape(one_slice(t.static, _NO_AXIS) if enqueue_many else t.static)
+                TensorShape(one_slice(t.static, _NO_AXIS) if many else t.static)
                 for t in examples[0]
             ]
         queue = make_queue(dtypes=dtypes, shapes=shapes)
-        ops = [controlled(queue.enqueue_op(example, bool(enqueue_many))) for example in examples]
+        ops = [controlled(queue.enqueue_op(example, many)) for example in examples]
         if integer("num_threads", threads_each) < 1:
             raise failure(ValueError, f"num_threads must be at least 1; got {threads_each}")
         if len(ops) * threads_each > MAX_THREADS:
             raise Limit(f"a queue was given more than {MAX_THREADS} threads")
         runtime.graph.runners.append(Runner(runtime.site(), queue.spec, tuple(ops * threads_each)))
         check_capacity(queue.spec.capacity - (queue.spec.min_after_dequeue or 0))
-        batch = label(queue.components([batch_size], bool(allow_smaller_final_batch)), unique)
+        batch = label(
+            queue.components(
+                [batch_size], truth("allow_smaller_final_batch", allow_smaller_final_batch)
+            ),
+            unique,
+        )
     if keys is not None:
         return dict(zip(keys, batch, strict=True))
     return batch[0] if len(batch) == 1 else batch
 
 
 def _fifo(capacity: Any, dynamic_pad: Any, shared_name: Any) -> Callable[..., QueueBase]:
-    kind = PaddingFIFOQueue if dynamic_pad else FIFOQueue
+    kind = PaddingFIFOQueue if truth("dynamic_pad", dynamic_pad) else FIFOQueue
     return partial(kind, capacity, shared_name=shared_name)
 
 

@@ -9,8 +9,8 @@ from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.graph import Op, Output
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import failure
-from pipeline_core.tf.dtypes import INT32, DType
+from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.dtypes import INT32, INT64, DType, as_dtype
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import count
 from pipeline_core.tf.tensor import EagerTensor, Spec, Tensor, apply, convert, outputs
@@ -60,6 +60,13 @@ def dense(value: Any, kinds: str = "biufO", dtype: DType | None = None) -> Tenso
     return tensor
 
 
+def operand(value: Any, dtype: DType) -> Tensor:
+    """An input that goes straight to a kernel, which takes only this dtype."""
+    if isinstance(value, Tensor) and dense(value).dtype is not dtype:
+        raise invalid(f"expected a tensor of {dtype.name}; got {value.dtype.name}", TypeError)
+    return dense(value, dtype=dtype)
+
+
 def whole(value: Any) -> Tensor:
     """Sizes, indices or axes."""
     empty = isinstance(value, list | tuple) and not value
@@ -67,6 +74,20 @@ def whole(value: Any) -> Tensor:
     if tensor.dtype.numpy.itemsize < 4:
         raise Unsupported(f"sizes or indices of {tensor.dtype.name}; use tf.int32")
     return tensor
+
+
+def index_type(dtype: Any, default: DType = INT32) -> DType:
+    """The dtype that is asked for sizes or positions."""
+    if (found := default if dtype is None else as_dtype(dtype)) not in (INT32, INT64):
+        raise Unsupported("sizes or positions of other than tf.int32 or tf.int64")
+    return found
+
+
+def axis_of(tensor: Tensor, axis: Any) -> tuple[Shape, int]:
+    along = integer("axis", axis)
+    if not tensor.static or not -len(tensor.static) <= along < len(tensor.static):
+        raise Unsupported(f"axis {along} of a tensor that is not known to have it")
+    return tensor.static, along % len(tensor.static)
 
 
 def entries(vector: Tensor) -> Shape | None:

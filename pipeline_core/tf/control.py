@@ -19,8 +19,10 @@ def is_symbolic(value: object) -> bool:
 
 
 @export("cond")
-def cond(pred: Any, true_fn: Any, false_fn: Any, name: Any = None) -> Any:
+def cond(pred: Any, true_fn: Any, false_fn: Any, *, name: Any = None) -> Any:
     if executing_eagerly():
+        if isinstance(pred, list | tuple | dict | np.ndarray | None):
+            raise Unsupported("a condition that is not one value")
         return true_fn() if pred else false_fn()
     if not isinstance(pred, Tensor):
         raise Unsupported("tf.cond on a Python value in a graph; use an if statement")
@@ -42,11 +44,14 @@ def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
     check_effects(before)
     skeletons = [nest.pack(r, [0] * len(nest.flatten(r, True)), True) for r in results]
     leaves = [nest.flatten(result, True) for result in results]
-    if skeletons[0] != skeletons[1] or any(leaf is None for side in leaves for leaf in side):
-        raise Unsupported("branches on a tensor that give None or differ in structure")
+    if skeletons[0] != skeletons[1] or any(
+        isinstance(leaf, range | None) for side in leaves for leaf in side
+    ):
+        raise Unsupported("branches on a tensor that give None or a range, or differ in structure")
     yes, no = ([convert(leaf) for leaf in side] for side in leaves)
     if any(a.dtype is not b.dtype for a, b in zip(yes, no, strict=True)):
-        raise failure(TypeError, "both branches must give the same dtype")
+        kind = ValueError if current().v1 and not current().tracing else TypeError
+        raise failure(kind, "both branches must give the same dtype")
     branches = {True: [t.output for t in yes], False: [t.output for t in no]}
     captured = _captured([*branches[True], *branches[False]], before)
 

@@ -7,7 +7,7 @@ from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import Hang, Limit, OutOfRangeError, Unsupported
 from pipeline_core.engine.graph import Built, Output, operations
 from pipeline_core.engine.threads import MAX_THREADS, IsAlive, Join, RequestStop, Runner, ShouldStop
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.base import Exposed, export, failure, truth
 from pipeline_core.tf.graphs import node_of
 from pipeline_core.tf.queues import QueueBase
 from pipeline_core.tf.runtime import current
@@ -166,7 +166,7 @@ def add_queue_runner(qr: QueueRunner) -> None:
 
 @export(v1="get_collection")
 def get_collection(key: Any) -> list[QueueRunner]:
-    if key != RUNNERS:
+    if not isinstance(key, str) or key != RUNNERS:
         raise Unsupported("a collection other than tf.GraphKeys.QUEUE_RUNNERS")
     return [QueueRunner.of(runner) for runner in current().graph.runners]
 
@@ -198,7 +198,9 @@ def _start(
         raise Unsupported("starting threads in a closed session")
     sess.activate()
     world.observer.fetching([*world.runners, *runners], ())
-    created = world.start(runners, coord.identity if coord else None, held=not start)
+    created = world.start(
+        runners, coord.identity if coord else None, held=not truth("start", start)
+    )
     threads = [Thread(thread.number) for thread in created]
     if coord:
         coord.threads += threads

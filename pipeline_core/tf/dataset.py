@@ -13,10 +13,20 @@ from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, Stage
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.philox import Seeds, seed_pair
-from pipeline_core.tf.base import failure, refuse
+from pipeline_core.tf.base import failure, flag, refuse, text, truth
 from pipeline_core.tf.data import grouping, iterators, padding, tracing
 from pipeline_core.tf.data.options import Options
-from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make, static
+from pipeline_core.tf.data.recipe import (
+    Form,
+    Recipe,
+    amount,
+    check_name,
+    components,
+    int64,
+    make,
+    scalar,
+    static,
+)
 from pipeline_core.tf.dtypes import BOOL, INT32, INT64, STRING
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import one_slice
@@ -29,12 +39,14 @@ def shuffle_seeds(seed: Any) -> tuple[Callable[[int], Seeds | None], Tensor | in
         seeds = current().seeds(seed)
         return lambda _: seeds, 0
     outer = current().global_seed
+    if isinstance(seed, list | tuple | dict) or convert(seed).dtype.kind not in "if":
+        raise Unsupported("a seed that is not a number")
     return lambda given: seed_pair(outer, given), int64(seed)
 
 
 def _parallel(calls: Any, deterministic: Any) -> tuple[Tensor | None, bool | None]:
-    ordered = None if deterministic is None else bool(deterministic)
-    return None if calls is None else int64(calls), ordered
+    ordered = None if deterministic is None else truth("deterministic", deterministic)
+    return None if calls is None else amount(calls), ordered
 
 
 class Dataset(Recipe, iterators.Typed):
@@ -113,15 +125,15 @@ class Dataset(Recipe, iterators.Typed):
         name: Any = None,
     ) -> Dataset:
         body, form = tracing.dataset_function(map_func, self.form)
-        cycle = int64(AUTOTUNE if cycle_length is None else cycle_length)
-        block = int64(1 if block_length is None else block_length)
+        cycle = amount(AUTOTUNE if cycle_length is None else cycle_length)
+        block = amount(1 if block_length is None else block_length)
         op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"
         arguments = body, cycle, block, *_parallel(num_parallel_calls, deterministic)
         return self.then(op, branches.Interleave, *arguments, form=form, name=name)
 
     def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
         form = Form((None, self.form.structure), ((INT64, ()), *self.form.parts))
-        counted = self.then("Zip", work.Enumerate, int64(start), form=form, name=name)
+        counted = self.then("Zip", work.Enumerate, amount(start), form=form, name=name)
         return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
 
     def scan(self, initial_state: Any, scan_func: Callable[..., Any], name: Any = None) -> Dataset:
@@ -164,8 +176,8 @@ class Dataset(Recipe, iterators.Typed):
     ) -> Dataset:
         if num_parallel_calls is None:
             return self._batch("Batch", batch_size, drop_remainder, name)
-        calls = static(int64(num_parallel_calls))
-        if (deterministic is not None and not deterministic) or not calls or calls < AUTOTUNE:
+        calls, ordered = _parallel(num_parallel_calls, deterministic)
+        if ordered is False or calls is None or (static(calls) or -2) < AUTOTUNE:
             raise Unsupported("this parallel batch; leave num_parallel_calls out")
         return self._batch("ParallelBatch", batch_size, drop_remainder, name)
 
@@ -182,7 +194,9 @@ class Dataset(Recipe, iterators.Typed):
         return self._batch("PaddedBatch", batch_size, drop_remainder, name, shapes, fillers)
 
     def _batch(self, op: str, size: Any, drop: Any, name: Any, *padded: Any) -> Dataset:
-        size, drop = int64(size), convert(drop, BOOL)
+        size, drop = int64(size), scalar(drop, BOOL)
+        if padded or static(drop) or self.title == "_ParallelMapDataset":
+            size = amount(size)  # Only a plain batch that may come out short grows as it is filled.
         if (rows := static(size) if static(drop) else None) is not None and rows < 0:
             raise failure(ValueError, "a dimension cannot be negative")
         shapes = padded[0] if padded else [shape for _, shape in self.form.specs]
@@ -212,7 +226,7 @@ class Dataset(Recipe, iterators.Typed):
     ) -> Dataset:
         sizes = int64(size), int64(size if shift is None else shift), int64(stride)
         form = Form(self.form.structure, tuple(Form(None, (part,)) for part in self.form.parts))
-        drop = convert(drop_remainder, BOOL)
+        drop = scalar(drop_remainder, BOOL)
         return self.then("Window", batches.Window, *sizes, drop, form=form, name=name)
 
     group_by_window = grouping.group_by_window
@@ -225,10 +239,16 @@ class Dataset(Recipe, iterators.Typed):
         return self.then("Take", order.Take, int64(count), name=name)
 
     def skip(self, count: Any, name: Any = None) -> Dataset:
-        return self.then("Skip", order.Skip, int64(count), name=name)
+        return self.then("Skip", order.Skip, amount(count), name=name)
 
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
-        return self.then("Shard", order.Shard, int64(num_shards), int64(index), name=name)
+        count, index = int64(num_shards), int64(index)
+        # To TensorFlow -1 is a hint, and a graph drops a stage of one shard without checking it.
+        if static(count) == -1 or (
+            static(count) == 1 and static(index) and not executing_eagerly()
+        ):
+            raise Unsupported("num_shards=-1, or an index beyond the only shard")
+        return self.then("Shard", order.Shard, count, index, name=name)
 
     def concatenate(self, dataset: Any, name: Any = None) -> Dataset:
         if not isinstance(dataset, Recipe):
@@ -239,7 +259,7 @@ class Dataset(Recipe, iterators.Typed):
         )
 
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
-        refuse(filename=filename or None)
+        refuse(filename=text("filename", filename) or None)
         return self.then("Cache", order.Cache, name=name)
 
     def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
@@ -248,6 +268,7 @@ class Dataset(Recipe, iterators.Typed):
 
     def ignore_errors(self, log_warning: Any = False, name: Any = None) -> Dataset:
         """A warning would go to standard error, which is not part of the output."""
+        flag("log_warning", log_warning)
         return self.then("IgnoreErrors", order.IgnoreErrors, name=name).as_v2()
 
     def with_options(self, options: Any, name: Any = None) -> Dataset:
@@ -264,11 +285,13 @@ class Dataset(Recipe, iterators.Typed):
         return result.retitled("DatasetV1Adapter" if adapted else result.title, DatasetV1)
 
     def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:
+        check_name(name)
         first, state = components(initial_state)
         traced, form = tracing.folding(reduce_func, first, self.form, scans=False)
         return iterators.consume(self, form, traced.body, state)
 
     def get_single_element(self, name: Any = None) -> Any:
+        check_name(name)
         return iterators.consume(self, self.form, None, [])
 
     def cardinality(self) -> Tensor:

@@ -1,5 +1,6 @@
 """Reading numbers out of bytes: raw, comma-separated, or a serialized tensor."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -7,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable
 from pipeline_core.engine.values import Array, string
-from pipeline_core.tf.base import export, failure, flag
-from pipeline_core.tf.building import dense, named
+from pipeline_core.tf.base import export, failure, flag, text
+from pipeline_core.tf.building import dense, named, operand
 from pipeline_core.tf.dtypes import FLOAT32, STRING, DType, as_dtype
 from pipeline_core.tf.tensor import Tensor, apply, apply_many, known
 
@@ -32,14 +33,17 @@ _CODES = [
 ]
 
 
-def number(text: bytes, dtype: DType) -> Any:
-    if len(text) > 30 or (dtype.is_floating and _ODD.search(text) and not _FLOAT.fullmatch(text)):
+def number(field: bytes, dtype: DType) -> Any:
+    if len(field) > 30 or (
+        dtype.is_floating and _ODD.search(field) and not _FLOAT.fullmatch(field)
+    ):
         raise Unsupported("reading a very long or unusual number from text")
-    if dtype.is_floating and _FLOAT.fullmatch(text):
-        return float(text)
-    if dtype.is_integer and _WHOLE.fullmatch(text) and dtype.min <= int(text) <= dtype.max:
-        return int(text)
-    raise InvalidArgumentError(f"{text.decode(errors='replace')!r} is not a valid {dtype.name}")
+    if dtype.is_floating and _FLOAT.fullmatch(field):
+        return float(field)
+    if dtype.is_integer and _WHOLE.fullmatch(field) and dtype.min <= int(field) <= dtype.max:
+        return int(field)
+    check_quotable(field)
+    raise InvalidArgumentError(f"{field.decode(errors='replace')!r} is not a valid {dtype.name}")
 
 
 @export("io.decode_raw", v1="decode_raw")
@@ -47,7 +51,7 @@ def number(text: bytes, dtype: DType) -> Any:
 def decode_raw(
     input_bytes: Any, out_type: Any, little_endian: Any = True, *, name: Any = None
 ) -> Tensor:
-    tensor, dtype = dense(input_bytes, dtype=STRING), as_dtype(out_type)
+    tensor, dtype = operand(input_bytes, STRING), as_dtype(out_type)
     if dtype.kind not in "iuf" or dtype.name in ("uint32", "uint64"):
         raise Unsupported(f"decode_raw to {dtype.name}")
     stored = dtype.numpy.newbyteorder("<" if flag("little_endian", little_endian) else ">")
@@ -89,10 +93,12 @@ def decode_csv(
     na_value: Any = "",
     name: Any = None,
 ) -> list[Tensor]:
-    tensor, quotes = dense(records, dtype=STRING), flag("use_quote_delim", use_quote_delim)
+    tensor, quotes = dense(records, "O"), flag("use_quote_delim", use_quote_delim)
+    if not isinstance(record_defaults, list | tuple) or any(d is None for d in record_defaults):
+        raise Unsupported("record_defaults other than a list of values")
     defaults = [known("record_defaults", default) for default in record_defaults]
     dtypes = [as_dtype(default.dtype) for default in defaults]
-    delimiter, absent = field_delim.encode(), (b"", na_value.encode())
+    delimiter, absent = text("field_delim", field_delim), (b"", text("na_value", na_value))
     allowed = ("float32", "float64", "int32", "int64", "string")
     if len(delimiter) != 1 or any(d.size > 1 or d.ndim > 1 for d in defaults) or not defaults:
         raise Unsupported("other than a delimiter of one byte and one default for each column")
@@ -124,17 +130,23 @@ def decode_csv(
 @export("strings.to_number", v1="string_to_number")
 @named("StringToNumber")
 def to_number(input: Any, out_type: Any = FLOAT32, name: Any = None) -> Tensor:
-    tensor, dtype = dense(input, dtype=STRING), as_dtype(out_type)
+    tensor, dtype = operand(input, STRING), as_dtype(out_type)
     if dtype.name not in ("float32", "float64", "int32", "int64"):
         raise Unsupported(f"reading {dtype.name} from text")
-    read = np.frompyfunc(lambda text: number(text, dtype), 1, 1)
+    read = np.frompyfunc(lambda field: number(field, dtype), 1, 1)
     return apply(read, [tensor], (dtype, tensor.static))
+
+
+def _code(dtype: DType) -> int:
+    if dtype.name not in _CODES:
+        raise Unsupported(f"a serialized tensor of {dtype.name}")
+    return _CODES.index(dtype.name) + 1
 
 
 @export("io.serialize_tensor", v1="serialize_tensor")
 def serialize_tensor(tensor: Any, name: Any = None) -> Tensor:
     values = dense(tensor)
-    code = _CODES.index(values.dtype.name) + 1
+    code = _code(values.dtype)
 
     def compute(array: Array) -> Array:
         shape = {"dim": [{"size": size} for size in array.shape]}
@@ -151,15 +163,20 @@ def serialize_tensor(tensor: Any, name: Any = None) -> Tensor:
 @export("io.parse_tensor", v1="parse_tensor")
 def parse_tensor(serialized: Any, out_type: Any, name: Any = None) -> Tensor:
     dtype = as_dtype(out_type)
-    code = _CODES.index(dtype.name) + 1
+    code = _code(dtype)
 
     def compute(data: Array) -> Array:
         proto = None if data.ndim else messages.parse(data.item(), "TensorProto")
         if proto is None or proto.dtype != code:
             raise failure(ValueError, f"the bytes are not one serialized tensor of {dtype.name}")
         shape = [dim.size for dim in proto.tensor_shape.dim]
-        if dtype is STRING:
-            return np.array(proto.string_val, object).reshape(shape)
-        return np.frombuffer(proto.tensor_content, dtype.numpy).reshape(shape)
+        values = (
+            np.array(proto.string_val, object)
+            if dtype is STRING
+            else np.frombuffer(proto.tensor_content, dtype.numpy)
+        )
+        if values.size != math.prod(shape):
+            raise Unsupported("a tensor that tf.io.serialize_tensor did not write")
+        return values.reshape(shape)
 
-    return apply(compute, [dense(serialized, dtype=STRING)], (dtype, None))
+    return apply(compute, [operand(serialized, STRING)], (dtype, None))

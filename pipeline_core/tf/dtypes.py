@@ -137,6 +137,8 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
     items = leaves(value)
     check_size(sum(item.nbytes for item in items if isinstance(item, np.ndarray)))
     types = {item.dtype.type if isinstance(item, np.ndarray) else type(item) for item in items}
+    if isinstance(value, dict) and not value:
+        raise Unsupported("an empty dict as a tensor")
     if types & {dict, type(None)}:
         raise failure(ValueError, "None is no tensor") if value is None else _rejected("no tensor")
     if not all(issubclass(kind, int | float | str | bytes | np.generic) for kind in types):
@@ -149,6 +151,10 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
         raise Unsupported("a tensor of both booleans and numbers")
     natural = STRING if kinds & set("SUO") else BOOL if "b" in kinds else FLOAT32
     natural = INT32 if kinds and kinds <= set("iu") else natural
+    if types == {int} and max(items) >= 2**63 and dtype is not DTYPES["uint64"]:
+        raise Unsupported("a whole number beyond 64 bits in a tensor")
+    if natural is BOOL and dtype is not None and dtype.kind == "u":
+        raise Unsupported(f"booleans as {dtype.name}; use tf.cast")
     allowed = {STRING: "O", BOOL: "biuf", INT32: "iuf", FLOAT32: "f"}[natural]
     if dtype is not None and items and dtype.kind not in allowed:
         raise failure(TypeError, f"cannot convert {natural.name} values to {dtype.name}")

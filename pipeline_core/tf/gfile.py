@@ -13,22 +13,23 @@ from pipeline_core.engine.files import Name
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.records import contents
 from pipeline_core.engine.values import Array, string
-from pipeline_core.tf.base import Exposed, export
-from pipeline_core.tf.building import dense, named
+from pipeline_core.tf.base import Exposed, export, integer, text
+from pipeline_core.tf.building import named, operand
 from pipeline_core.tf.dtypes import STRING
-from pipeline_core.tf.records import save
+from pipeline_core.tf.records import path_of, save
 from pipeline_core.tf.runtime import current
+from pipeline_core.tf.strings import characters
 from pipeline_core.tf.tensor import Tensor, apply_many
 from pipeline_core.tf.variables import LOCAL, make_variable
 
 _WILDCARD = re.compile(rb"[*?[\\]")
 # TensorFlow and Python read these differently. The `//` of a URL is no such case.
-_UNUSUAL = re.compile(rb"(?<!:)//|/$|\\|\[[\^:]|[*?[].*/\.\.?(/|$)")
+_UNUSUAL = re.compile(rb"(?<!:)//|/$|\\|\[[\^:]|(?<=[^./])/\.\.?(/|$)")
 
 
 def matches(pattern: bytes) -> list[bytes]:
     """Sorted. With a wildcard in its first part, a pattern gets `./` in front."""
-    if _WILDCARD.search(pattern) and (unusual := _UNUSUAL.search(pattern)):
+    if unusual := _UNUSUAL.search(pattern):
         raise Unsupported(f"{unusual[0].decode(errors='replace')} in a file pattern")
     files = current().world.files
     found = files.glob(b"./" + pattern if _WILDCARD.search(pattern.partition(b"/")[0]) else pattern)
@@ -37,13 +38,19 @@ def matches(pattern: bytes) -> list[bytes]:
     return found
 
 
+def match_all(patterns: Array) -> list[Array]:
+    if patterns.ndim > 1:
+        raise Unsupported("other than one file pattern or a flat list of them")
+    return [np.array(sorted(path for one in patterns.flat for path in matches(one)), object)]
+
+
 @export("io.read_file", v1="read_file")
 @named("ReadFile")
 def read_file(filename: Any, name: Any = None) -> Tensor:
     def compute(path: Array) -> list[Array]:
         return [string(contents(current().world.files, path.item()))]
 
-    path = dense(filename, dtype=STRING)
+    path = operand(filename, STRING)
     if path.static:
         raise Unsupported("tf.io.read_file of several names; map it over them")
     return apply_many(compute, [path], [(STRING, ())])[0]
@@ -51,10 +58,7 @@ def read_file(filename: Any, name: Any = None) -> Tensor:
 
 @export("io.matching_files", v1="matching_files")
 def matching_files(pattern: Any, name: Any = None) -> Tensor:
-    def compute(patterns: Array) -> list[Array]:
-        return [np.array(sorted(path for one in patterns.flat for path in matches(one)), object)]
-
-    return apply_many(compute, [dense(pattern, dtype=STRING)], [(STRING, (None,))])[0]
+    return apply_many(match_all, [operand(pattern, STRING)], [(STRING, (None,))])[0]
 
 
 @export("io.match_filenames_once", v1="train.match_filenames_once")
@@ -75,9 +79,11 @@ def _in_any_order(names: list[bytes]) -> list[str]:
 
 
 @export("io.gfile.glob", v1="gfile.Glob")
-def glob(pattern: Name) -> list[str]:
+def glob(pattern: Any) -> list[str]:
     patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
-    return [name for one in patterns for name in _in_any_order(matches(os.fsencode(one)))]
+    if isinstance(pattern, bytes):
+        raise Unsupported("bytes as a file pattern; decode them")
+    return [name for one in patterns for name in _in_any_order(matches(path_of(one)))]
 
 
 @export("io.gfile.listdir", v1="gfile.ListDirectory")
@@ -89,22 +95,25 @@ def listdir(path: Name) -> list[str]:
 
 @export("io.gfile.exists", v1="gfile.Exists")
 def exists(path: Name) -> bool:
-    return current().world.files.exists(path)
+    return current().world.files.exists(path_of(path))
 
 
 @export("io.gfile.isdir", v1="gfile.IsDirectory")
 def isdir(path: Name) -> bool:
-    return current().world.files.is_folder(path)
+    return current().world.files.is_folder(path_of(path))
 
 
 @export("io.gfile.makedirs", v1="gfile.MakeDirs")
 def makedirs(path: Name) -> None:
-    current().world.files.make_folders(path)
+    try:
+        current().world.files.make_folders(path_of(path))
+    except OSError:
+        raise Unsupported("making a folder without a name, or where a file is") from None
 
 
 @export("io.gfile.remove", v1="gfile.Remove")
 def remove(path: Name) -> None:
-    contents(current().world.files, os.fsencode(path))
+    contents(current().world.files, path_of(path))
     del current().world.files[path]
 
 
@@ -115,9 +124,9 @@ class GFile(Exposed):
     NAMES = ("read", "readline", "readlines", "write", "close")
 
     def __init__(self, name: Name, mode: str = "r") -> None:
-        if mode not in ("r", "rb", "w", "wb"):
+        if not isinstance(mode, str) or mode not in ("r", "rb", "w", "wb"):
             raise Unsupported('a mode other than "r", "rb", "w" or "wb"')
-        self._name, self._mode = os.fsencode(name), mode
+        self._name, self._mode = path_of(name), mode
         self._buffer: io.BytesIO | None = None
 
     def _opened(self, mode: str) -> io.BytesIO:
@@ -130,9 +139,11 @@ class GFile(Exposed):
         return self._buffer
 
     def _decoded(self, data: bytes) -> str | bytes:
-        return data if "b" in self._mode else data.decode()
+        return data if "b" in self._mode else characters(data)
 
     def read(self, n: int = -1) -> str | bytes:
+        if integer("n", n) < -1:
+            raise Unsupported("reading a negative number of bytes")
         return self._decoded(self._opened("r").read(n))
 
     def readline(self) -> str | bytes:
@@ -145,7 +156,7 @@ class GFile(Exposed):
         return list(self)
 
     def write(self, file_content: str | bytes) -> None:
-        data = file_content.encode() if isinstance(file_content, str) else file_content
+        data = text("file_content", file_content)
         buffer = self._opened("w")
         check_size(buffer.tell() + len(data))
         buffer.write(data)

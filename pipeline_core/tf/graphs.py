@@ -1,5 +1,6 @@
 """`tf.Graph`, and the blocks that change how nodes are added to it."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -92,6 +93,8 @@ def node_of(value: Any) -> Node:
 
 
 def _controls(graph: GraphState, inputs: Any) -> Block:
+    if not isinstance(inputs, list | tuple | None):
+        raise Unsupported("control inputs other than a list")
     if executing_eagerly():
         return Block(lambda: None, lambda: None)
     nodes = tuple(node_of(value) for value in inputs or () if value is not None)
@@ -136,7 +139,7 @@ def variable_scope(name_or_scope: Any) -> Block:
 
 @export("device")
 def device(device_name: Any) -> Block:
-    if not isinstance(device_name, str) or not device_name.lower().endswith("cpu:0"):
+    if not isinstance(device_name, str) or not re.fullmatch(r"(.*[/:])?cpu:0", device_name.lower()):
         raise Unsupported('a device other than "/cpu:0"')
     # A tensor that is pinned to a device prints that too.
     return _setting(current().graph, "pinned", lambda: True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, integer
+from pipeline_core.tf.base import export, integer, text
 from pipeline_core.tf.building import dense, shaped, whole
-from pipeline_core.tf.dtypes import FLOAT32, DType
+from pipeline_core.tf.dtypes import FLOAT32, INT32, DType
 from pipeline_core.tf.tensor import Tensor, known
 
 
@@ -36,6 +36,8 @@ export("image.flip_up_down")(lambda image: _transform(lambda a: np.flip(a, -3), 
 
 @export("image.resize_with_crop_or_pad", v1="image.resize_image_with_crop_or_pad")
 def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -> Tensor:
+    if any(isinstance(n, Tensor) and n.dtype is not INT32 for n in (target_height, target_width)):
+        raise Unsupported("a height or width of other than tf.int32")
     size = integer("target_height", target_height), integer("target_width", target_width)
 
     def compute(array: Array) -> Array:
@@ -78,7 +80,11 @@ def resize(images: Any, size: Any, method: Any = "bilinear", *, name: Any = None
     if whole(size).static != (2,):
         raise Unsupported("a size of other than two numbers")
     sizes = tuple(known("size", whole(size)).tolist())
-    if method != "bilinear" or dense(images).dtype.name in ("uint32", "uint64", "float16"):
+    if text("method", method) != b"bilinear" or dense(images).dtype.name in (
+        "uint32",
+        "uint64",
+        "float16",
+    ):
         raise Unsupported("this resize method or dtype; use bilinear")
 
     def compute(array: Array) -> Array:

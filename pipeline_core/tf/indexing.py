@@ -67,7 +67,7 @@ def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
         if isinstance(bound, Tensor) and (bound.static or not bound.dtype.is_integer):
             raise Unsupported("a tensor of several indices; use tf.gather or tf.boolean_mask")
         if not isinstance(bound, Tensor):
-            integer("an index", bound)
+            integer("an index", bound, bits=64)
     tensors = [whole(bound) for bound in bounds if isinstance(bound, Tensor)]
     if len({t.dtype for t in tensors}) > 1 or sum(part is ... for part in key) > 1:
         raise Unsupported("indices of different dtypes, or two ellipses")
@@ -110,7 +110,9 @@ def strided_slice(
         ]
         return _sliced(tensor.static, key(*known))
 
-    vectors = [whole(vector) for vector in (begin, end, strides) if vector is not None]
+    vectors = [whole(begin), whole(end), *([] if strides is None else [whole(strides)])]
+    if len({vector.dtype for vector in vectors}) > 1:
+        raise Unsupported("tf.strided_slice with bounds of different dtypes")
     return shaped(lambda array, *v: array[(*key(*v), ...)], rule, [dense(input_), *vectors])
 
 
@@ -142,6 +144,8 @@ def slice_(input_: Any, begin: Any, size: Any, name: Any = None) -> Tensor:
 
 def _gather(params: Any, indices: Any, axis: Any) -> Tensor:
     along = 0 if axis is None else integer("axis", axis)
+    if isinstance(indices, list | tuple) and not indices:
+        raise Unsupported("an empty list of indices, whose dtype is not known")
 
     def rule(tensor: Tensor, picks: Tensor) -> Shape | None:
         if tensor.static is None or picks.static is None:

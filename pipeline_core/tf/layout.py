@@ -10,10 +10,10 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, integer
-from pipeline_core.tf.building import dense, entries, invalid, named, shaped, whole
+from pipeline_core.tf.building import axis_of, dense, entries, invalid, named, shaped, whole
 from pipeline_core.tf.dtypes import STRING, DType, leaves
 from pipeline_core.tf.reductions import either
-from pipeline_core.tf.runtime import current
+from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import count, merge, position
 from pipeline_core.tf.tensor import SUPPLIED, Tensor, apply, known
 
@@ -43,7 +43,7 @@ def reshape(tensor: Any, shape: Any, name: Any = None) -> Tensor:
 @export(v2="expand_dims")
 @named("ExpandDims")
 def expand_dims(input: Any, axis: Any, name: Any = None) -> Tensor:
-    along = int(known("axis", whole(axis)).item())
+    along = integer("axis", known("axis", whole(axis)).squeeze())
 
     def rule(tensor: Tensor) -> Shape | None:
         if tensor.static is None:
@@ -63,6 +63,8 @@ def expand_dims_v1(input: Any, axis: Any = None, name: Any = None, dim: Any = No
 @named("Squeeze")
 def squeeze(input: Any, axis: Any = None, name: Any = None) -> Tensor:
     axes = tuple(integer("axis", one) for one in leaves([] if axis is None else axis))
+    if len(set(axes)) < len(axes) or np.ndim(axis) > 1:
+        raise Unsupported("an axis that is named twice, or a nested list of axes")
 
     def rule(tensor: Tensor) -> Shape | None:
         shape = tensor.static
@@ -76,10 +78,16 @@ def squeeze(input: Any, axis: Any = None, name: Any = None) -> Tensor:
     return shaped(lambda array: array.squeeze(axes or None), rule, [dense(input)])
 
 
+def _axes(axes: Any) -> tuple[int, ...]:
+    if (array := known("axes", whole(axes))).ndim != 1:
+        raise Unsupported("other than a flat list of axes")
+    return tuple(array.tolist())
+
+
 @export("transpose")
 @named("transpose")
 def transpose(a: Any, perm: Any = None, *, name: Any = None) -> Tensor:
-    order = None if perm is None else known("perm", whole(perm)).tolist()
+    order = None if perm is None else _axes(perm)
     if order is not None and sorted(order) != list(range(len(order))):
         raise Unsupported("a perm that does not name each axis once, from 0")
 
@@ -95,7 +103,7 @@ def transpose(a: Any, perm: Any = None, *, name: Any = None) -> Tensor:
 @export("reverse")
 @named("ReverseV2")
 def reverse(tensor: Any, axis: Any, name: Any = None) -> Tensor:
-    axes = tuple(known("axis", whole(axis)).tolist())
+    axes = _axes(axis)
 
     def rule(tensor: Tensor) -> Shape | None:
         if tensor.static is not None:
@@ -110,6 +118,8 @@ def _alike(values: Any, dtype: DType | None = None) -> list[Tensor]:
     tensors = [leaf for leaf in leaves(values) if isinstance(leaf, Tensor)]
     if len({tensor.dtype for tensor in tensors} | {dtype} - {None}) > 1:
         raise invalid("all the tensors need the same dtype", TypeError)
+    if not tensors and not executing_eagerly() and len({dense(x).dtype for x in values}) > 1:
+        raise Unsupported("joining values of different dtypes; use tf.cast")
     dtype = tensors[0].dtype if tensors else dtype or dense(values[0]).dtype
     try:
         return [dense(value, dtype=dtype) for value in values]
@@ -139,6 +149,8 @@ SUPPLIED["pack"] = _stack
 @named("stack")
 def stack(values: Any, axis: Any = 0, name: Any = "stack") -> Tensor:
     along = integer("axis", axis)
+    if isinstance(values, dict):
+        raise Unsupported("tf.stack of a dict; make a list of its values")
     if not along and not any(isinstance(leaf, Tensor | np.ndarray) for leaf in leaves(values)):
         return dense(values)
     if not along and isinstance(values, Tensor | np.ndarray):
@@ -176,21 +188,16 @@ def concat(values: Any, axis: Any, name: Any = "concat") -> Tensor:
     return result
 
 
-def _axis_of(tensor: Tensor, axis: Any) -> tuple[Shape, int]:
-    along = integer("axis", axis)
-    if not tensor.static or not -len(tensor.static) <= along < len(tensor.static):
-        raise Unsupported(f"axis {along} of a tensor that is not known to have it")
-    return tensor.static, along % len(tensor.static)
-
-
 @export("unstack")
 @named("unstack")
 def unstack(value: Any, num: Any = None, axis: Any = 0, name: Any = "unstack") -> list[Tensor]:
     tensor = dense(value)
-    shape, at = _axis_of(tensor, axis)
+    shape, at = axis_of(tensor, axis)
     number = shape[at] if num is None else integer("num", num)
     if number is None:
         raise failure(ValueError, f"cannot tell how many tensors {shape} holds; give num")
+    if number < 0:
+        raise Unsupported("a negative num")
     check_array([number], 1000)
 
     def rule(tensor: Tensor) -> Shape:
@@ -210,9 +217,11 @@ def unstack(value: Any, num: Any = None, axis: Any = 0, name: Any = "unstack") -
 @named("split")
 def split(value: Any, num_or_size_splits: Any, axis: Any = 0, *, name: Any = "split") -> Any:
     tensor, wanted = dense(value), known("num_or_size_splits", whole(num_or_size_splits))
-    _, at = _axis_of(tensor, axis)
+    _, at = axis_of(tensor, axis)
     current().graph.stray_constants = True
     number = len(wanted) if wanted.ndim else int(wanted)
+    if isinstance(num_or_size_splits, Tensor) and not wanted.ndim:
+        raise Unsupported("a tensor as the number of parts")
     if number < 1 or (wanted < -1).any() or (wanted == -1).sum() > 1:
         raise Unsupported("tf.split into no parts, or into parts of negative size")
     check_array([number], 1000)
@@ -258,6 +267,10 @@ def tile(input: Any, multiples: Any, name: Any = None) -> Tensor:
 def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tensor:
     along = None if axis is None else integer("axis", axis)
     tensor, times = dense(input), whole(repeats)
+    if along is not None and tensor.static:
+        axis_of(tensor, along)
+    if times.constant is not None and (times.constant < 0).any():
+        raise Unsupported("a negative number of repeats")
 
     def rule(tensor: Tensor, times: Tensor) -> Shape:
         shape = (count(tensor.static),) if along is None else tensor.static or (1,)
@@ -273,14 +286,19 @@ def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tens
 
 
 def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
-    values = dense(tensor)
+    values = dense(tensor, "iufO")
     if str(mode).upper() != "CONSTANT":
         raise Unsupported('tf.pad in other than the mode "CONSTANT"')
-    unset = isinstance(constant_values, int) and not constant_values
-    filler = dense(b"" if unset and values.dtype is STRING else constant_values, dtype=values.dtype)
+    unset = isinstance(constant_values, int | float) and not constant_values
+    filler = (b"" if values.dtype is STRING else 0) if unset else constant_values
+    if isinstance(filler, Tensor) and filler.dtype is not values.dtype:
+        raise Unsupported("constant_values of another dtype; use tf.cast")
+    filler = dense(filler, dtype=values.dtype)
+
+    if filler.static:
+        raise Unsupported("several constant_values")
 
     def rule(tensor: Tensor, widths: Tensor, filler: Tensor) -> Shape | None:
-        merge(filler.static, ())
         rank = (merge(widths.static, (tensor.ndim, 2)) or ())[0]
         if rank is None or widths.constant is None:
             return None if rank is None else (None,) * rank

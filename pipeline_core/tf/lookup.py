@@ -40,7 +40,7 @@ class StaticHashTable(Exposed):
         if not executing_eagerly() or (self.key_dtype.name, self.value_dtype.name) == _UNBUILT:
             raise Unsupported("this lookup table")
         default = known("default_value", default_value, self.value_dtype)
-        if default.size != 1:
+        if default.ndim:
             raise Unsupported("a default_value of other than one value")
         self._default = default.item()
         self._entries: dict[Any, Any] = {}

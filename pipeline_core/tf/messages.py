@@ -57,7 +57,9 @@ def _call(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         return _wrapped(function(*given, **named))
     except Failure:
         raise
-    except (TypeError, ValueError, IndexError, AttributeError) as error:
+    except (TypeError, ValueError, IndexError, AttributeError, OverflowError) as error:
+        if isinstance(error, UnicodeError):
+            raise Unsupported("a name that is not UTF-8 in a message") from None
         raise failure(type(error), str(error)) from None
     except Exception as error:
         if type(error).__name__ != DecodeError.__name__:
@@ -76,6 +78,8 @@ class _Proxy(Exposed):
         return partial(_call, found) if callable(found) else _wrapped(found)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, np.ndarray | np.generic | EagerTensor):
+            raise Unsupported("comparing part of a message with an array; make a list of it")
         return bool(self.proto == _unwrapped(other))
 
     def __str__(self) -> str:

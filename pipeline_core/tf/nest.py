@@ -56,6 +56,8 @@ def flatten_like(structure: Any, values: Any) -> list[Any]:
         return [values]
     if not isinstance(values, dict | tuple):
         raise failure(TypeError, "expected a tuple or a dict, as in the structure of an element")
+    if isinstance(values, dict) != isinstance(structure, dict):
+        raise Unsupported("a dict for a tuple, or a tuple for a dict")
     if len(values) != len(structure):
         raise failure(ValueError, "this differs in length from the structure of an element")
     if not isinstance(values, type(structure)):

@@ -9,7 +9,16 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Default, Node
 from pipeline_core.engine.values import Array, Shape, string
 from pipeline_core.tf.base import export, failure, integer
-from pipeline_core.tf.building import dense, entries, invalid, label, named, shaped, whole
+from pipeline_core.tf.building import (
+    dense,
+    entries,
+    index_type,
+    label,
+    named,
+    operand,
+    shaped,
+    whole,
+)
 from pipeline_core.tf.dtypes import FLOAT32, FLOAT64, INT32, INT64, STRING, DType, as_dtype, leaves
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import as_shape, count, merge
@@ -117,6 +126,8 @@ def sizes_of(vector: Tensor) -> Shape | None:
 @named("Fill")
 def fill(dims: Any, value: Any, name: Any = None) -> Tensor:
     def rule(filler: Tensor, sizes: Tensor) -> Shape | None:
+        if count(filler.static) == 1 and filler.static:
+            raise Unsupported("a list of one as the value to fill with")
         merge(filler.static, ())
         return sizes_of(sizes)
 
@@ -183,6 +194,8 @@ def range_(
 
     def rule(*tensors: Tensor) -> Shape:
         arrays = [tensor.constant for tensor in tensors if tensor.constant is not None]
+        if any(tensor.static == (1,) for tensor in tensors):
+            raise Unsupported("a list of one as a bound of a range")
         if any(tensor.static for tensor in tensors):
             raise ValueError("the bounds of a range must be scalars")
         return (length(*arrays) if len(arrays) == len(tensors) else None,)
@@ -202,7 +215,7 @@ def _measure(function: Callable[..., Any], static: Any, tensor: Tensor, spec: An
 def shape(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
     tensor = dense(input)
     static = None if count(tensor.static) is None else tensor.static
-    result = _measure(np.shape, static, tensor, (_dtype(out_type) or INT32, (tensor.ndim,)))
+    result = _measure(np.shape, static, tensor, (index_type(out_type), (tensor.ndim,)))
     result.sizes = tensor.static
     return result
 
@@ -211,7 +224,7 @@ def shape(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
 @named("Size")
 def size(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
     tensor = dense(input)
-    return _measure(np.size, count(tensor.static), tensor, (_dtype(out_type) or INT32, ()))
+    return _measure(np.size, count(tensor.static), tensor, (index_type(out_type), ()))
 
 
 export(v1="shape")(lambda input, name=None, out_type=None: shape(input, out_type, name))
@@ -235,16 +248,21 @@ def one_hot(
     dtype: Any = None,
     name: Any = None,
 ) -> Tensor:
+    if any(isinstance(value, Tensor) for value in (on_value, off_value)) and dtype is not None:
+        raise Unsupported("a tensor as on_value or off_value, together with a dtype")
     given = [known("a value", v, _dtype(dtype)) for v in (on_value, off_value) if v is not None]
     kind = _dtype(dtype) or (as_dtype(given[0].dtype) if given else FLOAT32)
-    if axis not in (None, -1) or kind.kind not in "iuf" or any(v.ndim for v in given):
+    axis = -1 if axis is None else integer("axis", axis)
+    if axis != -1 or kind.kind not in "iuf" or any(v.ndim for v in given):
         raise Unsupported("tf.one_hot other than of numbers along the last axis")
     if any(value.dtype != kind.numpy for value in given):
         raise failure(TypeError, "on_value and off_value need the same dtype")
     on, off = 1 if on_value is None else given[0], 0 if off_value is None else given[-1]
 
-    if isinstance(depth, Tensor) and depth.dtype is not INT32:
-        raise invalid("depth must be int32", TypeError)
+    tensor = dense(indices, "iu")
+    width = dense(depth, dtype=INT32) if executing_eagerly() else operand(depth, INT32)
+    if width.static or tensor.dtype.name not in ("int8", "uint8", "int32", "int64"):
+        raise Unsupported("tf.one_hot with several depths, or with indices of this dtype")
 
     def rule(tensor: Tensor, width: Tensor) -> Shape | None:
         size = None if width.constant is None else int(width.constant)
@@ -255,16 +273,19 @@ def one_hot(
     return shaped(
         lambda array, width: np.where(array[..., None] == np.arange(width), on, off),
         rule,
-        [dense(indices, "iu"), dense(depth, dtype=INT32)],
+        [tensor, width],
         kind,
     )
 
 
 @export("sequence_mask")
 def sequence_mask(lengths: Any, maxlen: Any = None, dtype: Any = bool, name: Any = None) -> Tensor:
+    if (maxlen is not None and integer("maxlen", maxlen) < 0) or as_dtype(dtype) is STRING:
+        raise Unsupported("a negative maxlen, or a mask of strings")
+
     def rule(tensor: Tensor) -> Shape | None:
         longest = None if tensor.constant is None else int(tensor.constant.max(initial=0))
-        width = longest if maxlen is None else integer("maxlen", maxlen)
+        width = longest if maxlen is None else int(maxlen)
         return None if tensor.static is None else (*tensor.static, width)
 
     def compute(array: Array) -> Any:

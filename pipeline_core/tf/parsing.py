@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, Value, pad
-from pipeline_core.tf.base import Exposed, export, failure, refuse
+from pipeline_core.tf.base import Exposed, export, failure, refuse, truth
 from pipeline_core.tf.building import dense, invalid
 from pipeline_core.tf.dtypes import ROWS, STRING, DType, as_dtype, to_array
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.shapes import as_shape, count
+from pipeline_core.tf.shapes import TensorShape, as_shape, count
 from pipeline_core.tf.sparse import pack_rows
-from pipeline_core.tf.tensor import Spec, Tensor, apply_many
+from pipeline_core.tf.tensor import Spec, Tensor, apply_many, fold
 
 _REQUIRED = "is required but could not be found"
 _KINDS = {"int64": "int64_list", "float32": "float_list", "string": "bytes_list"}
@@ -35,8 +35,15 @@ class _Feature(Exposed):
         self.dtype, self._shape, self._default = as_dtype(dtype), shape, default
 
     def check(self, key: str) -> None:
+        if self.dtype.is_bool:
+            raise Unsupported("a feature of booleans; parse tf.int64 and cast it")
         if self.dtype.name not in _KINDS:
             raise invalid(f"feature {key} must be int64, float32 or string", TypeError)
+        listed = isinstance(self._shape, list | tuple | TensorShape)
+        if not listed and (
+            isinstance(self, FixedLenSequenceFeature) or isinstance(self._shape, Tensor)
+        ):
+            raise Unsupported("a feature's shape that is not a list")
         shape = as_shape(self._shape)
         if count(shape) is None:
             raise failure(ValueError, f"feature {key} needs a known shape", "wrong_feature")
@@ -99,7 +106,7 @@ class FixedLenSequenceFeature(_Feature):
         self, shape: Any, dtype: Any, allow_missing: Any = False, default_value: Any = None
     ) -> None:
         super().__init__(dtype, shape, default_value)
-        self.allow_missing = allow_missing
+        self.allow_missing = truth("allow_missing", allow_missing)
 
     def spec(self, lead: Shape) -> Spec:
         return self.dtype, (*lead, None, *self.shape)
@@ -109,6 +116,8 @@ class FixedLenSequenceFeature(_Feature):
         if any(len(row) % self.size for row in rows):
             raise _wrong(f"feature {key} is no whole number of shape {list(self.shape)}")
         arrays = [np.array(row, self.dtype.numpy).reshape(-1, *self.shape) for row in rows]
+        if not rows or (self.default is not None and self.default.size != 1):
+            raise Unsupported("a sequence feature of no records, or with several default values")
         fillers = [] if self.default is None else [self.default.reshape(())]
         padded = pad([(Value(array),) for array in arrays], [(None, *self.shape)], fillers)
         return np.stack([row[0].array for row in padded]) if lead else arrays[0]
@@ -129,7 +138,7 @@ class VarLenFeature(_Feature):
 
 def _listed(features: Any) -> list[tuple[str, _Feature]]:
     """In the order of TensorFlow's results: sparse ones first."""
-    features = features or {}
+    features = features if truth("features", features) else {}
     if not isinstance(features, dict) or not all(
         isinstance(key, str) and isinstance(feature, _Feature) for key, feature in features.items()
     ):
@@ -147,6 +156,7 @@ def _message(data: bytes, kind: str, features: list[tuple[str, _Feature]]) -> An
     # TensorFlow's own parser skips some damage, so only the lack of a required feature is certain.
     required = [key for key, f in features if isinstance(f, FixedLenFeature) and f.default is None]
     if any(key.encode() not in data or messages.parse(data, "Fields") is None for key in required):
+        check_quotable(data)
         raise InvalidArgumentError("could not parse the record", "wrong_feature")
     raise Unsupported(f"parsing a record that is no {kind}")
 
@@ -165,12 +175,12 @@ def _parse(record: Tensor, features: Any) -> dict[str, Tensor]:
         found = [_message(item, "Example", wanted).features.feature for item in data.flat]
         return [f.column(key, [one.get(key) for one in found], data.shape) for key, f in wanted]
 
-    tensors = apply_many(parse, [record], [f.spec(record.static) for _, f in wanted])
+    tensors = fold(parse, [record], [f.spec(record.static) for _, f in wanted])
     return {key: tensor for (key, _), tensor in zip(wanted, tensors, strict=True)}
 
 
 def _one_record(serialized: Any) -> Tensor:
-    record = dense(serialized, dtype=STRING)
+    record = dense(serialized, "O")
     if record.static:
         raise failure(ValueError, "this parses one record; for a batch, use tf.io.parse_example")
 
@@ -185,7 +195,7 @@ def _one_record(serialized: Any) -> Tensor:
 @export("io.parse_example", v1="parse_example")
 def parse_example(serialized: Any, features: Any, *, name: Any = None) -> dict[str, Tensor]:
     with current().naming(name, "ParseExample") as unique:
-        tensors = _parse(dense(serialized, dtype=STRING), features)
+        tensors = _parse(dense(serialized, "O"), features)
     return _labelled(tensors, unique and f"{unique}/ParseExampleV2")
 
 
@@ -251,5 +261,5 @@ def parse_single_sequence_example(
 
     specs: list[tuple[DType, Shape | None]] = [feature.spec(()) for _, feature in context]
     specs += [f.spec((None,) if isinstance(f, VarLenFeature) else ()) for _, f in sequence]
-    tensors = iter(apply_many(parse, [_one_record(serialized)], specs))
+    tensors = iter(fold(parse, [_one_record(serialized)], specs))
     return {key: next(tensors) for key, _ in context}, {key: next(tensors) for key, _ in sequence}

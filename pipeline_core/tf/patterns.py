@@ -6,10 +6,10 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.tf.base import export, flag
-from pipeline_core.tf.dtypes import BOOL, STRING
+from pipeline_core.tf.dtypes import BOOL
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.strings import characters, each
-from pipeline_core.tf.tensor import Tensor, known
+from pipeline_core.tf.strings import characters, each, one_string
+from pipeline_core.tf.tensor import Tensor
 
 _parse = import_module("re._parser").parse
 _LONGEST, _MOST_TRIES = 300, 20_000_000
@@ -57,8 +57,8 @@ def price(pattern: str | bytes, length: int, flags: int = 0) -> int:
 
 
 def _compiled(pattern: Any) -> re.Pattern[str]:
-    source = characters(known("pattern", pattern, STRING).item())
-    if not _COMMON.fullmatch(source):
+    source = characters(one_string("pattern", pattern))
+    if not _COMMON.fullmatch(source) or re.search(r"\d{4},?\d*\}|\[[^]]*\\b", source):
         raise Unsupported("this feature of regular expressions")
     current().world.spend(price(source, 0) // 8)
     return re.compile(source, re.ASCII)
@@ -83,7 +83,7 @@ def regex_replace(
     input: Any, pattern: Any, rewrite: str | bytes, replace_global: Any = True, name: Any = None
 ) -> Tensor:
     compiled, count = _compiled(pattern), int(not flag("replace_global", replace_global))
-    template = characters(known("rewrite", rewrite, STRING).item())
+    template = characters(one_string("rewrite", rewrite))
     groups = re.findall(r"\\(.?)", template, re.DOTALL)
     if len(template) > 30 or not set(groups) <= set("0123456789"[: compiled.groups + 1]):
         raise Unsupported("this replacement for a regular expression")

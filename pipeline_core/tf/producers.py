@@ -8,7 +8,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import export, failure, integer, truth
 from pipeline_core.tf.building import dense
 from pipeline_core.tf.dtypes import INT64, STRING
 from pipeline_core.tf.graphs import control_dependencies
@@ -33,7 +33,7 @@ def check_capacity(room: int) -> None:
 
 
 def _check_epochs(num_epochs: Any) -> None:
-    if num_epochs is not None and integer("num_epochs", num_epochs) <= 0:
+    if num_epochs is not None and integer("num_epochs", num_epochs, bits=64) <= 0:
         raise failure(ValueError, f"num_epochs must be at least 1; got {num_epochs}")
 
 
@@ -69,6 +69,7 @@ def _producer(
     runtime = current()
     runtime.require_graph(RuntimeError, QUEUES_NEED_A_GRAPH)
     _check_epochs(num_epochs)
+    shuffle = truth("shuffle", shuffle)
     with runtime.naming(name, "input_producer") as unique:
         tensor = dense(rows)
         row_shape = merge(one_slice(tensor.static), row_shape)
@@ -83,7 +84,7 @@ def _producer(
             queue.spec,
             many=True,
             num_epochs=num_epochs,
-            shuffle=bool(shuffle),
+            shuffle=shuffle,
             seeds=runtime.seeds(seed) if shuffle else None,
             resource_variables=not runtime.v1,
             shown=tuple(tensor.output for tensor in shown),
@@ -103,7 +104,7 @@ def string_input_producer(
     shared_name: Any = None,
     name: Any = None,
 ) -> FIFOQueue:
-    if isinstance(string_tensor, np.ndarray) and string_tensor.size > 1:
+    if isinstance(string_tensor, np.ndarray) and string_tensor.size != 1:
         raise failure(ValueError, "string_input_producer takes a list or a tensor, not an array")
     if not isinstance(string_tensor, Tensor) and not string_tensor:
         raise failure(

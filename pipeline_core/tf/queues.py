@@ -9,7 +9,7 @@ from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, IsClosed, Si
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.values import Shape
 from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
-from pipeline_core.tf.building import dense, label, perform
+from pipeline_core.tf.building import label, operand, perform
 from pipeline_core.tf.dtypes import BOOL, INT32, as_dtype
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import TensorShape, as_shape, merge, one_slice
@@ -59,7 +59,11 @@ class QueueBase(Exposed):
         self.dtypes = [as_dtype(dtype) for dtype in listed]
         padding = isinstance(self, PaddingFIFOQueue)
         declared = _shape_list(shapes, padding)
+        if not listed or not isinstance(names, str | list | tuple | None):
+            raise Unsupported("a queue without dtypes, or with names that are not a list")
         self.names = [names] if isinstance(names, str) else names and list(names)
+        if self.names == [] or (current().eager and declared and len(declared) != len(listed)):
+            raise Unsupported("a queue without one shape and one name for each dtype")
         if any(given is not None and len(given) != len(listed) for given in (declared, self.names)):
             raise failure(ValueError, "a queue needs one shape and one name per dtype")
         self.shapes = declared or (None,) * len(self.dtypes)
@@ -93,7 +97,7 @@ class QueueBase(Exposed):
 
     def enqueue_op(self, vals: Any, many: bool) -> Enqueue:
         if isinstance(vals, dict) or self.names:
-            if not isinstance(vals, dict) or set(vals) != set(self.names or ()):
+            if not (self.names and isinstance(vals, dict) and set(vals) == set(self.names)):
                 raise failure(ValueError, "a queue takes a dictionary if, and as, it has names")
             vals = [vals[key] for key in self.names]
         listed = vals if isinstance(vals, list | tuple) else [vals]
@@ -125,7 +129,7 @@ class QueueBase(Exposed):
 
     def components(self, batch_size: list[Any] | None, up_to: bool) -> list[Tensor]:
         """One tensor per component, of one element or of a batch."""
-        sizes = [dense(n, dtype=INT32) for n in batch_size or ()]
+        sizes = [operand(n, INT32) for n in batch_size or ()]
         if any(n.static for n in sizes):
             raise Unsupported("a batch size that is not one whole number")
         lead = tuple(None if up_to or n.constant is None else int(n.constant) for n in sizes)
@@ -163,10 +167,10 @@ class FIFOQueue(QueueBase):
         shapes: Any = None,
         names: Any = None,
         shared_name: Any = None,
-        name: Any = None,
+        name: Any = "fifo_queue",
     ) -> None:
         refuse(shared_name=shared_name)
-        super().__init__(capacity, dtypes, shapes, names, (name, "fifo_queue"))
+        super().__init__(capacity, dtypes, shapes, names, (name, "FIFOQueueV2"))
 
 
 @export("queue.PaddingFIFOQueue", v1="PaddingFIFOQueue")
@@ -178,12 +182,12 @@ class PaddingFIFOQueue(QueueBase):
         shapes: Any = ...,
         names: Any = None,
         shared_name: Any = None,
-        name: Any = None,
+        name: Any = "padding_fifo_queue",
     ) -> None:
         refuse(shared_name=shared_name)
         if shapes is ...:
             raise failure(TypeError, "a padding queue needs the argument shapes")
-        super().__init__(capacity, dtypes, shapes, names, (name, "padding_fifo_queue"))
+        super().__init__(capacity, dtypes, shapes, names, (name, "PaddingFIFOQueueV2"))
 
 
 @export("queue.RandomShuffleQueue", v1="RandomShuffleQueue")
@@ -197,9 +201,9 @@ class RandomShuffleQueue(QueueBase):
         names: Any = None,
         seed: Any = None,
         shared_name: Any = None,
-        name: Any = None,
+        name: Any = "random_shuffle_queue",
     ) -> None:
         refuse(shared_name=shared_name)
         floor = integer("min_after_dequeue", min_after_dequeue)
-        title = name, "random_shuffle_queue"
+        title = name, "RandomShuffleQueueV2"
         super().__init__(capacity, dtypes, shapes, names, title, floor, current().seeds(seed))

@@ -4,8 +4,8 @@ from typing import Any
 
 from pipeline_core.engine import readers
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, failure, integer, record, refuse
-from pipeline_core.tf.building import dense, label
+from pipeline_core.tf.base import Exposed, export, failure, integer, record, refuse, truth
+from pipeline_core.tf.building import label, operand
 from pipeline_core.tf.dtypes import INT64, STRING
 from pipeline_core.tf.queues import QueueBase
 from pipeline_core.tf.records import compression_of
@@ -24,8 +24,8 @@ class Reader(Exposed):
         return self._read(queue, [], name, "ReaderReadV2", "key value")
 
     def read_up_to(self, queue: Any, num_records: Any, name: Any = None) -> Any:
-        most = dense(num_records, dtype=INT64)
-        if most.constant is None or most.static or most.constant < 1:
+        most = operand(num_records, INT64)
+        if most.constant is None or most.static or integer("num_records", most.constant) < 1:
             raise Unsupported("num_records other than a constant of 1 or more")
         return self._read(queue, [most], name, "ReaderReadUpToV2", "keys values")
 
@@ -52,9 +52,9 @@ class Reader(Exposed):
 
 
 def _amount(name: str, value: Any) -> int:
-    if integer(name, value or 0) < 0:
+    if (number := 0 if value is None else integer(name, value)) < 0:
         raise Unsupported(f"a negative {name}")
-    return int(value or 0)
+    return number
 
 
 @export(v1="TFRecordReader")
@@ -77,8 +77,11 @@ def fixed_length_record_reader(
     name: Any = None,
     encoding: Any = None,
 ) -> Reader:
-    refuse(encoding=encoding or None, hop_bytes=hop_bytes or None)
-    if not record_bytes:
+    refuse(
+        encoding=truth("encoding", encoding) or None,
+        hop_bytes=_amount("hop_bytes", hop_bytes) or None,
+    )
+    if not _amount("record_bytes", record_bytes):
         raise Unsupported("records of no bytes")
     given = {"size": record_bytes, "header": header_bytes, "footer": footer_bytes}
     return Reader(

@@ -4,13 +4,18 @@ import os
 from collections.abc import Iterator
 from typing import Any, Self
 
-from pipeline_core.engine.errors import FailedPreconditionError, NotFoundError, Unsupported
+from pipeline_core.engine.errors import (
+    FailedPreconditionError,
+    NotFoundError,
+    Unsupported,
+    check_quotable,
+)
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.records import Unflushed, contents, deflate, frame, records
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.base import Exposed, export, failure, text
 from pipeline_core.tf.runtime import current
 
-_TYPES = {0: "", 1: "ZLIB", 2: "GZIP"}
+_TYPES: dict[Any, str] = {0: "", 1: "ZLIB", 2: "GZIP"}
 for _number, _name in _TYPES.items():
     _path = f"TFRecordCompressionType.{_name or 'NONE'}"
     export(v1=f"io.{_path} python_io.{_path}")(_number)
@@ -25,9 +30,17 @@ class TFRecordOptions(Exposed):
 def compression_of(options: Any) -> str:
     if isinstance(options, TFRecordOptions):
         return options.compression
+    if not isinstance(options, str | int | None):
+        raise Unsupported(f"a {type(options).__name__} as the compression type")
     if options not in (None, *_TYPES, *_TYPES.values()):
         raise failure(ValueError, 'the compression type must be "GZIP", "ZLIB" or ""')
     return str(_TYPES.get(options, options or ""))
+
+
+def path_of(path: object) -> bytes:
+    name = text("a path", os.fspath(path) if isinstance(path, os.PathLike) else path)
+    check_quotable(name)
+    return name
 
 
 def save(name: bytes, data: bytes) -> None:
@@ -46,7 +59,7 @@ class TFRecordWriter(Exposed):
     _open = False
 
     def __init__(self, path: str | bytes | os.PathLike[str], options: Any = None) -> None:
-        self._name, self._compression = os.fsencode(path), compression_of(options)
+        self._name, self._compression = path_of(path), compression_of(options)
         self._files, self._data = current().world.files, bytearray()
         save(self._name, Unflushed.of(self._data, 0, self._compression))
         self._open = True
@@ -84,7 +97,7 @@ class TFRecordWriter(Exposed):
 @export(v1="io.tf_record_iterator python_io.tf_record_iterator")
 class RecordIterator(Exposed, Iterator[bytes]):
     def __init__(self, path: str | bytes | os.PathLike[str], options: Any = None) -> None:
-        files, name = current().world.files, os.fsencode(path)
+        files, name = current().world.files, path_of(path)
         contents(files, name)  # A missing file fails at once.
         self._records = records(files, name, compression_of(options))
 

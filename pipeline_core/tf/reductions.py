@@ -8,9 +8,9 @@ import numpy as np
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf import rounding
-from pipeline_core.tf.base import export, failure, flag, integer, record
-from pipeline_core.tf.building import dense, named, shaped, whole
-from pipeline_core.tf.dtypes import INT32, INT64, as_dtype
+from pipeline_core.tf.base import export, failure, flag, integer, record, text
+from pipeline_core.tf.building import axis_of, dense, index_type, invalid, named, shaped, whole
+from pipeline_core.tf.dtypes import INT32, INT64
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import position
 from pipeline_core.tf.tensor import Tensor, apply, apply_many, known
@@ -109,7 +109,7 @@ def _position_of(path: str, title: str, function: Callable[..., Any]) -> None:
             lambda array: _extreme(function)(array, along),
             lambda tensor: reduced(tensor.static, (along,)),
             [tensor],
-            as_dtype(output_type),
+            index_type(output_type, INT64),
         )
 
     @export(v1=f"{path} math.{path}")
@@ -128,9 +128,7 @@ _position_of("argmin", "ArgMin", np.argmin)
 
 
 def _along(function: Callable[..., Any], tensor: Tensor, axis: Any) -> Tensor:
-    along = integer("axis", axis)
-    if not tensor.static or not -len(tensor.static) <= along < len(tensor.static):
-        raise Unsupported(f"axis {along} of a tensor that is not known to have it")
+    _, along = axis_of(tensor, axis)
     return apply(lambda array: function(array, along), [tensor], tensor.spec)
 
 
@@ -141,8 +139,15 @@ def cumsum(x: Any, axis: Any = 0, *, name: Any = None) -> Tensor:
 
 @export("sort")
 def sort(values: Any, axis: Any = -1, direction: Any = "ASCENDING", name: Any = None) -> Tensor:
-    step = {"ASCENDING": (), "DESCENDING": (axis,)}[direction]
-    return _along(lambda array, at: np.flip(np.sort(array, at), step), dense(values, "if"), axis)
+    if text("direction", direction) not in (b"ASCENDING", b"DESCENDING"):
+        raise failure(ValueError, "direction must be ASCENDING or DESCENDING")
+
+    def compute(array: Array, at: int) -> Array:
+        if (np.isnan(array) | ((array == 0) & np.signbit(array))).any():
+            raise Unsupported("sorting NaN or a negative zero")
+        return np.flip(np.sort(array, at), at if direction == "DESCENDING" else ())
+
+    return _along(compute, dense(values, "if"), axis)
 
 
 @export("math.count_nonzero", v1="count_nonzero")
@@ -166,5 +171,7 @@ def unique(x: Any, *, name: Any = None) -> Any:
         return [np.array(list(places), array.dtype), np.array(found, np.int32)]
 
     tensor = dense(x, "iO")
+    if tensor.ndim not in (1, None):
+        raise invalid("tf.unique needs a vector")
     specs = [(tensor.dtype, (None,)), (INT32, tensor.static)]
     return record("Unique", "y idx")(*apply_many(compute, [tensor], specs))

@@ -20,7 +20,7 @@ from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import Session as SessionState
 from pipeline_core.engine.world import World
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import Exposed, export, failure, integer
 from pipeline_core.tf.races import unordered
 
 if TYPE_CHECKING:
@@ -105,16 +105,21 @@ class Runtime:
             self.graph.stray_constants |= not self.graph.in_named
         return Site(self.built, self.line)
 
+    def check_name(self, name: object) -> None:
+        """Eager execution ignores an operation's name, but a graph does not."""
+        valid = name is None or (isinstance(name, str) and _VALID_NAME.fullmatch(name))
+        if not valid and (self.tracing or not self.eager or not isinstance(name, str)):
+            raise Unsupported("a name other than of letters, digits, _ and /")
+
     @contextmanager
     def naming(self, name: object, default: str) -> Iterator[str | None]:
         """Open an operation's name scope. Gives its name, where TensorFlow's is certain."""
+        self.check_name(name)
         if self.eager or self.tracing:
             yield None
             return
-        if name is not None and not (isinstance(name, str) and _VALID_NAME.fullmatch(name)):
-            raise Unsupported("a name other than of letters, digits, _ and /")
         graph = self.graph
-        unique, before = graph.unique(name or default), (graph.scope, graph.in_named)
+        unique, before = graph.unique(str(name or default)), (graph.scope, graph.in_named)
         graph.scope, graph.in_named = f"{unique}/", True
         try:
             yield None if graph.pinned else unique
@@ -157,7 +162,7 @@ class Runtime:
         """Combine an operation's seed with the global one. None means not reproducible."""
         outer = self.global_seed
         if seed is not None:
-            return seed_pair(outer, integer("seed", seed))
+            return seed_pair(outer, integer("seed", seed, bits=128))
         if outer is None:
             return None
         if self.eager and self.eager_seed and not self.tracing:
@@ -205,7 +210,9 @@ def executing_eagerly() -> bool:
 
 @export(v2="random.set_seed", v1="set_random_seed random.set_random_seed")
 def set_seed(seed: object) -> None:
-    runtime, number = current(), integer("seed", seed)
+    if isinstance(seed, Exposed):
+        raise Unsupported("a tensor as the global seed; use a number")
+    runtime, number = current(), integer("seed", seed, bits=128)
     if runtime.eager:
         runtime.eager_seed = number, random.Random(number)
         runtime.drawn.clear()

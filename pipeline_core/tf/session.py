@@ -9,6 +9,7 @@ import numpy as np
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported
 from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstream
+from pipeline_core.engine.queue_ops import Enqueue
 from pipeline_core.engine.values import Element, Value, fits
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
@@ -17,6 +18,7 @@ from pipeline_core.tf.data.recipe import Recipe
 from pipeline_core.tf.dtypes import STRING, leaves, to_array
 from pipeline_core.tf.graphs import Block, Graph, get_default_graph
 from pipeline_core.tf.runtime import current
+from pipeline_core.tf.sharing import SharedArrays
 from pipeline_core.tf.sparse import Rows
 from pipeline_core.tf.tensor import EagerTensor, Operation, Tensor, to_numpy
 
@@ -78,7 +80,7 @@ class Session(Exposed):
             raise Unsupported("log_device_placement=True, which prints every node")
         self.graph: Graph = get_default_graph() if graph is None else graph
         self.identity = Built(current().site(in_graph=False))
-        self.closed = False
+        self.closed, self._enqueued = False, SharedArrays(8)
         self._impatient = _times_out(config.operation_timeout_in_ms)
         self._blocks: list[AbstractContextManager[Any]] = []
 
@@ -137,6 +139,9 @@ class Session(Exposed):
         nodes = [*(output.node for output in outputs), *effects]
         feeds = dict(_feed(tensor, value) for tensor, value in (feed_dict or {}).items())
         self._check_graph(nodes)
+        self._enqueued.check()
+        if feed_dict and any(type(node) is Enqueue and not node.many for node in effects):
+            self._enqueued.watch(feed_dict.values(), (fed.array for (fed,) in feeds.values()))
         evaluation = self._evaluate(
             nodes, feeds, _times_out(options.timeout_in_ms if options else 0)
         )
@@ -150,6 +155,8 @@ class Session(Exposed):
             if isinstance(leaf, Operation)
             else leaf.fetched(next(arrays))
             if isinstance(leaf, Rows)
+            else next(arrays).copy()  # What was fed comes back as an array, even a scalar.
+            if leaf.output.node in feeds
             else to_numpy(next(arrays))
             for leaf in wanted
         ]

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-import numpy as np
-
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Shape, fits
 from pipeline_core.tf.base import Exposed, Listed, export, failure, integer
@@ -19,6 +17,8 @@ from pipeline_core.tf.runtime import current
 
 def _on_sizes(function: Callable[[int, int], Any], reflected: bool = False) -> Any:
     def method(self: Dimension, other: Any) -> Any:
+        if isinstance(other, int) and other < 0:
+            raise Unsupported("a Dimension with a negative number; use its value")
         sizes = [self.value, _size(other)][:: -1 if reflected else 1]
         result = None if sizes[0] is None or sizes[1] is None else function(sizes[0], sizes[1])
         compares = isinstance(function(1, 1), bool)
@@ -162,7 +162,7 @@ class TensorSpec(Exposed):
 def _size(value: Any) -> int | None:
     if value is None or isinstance(value, Dimension):
         return None if value is None else value.value
-    if (size := integer("a dimension", value)) < 0:
+    if (size := integer("a dimension", value, bits=64)) < 0:
         raise failure(ValueError, "a dimension cannot be negative")
     return size
 
@@ -172,7 +172,9 @@ def as_shape(value: Any) -> Shape | None:
         return value.shape
     if value is None:
         return None
-    listed = isinstance(value, list | tuple | np.ndarray) or getattr(value, "static", None)
+    if hasattr(value, "static") and not (value.static and hasattr(value, "array")):
+        raise Unsupported("a scalar or symbolic tensor as a shape; use a list")
+    listed = isinstance(value, list | tuple) or getattr(value, "ndim", None)
     return tuple(map(_size, value if listed else [value]))
 
 

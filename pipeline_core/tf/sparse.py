@@ -13,6 +13,7 @@ from pipeline_core.engine.graph import Output
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, record
+from pipeline_core.tf.building import operand
 from pipeline_core.tf.dtypes import INT64, STRING, RowsType
 from pipeline_core.tf.shapes import TensorShape
 from pipeline_core.tf.tensor import SUPPLIED, EagerTensor, Tensor, apply, convert, known
@@ -76,6 +77,8 @@ class Rows(Tensor):
         dtype = self.dtype.values
         zero = b"" if dtype is STRING else 0
         filler = known("default_value", convert(zero if default is None else default, dtype))
+        if filler.ndim:
+            raise Unsupported("a default_value of other than one value")
 
         def compute(array: Array) -> Array:
             occupied = _occupied(array, shape_of(array))
@@ -160,13 +163,17 @@ class RaggedTensor(Rows):
 
     def __getitem__(self, index: Any) -> Tensor:
         rows = self.to_list()
-        if not isinstance(index, int) or not -len(rows) <= index < len(rows):
+        if type(index) is not int or not -len(rows) <= index < len(rows):
             raise Unsupported("indexing a ragged tensor other than by the number of a row")
         return EagerTensor(np.array(rows[index], self.dtype.values.numpy))
 
     def __repr__(self) -> str:
         rows = self.to_list()
-        if self.dtype.values is not STRING or sum(map(len, rows)) + len(rows) > 1000:
+        if (
+            self.dtype.values is not STRING
+            or (rows and not any(rows))
+            or sum(map(len, rows)) + len(rows) > 1000
+        ):
             raise Unsupported("printing this ragged tensor; print its to_list()")
         # Laid out as NumPy lays out an array, whose rows are lists if their lengths differ.
         array = np.array(rows, object)
@@ -189,4 +196,6 @@ SUPPLIED["rows"] = lambda dtype, *rest: (
 def to_dense(sp_input: Any, default_value: Any = None, *, name: Any = None) -> Tensor:
     if not isinstance(sp_input, SparseTensor):
         raise failure(TypeError, "tf.sparse.to_dense needs a sparse tensor")
+    if isinstance(default_value, Tensor):
+        operand(default_value, sp_input.dtype.values)
     return sp_input._dense(default_value, _dense_shape)

@@ -15,7 +15,7 @@ from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, row
 from pipeline_core.tf.base import Exposed, failure
-from pipeline_core.tf.dtypes import DType, RowsType, as_dtype, leaves, to_array
+from pipeline_core.tf.dtypes import STRING, DType, RowsType, as_dtype, leaves, to_array
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import Dimension, TensorShape, as_shape, count, merge
 
@@ -162,7 +162,12 @@ class EagerTensor(Tensor):
         raise failure(TypeError, "an eager tensor cannot be a key")
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
-        return np.array(self.array, dtype)
+        array = np.array(self.array, dtype)
+        # Unless NumPy asks for a copy, TensorFlow lends it the tensor's own numbers.
+        array.flags.writeable = (
+            bool(copy) or array.dtype != self.array.dtype or self.dtype is STRING
+        )
+        return array
 
     def __bool__(self) -> bool:
         if self.array.size != 1:
@@ -170,15 +175,17 @@ class EagerTensor(Tensor):
         return bool(self.array)
 
     def __index__(self) -> int:
+        if self.dtype.kind in "bO":
+            raise Unsupported(f"a tensor of {self.dtype.name} as a whole number")
         if self.array.ndim or not self.dtype.is_integer:
             raise failure(TypeError, "only a scalar integer tensor can be an index")
         return operator.index(self.array)
 
     def __int__(self) -> int:
-        return int(self._value())
+        return int(self._converted(int))
 
     def __float__(self) -> float:
-        return float(self._value())
+        return float(self._converted(float))
 
     def __len__(self) -> int:
         if not self.array.ndim:
@@ -189,7 +196,14 @@ class EagerTensor(Tensor):
         return (EagerTensor(row(self.array, index)) for index in range(len(self)))
 
     def __format__(self, spec: str) -> str:
-        return format(self._value(), spec)
+        return str(self._converted(lambda value: format(value, spec)))
+
+    def _converted(self, conversion: Callable[[Any], Any]) -> Any:
+        """TensorFlow hands its NumPy value to Python, whose errors are therefore the true ones."""
+        try:
+            return conversion(self._value())
+        except (TypeError, ValueError, OverflowError) as error:
+            raise failure(type(error), str(error)) from None
 
     def __str__(self) -> str:
         value = _on_own_line(str(self._value()))
@@ -290,7 +304,7 @@ def apply_many(
 
 
 def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) -> Tensor:
-    """One result. It is worked out at once if the inputs are constant, as shapes depend on it."""
+    """One result, which NumPy computes."""
     kind = spec[0].numpy
 
     @np.errstate(all="ignore")  # TensorFlow overflows in silence.
@@ -302,11 +316,19 @@ def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) ->
 
     if count(spec[1]):
         check_array(filter(None, spec[1] or ()), kind.itemsize)
+    return fold(compute, inputs, [spec])[0]
+
+
+def fold(
+    function: Callable[..., Sequence[Array]], inputs: Sequence[Tensor], specs: Sequence[Spec]
+) -> list[Tensor]:
+    """Like `apply_many`, but constant inputs give constant results, as shapes depend on them."""
     constants = [tensor.constant for tensor in inputs if tensor.constant is not None]
     if not executing_eagerly() and len(constants) == len(inputs):
         with suppress(OpError):  # It comes again when the graph is run.
-            result = compute(*constants)
-            tensor = apply_many(lambda *_: result, inputs, [spec])[0]
-            tensor.constant = result[0]
-            return tensor
-    return apply_many(compute, inputs, [spec])[0]
+            arrays = function(*constants)
+            tensors = apply_many(lambda *_: arrays, inputs, specs)
+            for tensor, array in zip(tensors, arrays, strict=True):
+                tensor.constant = array
+            return tensors
+    return apply_many(function, inputs, specs)

@@ -1,13 +1,17 @@
 """The version, logging and small helpers. The log goes to standard error, which is not kept."""
 
+import logging
 from typing import Any
+
+import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.base import Exposed, export, failure, integer, text
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.ops import identity
 from pipeline_core.tf.runtime import current
+from pipeline_core.tf.strings import characters
 from pipeline_core.tf.tensor import Operation, Tensor
 
 export("__version__ version.VERSION", v1="VERSION")("2.22.0")
@@ -24,7 +28,11 @@ def log(msg: Any, *args: Any) -> None:
 
 @export("autograph.set_verbosity", v1="logging.set_verbosity")
 def set_verbosity(level: Any) -> None:
-    return None
+    if (
+        not isinstance(level, int)
+        and text("level", level).decode() not in logging.getLevelNamesMapping()
+    ):
+        raise Unsupported("a level of logging other than a number or a name such as ERROR")
 
 
 @export("get_logger")
@@ -40,6 +48,8 @@ def _tensors(values: Any) -> list[Tensor]:
 
 @export("print")
 def print_(*inputs: Any, summarize: Any = 3, sep: Any = " ", end: Any = "\n") -> Operation | None:
+    if not isinstance(sep, str) or not isinstance(end, str) or integer("summarize", summarize) < -1:
+        raise Unsupported("tf.print with this sep, end or summarize")
     return None if current().eager else group(_tensors(inputs))
 
 
@@ -47,8 +57,10 @@ def print_(*inputs: Any, summarize: Any = 3, sep: Any = " ", end: Any = "\n") ->
 def print_v1(
     input_: Any, data: Any, message: Any = None, first_n: Any = None, summarize: Any = None
 ) -> Tensor:
-    if not isinstance(data, list | tuple):
-        raise Unsupported("data that is not a list")
+    if not isinstance(data, list | tuple) or not isinstance(message, str | None):
+        raise Unsupported("data that is not a list, or a message that is not text")
+    for name, count in ("first_n", first_n), ("summarize", summarize):
+        integer(name, 0 if count is None else count)
     with control_dependencies(_tensors(data)), current().naming(None, "Print"):
         result: Tensor = identity(input_)
     result.label = None
@@ -57,6 +69,8 @@ def print_v1(
 
 @export("compat.as_bytes")
 def as_bytes(bytes_or_text: Any) -> bytes:
+    if isinstance(bytes_or_text, Tensor | np.ndarray | np.number):
+        raise Unsupported("a tensor or an array as text; use its bytes")
     if not isinstance(bytes_or_text, str | bytes):
         raise failure(TypeError, "expected text or bytes")
     return bytes_or_text.encode() if isinstance(bytes_or_text, str) else bytes_or_text
@@ -64,4 +78,4 @@ def as_bytes(bytes_or_text: Any) -> bytes:
 
 @export("compat.as_str compat.as_text")
 def as_text(bytes_or_text: Any) -> str:
-    return as_bytes(bytes_or_text).decode()
+    return characters(as_bytes(bytes_or_text))

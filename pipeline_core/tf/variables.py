@@ -22,7 +22,15 @@ from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.ops import ensure_shape
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.shapes import count, merge
-from pipeline_core.tf.tensor import EagerTensor, Operation, Tensor, controlled, known, outputs
+from pipeline_core.tf.tensor import (
+    EagerTensor,
+    Operation,
+    SupportsRun,
+    Tensor,
+    controlled,
+    known,
+    outputs,
+)
 
 GLOBAL, LOCAL = "variables", "local_variables"
 _UPDATES = ("assign", "assign_add", "assign_sub", "read_value", "value")
@@ -52,6 +60,9 @@ class Reference(Tensor):
 
 class Variable(_Updates, Reference):
     NAMES = (*Reference.NAMES, *_UPDATES, "name", "initializer", "count_up_to")
+
+    def eval(self, session: SupportsRun | None = None) -> Any:  # type: ignore[override]
+        return super().eval(None, session)
 
     def __init__(self, initial: Tensor, name: str | None, collections: list[str], resource: bool):
         if any(
@@ -211,7 +222,7 @@ export(v1="count_up_to")(lambda ref, limit, name=None: _variable(ref).count_up_t
 
 
 @export(v1="variables_initializer initialize_variables")
-def variables_initializer(var_list: Any, name: Any = None) -> Operation | None:
+def variables_initializer(var_list: list[Variable], name: Any = None) -> Operation | None:
     return None if current().eager else group([variable.initializer for variable in var_list])
 
 

@@ -42,12 +42,60 @@ PAIR = (
         (GRAPH, "tf.Session().run(tf.no_op(), options=tf.RunOptions(timeout_in_ms=1))", "timeout"),
         (GRAPH, "tf.Variable(tf.Variable(0) + 1)", "depends on another"),
         (GRAPH, "tf.train.Coordinator().request_stop(ValueError())", "caught"),
+        (EAGER, "tf.data.Dataset.range(3).take([2])", "several values"),
+        (EAGER, "tf.data.Dataset.range(3).take(2**63)", "64 bits"),
+        (EAGER, "tf.data.Dataset.range(3).skip(2**31)", "32 bits"),
+        (EAGER, "tf.data.Dataset.range(3).shard(-1, 0)", "num_shards"),
+        (EAGER, "tf.data.Dataset.range(3).cache(None)", "filename"),
+        (EAGER, "tf.data.Dataset.range(3).map(abs, 2, np.zeros(2))", "deterministic"),
+        (EAGER, "tf.data.FixedLengthRecordDataset('a', 2, compression_type='gzip')", "GZIP"),
+        (EAGER, "tf.data.experimental.CsvDataset('a', [0, 1])", "record_defaults"),
+        (EAGER, "tf.io.gfile.exists(None)", "path"),
+        (EAGER, "tf.io.gfile.glob('*/./a')", "file pattern"),
+        (EAGER, "open('a', 'w').close(); open('a/')", "leads through"),
+        (EAGER, "tf.io.read_file('missing/../a')", "leads through"),
+        (EAGER, r"tf.strings.to_number(b'\xff')", "UTF-8"),
+        (EAGER, "tf.strings.join(['a', 'b'], tf.constant('-'))", "separator"),
+        (EAGER, "tf.train.Int64List(value=[True])", "protobuf"),
+        (EAGER, "tf.argmax([1], output_type=tf.float32)", "tf.int32"),
+        (EAGER, "tf.sort([np.nan, 1.0])", "NaN"),
+        (GRAPH, "tf.strings.strip('a', ' ')", "name"),
+        (GRAPH, "tf.FIFOQueue(2**31, tf.int32)", "32 bits"),
     ],
 )
 def test_it_is_refused_at_its_line(opening, line, hint):
     result = run(opening + line)
     assert (result.outcome, result.line) == ("unsupported", 3)
     assert hint in result.message
+
+
+REUSED = "buffer = np.zeros(4)\ndef fill():\n    buffer[:] += 1\n    return buffer\n"
+
+
+@pytest.mark.parametrize(
+    ("opening", "use"),
+    [
+        (
+            EAGER,
+            "list(tf.data.Dataset.from_generator(lambda: (RESULT for _ in 'ab'), tf.float64, [4]))",
+        ),
+        (
+            EAGER,
+            "read = lambda _: tf.numpy_function(lambda: RESULT, [], tf.float64)\n"
+            "list(tf.data.Dataset.range(2).map(read))",
+        ),
+        (
+            GRAPH,
+            "fed, sess = tf.placeholder(tf.float64), tf.Session()\n"
+            "put = tf.FIFOQueue(2, tf.float64).enqueue([fed])\n"
+            "for _ in 'ab': sess.run(put, {fed: RESULT})",
+        ),
+    ],
+)
+def test_an_array_that_tensorflow_may_share_cannot_be_reused(opening, use):
+    reused = run(opening + REUSED + use.replace("RESULT", "fill()"))
+    assert (reused.outcome, "change a copy" in reused.message) == ("unsupported", True)
+    assert run(opening + REUSED + use.replace("RESULT", "fill().copy()")).outcome == "ok"
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,8 @@ class FileReader(Stage):
                     context.reading.files[name] = self
                 found = self.format.cut(cursor.data, cursor.offset)
             except OpError:
+                if self.format.compression and isinstance(self.format, Blocks):
+                    raise Unsupported("a compressed file of blocks that is damaged") from None
                 cursor.close()
                 raise
             if found:
@@ -67,8 +69,13 @@ class FileReader(Stage):
         return None
 
 
+@dataclass(frozen=True, eq=False)
 class Blocks(FixedLength):
     """Unlike the reader of a queue pipeline, a dataset insists that they fill the file."""
+
+    def __post_init__(self) -> None:
+        if self.size <= 0 or min(self.header, self.footer) < 0:
+            raise Unsupported("records of no length, or a header or footer of negative length")
 
     def first(self, data: bytes) -> int:
         body = len(data) - self.header - self.footer

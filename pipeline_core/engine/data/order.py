@@ -76,7 +76,7 @@ class Take(Stage):
 
     def cardinality(self) -> int:
         n = self.input.cardinality()
-        if n == UNKNOWN or self.count < 0:
+        if n == UNKNOWN or self.count == INFINITE:
             return n
         return self.count if n == INFINITE else min(n, self.count)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage, require
+from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Element, Value, row
 
 
@@ -42,7 +43,9 @@ class Range(Table):
         require(self.step != 0 or self.stop is None, "the step must not be 0")
 
     def element(self, index: int) -> Element:
-        number = np.array(self.start + index * self.step, np.int64)
+        if (value := self.start + index * self.step).bit_length() > 63:
+            raise Unsupported("counting beyond 64 bits")
+        number = np.array(value, np.int64)
         return (Value(number.astype(self.dtype, copy=False)),)
 
     def cardinality(self) -> int:

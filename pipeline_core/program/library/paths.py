@@ -77,7 +77,7 @@ class Path(Opaque):
         return lazy(iter([self / name for name in _OS["listdir"](self)]))
 
     def glob(self, pattern: str) -> Any:
-        if "**" in pattern or "" in pattern.split("/") or set(str(self)) & {*"*?["}:
+        if "**" in pattern or {"", "."} & {*pattern.split("/")} or set(str(self)) & {*"*?["}:
             raise Unsupported("this pattern for Path.glob")
         return lazy(map(Path, GLOB.members["glob"](self / pattern, include_hidden=True)))
 

@@ -100,6 +100,8 @@ def open_file(
     errors: str | None = None,
     newline: str | None = None,
 ) -> File:
+    if not isinstance(mode, str):
+        raise Unsupported(f"this {type(mode).__name__} as mode of open")
     if mode[:1] not in tuple("rwax") or mode[1:] not in ("", "t", "b"):
         raise Unsupported(f"the file mode {mode}")
     check_codec(encoding, errors)
@@ -142,6 +144,13 @@ def _mkdir(files: Files, path: str, mode: int = 0) -> None:
     if not files.is_folder(posixpath.dirname(path.rstrip("/")) or "."):
         raise _error(errno.ENOENT, path)
     _makedirs(path)
+
+
+@_on_disk
+def _getsize(files: Files, path: str) -> int:
+    if files.is_folder(path):
+        raise Unsupported("the size of a folder, which depends on the disk")
+    return len(files.read(path))
 
 
 @_on_disk
@@ -245,7 +254,7 @@ _PATH = Module(
     members(posixpath, {"basename dirname isabs join normpath split splitext": _on_names})
     | natives(exists=_on_disk(Files.exists), isdir=_on_disk(Files.is_folder))
     | natives(isfile=_on_disk(Files.__contains__))
-    | natives(getsize=_on_disk(lambda files, path: len(files.read(path))))
+    | natives(getsize=_getsize)
     | {"sep": "/"},
 )
 OS = Module(

@@ -23,8 +23,10 @@ def _open(kind: Callable[..., Any], target: Any, *names: Any, **options: Any) ->
         raise Unsupported(f"the argument {min(unknown)} of csv")
     if names and kind in (csv.reader, csv.writer):
         raise Unsupported("a csv dialect")
-    if names or "fieldnames" in options:
-        options["fieldnames"] = collect(*names or [options["fieldnames"]])
+    if len(names) > 1:
+        raise Unsupported("further positional arguments of csv")
+    if (given := names[0] if names else options.get("fieldnames")) is not None:
+        options["fieldnames"] = collect(given)
         check_showable(options["fieldnames"])
     return real(kind, target, **options)
 

@@ -19,10 +19,10 @@ from pipeline_core.engine.values import Array, fits
 from pipeline_core.tf import nest
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.recipe import Form
-from pipeline_core.tf.data.sharing import SharedArrays
 from pipeline_core.tf.dtypes import STRING, DType, as_dtype, to_array
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensor import EagerTensor, convert, known, outputs, to_numpy
+from pipeline_core.tf.sharing import SharedArrays
+from pipeline_core.tf.tensor import EagerTensor, Tensor, convert, known, outputs, to_numpy
 
 
 def note_python(function: object) -> bool:
@@ -63,6 +63,8 @@ def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
             return to_array(value if isinstance(value, list | str | bytes) else array)
         if dtype is STRING and array.size:
             raise Unsupported("a number where a string was declared")
+        if array.dtype == np.uint64 and not isinstance(value, np.ndarray | np.generic):
+            raise Unsupported("a whole number beyond 64 bits in a tensor")
         return array.astype(dtype.numpy) if dtype else array
     except (ValueError, TypeError):
         raise InvalidArgumentError("the value is not a tensor of the declared dtype") from None
@@ -93,9 +95,11 @@ def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Itera
 
     def start(*arrays: Array) -> Iterator[tuple[Array, ...]]:
         arguments.check()
-        results.release()
+        results.clear()  # A generator may shuffle its data between two passes.
         arguments.watch(given := list(map(to_numpy, arrays)), arrays)
         made = _call(generator, eager, *given)
+        if isinstance(made, Tensor | np.ndarray) and not (made.ndim and hasattr(made, "__array__")):
+            raise Unsupported("a generator function that returns a scalar or a symbolic tensor")
         require(hasattr(made, "__iter__"), "the function gave nothing to iterate over")
         source = iter(made)
         # Whatever an earlier pass read ahead is lost to a pass that shares its iterator.
@@ -123,6 +127,8 @@ def _python_op(on_tensors: bool, func: Any, inp: Any, tout: Any) -> Any:
         raise Unsupported("other than a function and a list of its inputs")
     several = isinstance(tout, list | tuple)
     dtypes = [as_dtype(dtype) for dtype in (tout if several else [tout])]
+    if any(value is None for value in inp):
+        raise Unsupported("None among the inputs")
     tensors = [convert(value) for value in inp]
     note_python(func)
     run = partial(_on_tensors, func, dtypes)

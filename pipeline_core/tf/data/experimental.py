@@ -6,9 +6,10 @@ from typing import Any
 from pipeline_core.engine.data.order import AssertCardinality, Repeat
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
+from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Site
-from pipeline_core.tf.base import export, failure, refuse
-from pipeline_core.tf.data.recipe import int64
+from pipeline_core.tf.base import export, failure, integer, refuse, truth
+from pipeline_core.tf.data.recipe import amount, int64, static
 from pipeline_core.tf.dataset import Dataset, shuffle_seeds
 
 Transformation = Callable[[Dataset], Dataset]
@@ -44,7 +45,8 @@ def get_single_element(dataset: Dataset) -> Any:
 
 @export("data.experimental.assert_cardinality")
 def assert_cardinality(expected_cardinality: Any) -> Transformation:
-    count = int64(expected_cardinality)
+    if (static(count := int64(expected_cardinality)) or 0) < INFINITE:
+        raise Unsupported("asserting an unknown cardinality")
     return lambda dataset: dataset.then("AssertCardinality", AssertCardinality, count).as_v2()
 
 
@@ -57,7 +59,7 @@ def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) ->
             repeat = Repeat(site, inputs, n)
             return Shuffle(site, inputs, size, seeds(given), True, repeat, shares_dealer=False)
 
-        sizes = int64(buffer_size), int64(-1 if count is None else count)
+        sizes = amount(buffer_size), int64(-1 if count is None else count)
         return dataset.then("ShuffleAndRepeat", fused, *sizes, tensor).as_v2()
 
     return transform
@@ -73,6 +75,11 @@ def map_and_batch(
 ) -> Transformation:
     if num_parallel_batches is not None and num_parallel_calls is not None:
         raise failure(ValueError, "give num_parallel_batches or num_parallel_calls, not both")
+    if (
+        num_parallel_batches is not None
+        and integer("num_parallel_batches", num_parallel_batches) < 0
+    ):
+        raise Unsupported("a negative num_parallel_batches")
     calls = next(n for n in (num_parallel_calls, num_parallel_batches, 1) if n is not None)
 
     def transform(dataset: Dataset) -> Dataset:
@@ -93,9 +100,11 @@ def parallel_interleave(
 ) -> Transformation:
     refuse(buffer_output_elements=buffer_output_elements)
     refuse(prefetch_input_elements=prefetch_input_elements)
+    if (static(amount(cycle_length)) or 0) < 0 or block_length is None:
+        raise Unsupported("parallel_interleave without a cycle_length or a block_length")
 
     def transform(dataset: Dataset) -> Dataset:
-        ordered = None if sloppy is None else not sloppy
+        ordered = None if sloppy is None else not truth("sloppy", sloppy)
         mixed = dataset.interleave(map_func, cycle_length, block_length, cycle_length, ordered)
         return mixed.retitled("ParallelInterleaveDataset", Dataset)
 

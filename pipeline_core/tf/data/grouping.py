@@ -9,10 +9,11 @@ import numpy as np
 
 from pipeline_core.engine.data.batches import GroupByWindow
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import failure, integer, refuse
+from pipeline_core.tf.base import failure, flag, integer, refuse, truth
 from pipeline_core.tf.data.recipe import Form, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace
 from pipeline_core.tf.dtypes import INT32, INT64
+from pipeline_core.tf.shapes import TensorShape
 from pipeline_core.tf.tensor import Tensor, apply, convert
 
 if TYPE_CHECKING:
@@ -33,12 +34,16 @@ def group_by_window(
         raise failure(ValueError, "give either window_size or window_size_func")
     key = trace(lambda *args: int64(key_func(*args)), dataset.form)
     group = Form((None, None), ((INT64, ()), dataset.form))
-    reduce, form = dataset_function(reduce_func, group)
+    reduce, form = dataset_function(reduce_func, group, TypeError)
     size = trace(lambda k: int64(window_size_func(k) if window_size_func else window_size), _KEY)
     if key.form != _KEY or size.form != _KEY:
         raise Unsupported("a key or window size that is not known to be one number")
     bodies = key.body, reduce, size.body
     return dataset.then("GroupByWindow", GroupByWindow, *bodies, form=form, name=name).as_v2()
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or (type(value) is np.ndarray and value.ndim > 0)
 
 
 def bucket_by_sequence_length(
@@ -53,7 +58,10 @@ def bucket_by_sequence_length(
     drop_remainder: Any = False,
     name: Any = None,
 ) -> Dataset:
-    refuse(pad_to_bucket_boundary=pad_to_bucket_boundary or None)
+    refuse(pad_to_bucket_boundary=truth("pad_to_bucket_boundary", pad_to_bucket_boundary) or None)
+    if not all(map(_is_list, (bucket_boundaries, bucket_batch_sizes))):
+        raise Unsupported("other than lists as bucket_boundaries and bucket_batch_sizes")
+    flag("drop_remainder", drop_remainder)
     boundaries = [integer("a boundary", boundary) for boundary in bucket_boundaries]
     sizes = np.array([integer("a batch size", size) for size in bucket_batch_sizes])
     if len(sizes) != len(boundaries) + 1:
@@ -71,8 +79,13 @@ def bucket_by_sequence_length(
         return apply(sizes.take, [key], (INT64, ()))
 
     def batch(key: Tensor, group: Dataset) -> Dataset:
-        if no_padding:
+        if truth("no_padding", no_padding):
             return group.batch(size(key), drop_remainder)
-        return group.padded_batch(size(key), padded_shapes or None, padding_values, drop_remainder)
+        shapes = (
+            padded_shapes
+            if isinstance(padded_shapes, TensorShape) or truth("padded_shapes", padded_shapes)
+            else None
+        )
+        return group.padded_batch(size(key), shapes, padding_values, drop_remainder)
 
     return group_by_window(dataset, bucket, batch, None, size, name)

@@ -205,6 +205,7 @@ class GraphIterator(Exposed, Typed):
         return Operation(MakeIterator(current().site(), inputs, self._own()))
 
     def get_next(self, name: Any = None) -> Any:
+        current().check_name(name)
         own = self._resource if isinstance(self._resource, Resource) else None
         inputs = (self._resource,) if isinstance(self._resource, Output) else ()
         op = GetNext(current().site(), inputs, own, _dtypes(self.form), _shapes(self.form))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.base import Exposed, export, failure, integer
 
 _GROUPS: dict[str, dict[str, type]] = {
     "autotune": {"enabled": bool, "cpu_budget": int, "ram_budget": int},
@@ -25,6 +25,8 @@ class Settings(Exposed):
             raise Unsupported("changing options after with_options; make new ones")
         if not isinstance(value, vars(self)["types"][name]):
             raise failure(TypeError, f"the option {name} cannot be a {type(value).__name__}")
+        if vars(self)["types"][name] is int:
+            integer(name, value, 64 if name == "ram_budget" else 32)
         vars(self)[name] = value
 
 

@@ -30,9 +30,9 @@ def padded_shapes(form: Form, shapes: Any) -> tuple[Shape, ...]:
 
 def padding_values(form: Form, values: Any) -> tuple[Array, ...]:
     given = [values] * len(form.parts)
-    if isinstance(values, tuple | dict):
-        if form.structure is None:
-            raise Unsupported("several padding values for one component")
+    if isinstance(values, list | tuple | dict):
+        if type(values) is not type(form.structure):
+            raise Unsupported("padding_values in another structure than that of an element")
         given = nest.flatten_like(form.structure, values)
     fillers = []
     for (dtype, _), value in zip(form.specs, given, strict=True):

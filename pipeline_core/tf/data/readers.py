@@ -13,12 +13,12 @@ from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.graph import Pure, Site
 from pipeline_core.engine.readers import Format, Lines
 from pipeline_core.engine.values import Array, Element
-from pipeline_core.tf.base import failure, integer
-from pipeline_core.tf.data.recipe import Form, int64, make
+from pipeline_core.tf.base import failure, integer, text, truth
+from pipeline_core.tf.data.recipe import Form, amount, int64, make, scalar, static
 from pipeline_core.tf.data.sources import Kind, from_tensor_slices, source
 from pipeline_core.tf.dataset import Dataset, DatasetV1
 from pipeline_core.tf.dtypes import INT64, STRING
-from pipeline_core.tf.gfile import matches
+from pipeline_core.tf.gfile import match_all
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensor import Tensor, apply, apply_many, convert, known, outputs
 
@@ -29,10 +29,6 @@ _STRINGS = Form(None, ((STRING, ()),))
 def list_files(
     kind: Kind, file_pattern: Any, shuffle: Any = None, seed: Any = None, name: Any = None
 ) -> Dataset:
-    def match(patterns: Array) -> list[Array]:
-        found = [name for pattern in patterns.ravel().tolist() for name in matches(pattern)]
-        return [np.array(sorted(found), object)]
-
     def check(found: Array) -> list[Array]:
         if not found.size:
             raise InvalidArgumentError(
@@ -40,7 +36,7 @@ def list_files(
             )
         return []
 
-    [names] = apply_many(match, [convert(file_pattern, STRING)], [(STRING, (None,))])
+    [names] = apply_many(match_all, [convert(file_pattern, STRING)], [(STRING, (None,))])
     if executing_eagerly():
         check(known("file_pattern", names))
     else:
@@ -48,7 +44,7 @@ def list_files(
         checked = Pure(current().site(), (names.output,), lambda found: [found], after=after)
         [names] = outputs(checked, [names.spec])
     dataset = from_tensor_slices(DatasetV1 if current().v1 else kind, names, name)
-    if shuffle is None or shuffle:
+    if shuffle is None or truth("shuffle", shuffle):
         dataset = dataset.shuffle(apply(lambda a: max(len(a), 1), [names], (INT64, ())), seed)
     if current().v1 and kind is DatasetV1:
         dataset.title = "DatasetV1Adapter"
@@ -72,11 +68,17 @@ def reader_dataset(
     name: Any,
     *sizes: Tensor,
 ) -> Dataset:
-    if buffer_size is not None and integer("buffer_size", buffer_size) < 0:
+    if buffer_size is not None and integer("buffer_size", static(int64(buffer_size)) or 0) < 0:
         raise Unsupported("a negative buffer_size")
-    compression = convert(compression_type or "", STRING)
+    if not isinstance(compression_type, Tensor | None):
+        text("compression_type", compression_type)
+    compression = scalar("" if compression_type is None else compression_type, STRING)
 
     def build(site: Site, inputs: tuple[Stage, ...], names: Element, *rest: Any) -> Stage:
+        if rest[0] not in (b"", b"GZIP", b"ZLIB") and (
+            cutter is not Format or rest[0] == b"SNAPPY"
+        ):
+            raise Unsupported("a compression_type other than GZIP or ZLIB")
         layout = cutter(site, rest[0].decode(errors="replace"), *rest[1:])
         return files.FileReader(site, inputs, tuple(names[0].array.ravel().tolist()), layout)
 
@@ -85,8 +87,10 @@ def reader_dataset(
 
     if not isinstance(filenames, Dataset):
         filenames = _spelled(filenames)
-        empty = isinstance(filenames, list) and not filenames
+        empty = isinstance(filenames, list | tuple) and not filenames
         if (names := convert(filenames, STRING if empty else None)).dtype is not STRING:
+            if 0 in (names.static or ()):
+                raise Unsupported("an empty array of numbers as file names")
             raise failure(TypeError, "file names must be strings")
         if num_parallel_reads is None:
             return read(names)
@@ -96,22 +100,12 @@ def reader_dataset(
     if num_parallel_reads is None:
         dataset: Dataset = filenames.flat_map(read)
     else:
+        if isinstance(num_parallel_reads, Tensor):
+            raise Unsupported("a tensor as num_parallel_reads")
         reads = integer("num_parallel_reads", num_parallel_reads)
         # Only the tuned reader follows Options.deterministic.
         dataset = filenames.interleave(read, reads, 1, reads, None if reads == AUTOTUNE else True)
     return dataset.retitled(title, kind)
-
-
-def _lines(site: Site, compression: str) -> Format:
-    if compression not in ("", "GZIP", "ZLIB"):
-        raise Unsupported("a compression_type other than GZIP or ZLIB")
-    return Lines(site, compression)
-
-
-def _blocks(site: Site, compression: str, size: int, header: int, footer: int) -> Format:
-    if size <= 0 or min(header, footer) < 0:
-        raise Unsupported("records of no length, or a header or footer of negative length")
-    return files.Blocks(site, compression, size, header, footer)
 
 
 @source("TFRecordDataset")
@@ -137,7 +131,7 @@ def text_line_dataset(
     name: Any = None,
 ) -> Dataset:
     options = compression_type, buffer_size, num_parallel_reads, name
-    return reader_dataset(kind, "TextLineDatasetV2", _lines, filenames, *options)
+    return reader_dataset(kind, "TextLineDatasetV2", Lines, filenames, *options)
 
 
 @source("FixedLengthRecordDataset")
@@ -153,6 +147,6 @@ def fixed_length_record_dataset(
     name: Any = None,
 ) -> Dataset:
     options = compression_type, buffer_size, num_parallel_reads, name
-    sizes = [int64(0 if n is None else n) for n in (record_bytes, header_bytes, footer_bytes)]
+    sizes = [amount(0 if n is None else n) for n in (record_bytes, header_bytes, footer_bytes)]
     title = "FixedLengthRecordDatasetV2"
-    return reader_dataset(kind, title, _blocks, filenames, *options, *sizes)
+    return reader_dataset(kind, title, files.Blocks, filenames, *options, *sizes)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,8 +14,8 @@ from pipeline_core.engine.graph import Built, Node, Output, Pure
 from pipeline_core.engine.limits import MAX_STAGES
 from pipeline_core.engine.values import Array, Value
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, failure
-from pipeline_core.tf.dtypes import INT64, RowsType
+from pipeline_core.tf.base import Exposed, failure, integer
+from pipeline_core.tf.dtypes import INT64, DType, RowsType
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shapes import TensorShape, TensorSpec
 from pipeline_core.tf.tensor import EagerTensor, Spec, Tensor, convert, known, outputs
@@ -128,7 +127,8 @@ def _nested(form: Form, source: Stage | Output) -> Dataset:
 
 def components(value: Any) -> tuple[Form, list[Tensor]]:
     leaves = nest.flatten(value)
-    if not leaves or any(leaf is None for leaf in leaves):
+    listed = [item for leaf in leaves for item in (leaf if isinstance(leaf, list) else [leaf])]
+    if not leaves or any(item is None for item in listed):
         raise Unsupported("an element that is empty or holds None; does the function return?")
     if executing_eagerly() and any(isinstance(leaf, Recipe) for leaf in leaves):
         raise Unsupported("a dataset as a value; use concatenate or zip")
@@ -137,8 +137,21 @@ def components(value: Any) -> tuple[Form, list[Tensor]]:
     return Form.of(value, [x.form if isinstance(x, Recipe) else t.spec for x, t in pairs]), tensors
 
 
+def scalar(value: Any, dtype: DType) -> Tensor:
+    """Each stage rejects other shapes with an error of its own."""
+    if isinstance(value, list | tuple | dict) or (tensor := convert(value, dtype)).static:
+        raise Unsupported("several values where a dataset takes one")
+    return tensor
+
+
 def int64(value: Any) -> Tensor:
-    return convert(value, INT64)
+    return scalar(value, INT64)
+
+
+def amount(value: Any) -> Tensor:
+    """A number that TensorFlow cuts to 32 bits, or for which it sets memory aside."""
+    integer("this size", static(tensor := int64(value)) or 0)
+    return tensor
 
 
 def static(tensor: Tensor) -> Any:
@@ -149,7 +162,9 @@ def static(tensor: Tensor) -> Any:
 
 def check_name(name: Any) -> None:
     """A name shows only in TensorFlow's profiler."""
-    if name and not (isinstance(name, str) and re.fullmatch(r"[A-Za-z_]\w*", name)):
+    if name is not None and not isinstance(name, str):
+        raise Unsupported(f"a {type(name).__name__} as the name of a dataset")
+    if name and not name.isidentifier():
         raise failure(ValueError, "the name of a dataset must be a valid identifier")
 
 

@@ -10,7 +10,7 @@ from pipeline_core.tf import nest
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.callbacks import generating, note_python
 from pipeline_core.tf.data.iterators import legacy_form
-from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make
+from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make, scalar
 from pipeline_core.tf.dataset import Dataset, DatasetV1
 from pipeline_core.tf.dtypes import INT64, as_dtype
 from pipeline_core.tf.shapes import TensorSpec, one_slice
@@ -50,7 +50,7 @@ def counter(
 ) -> Dataset:
     if (dtype := as_dtype(dtype)).numpy.kind != "i":
         raise Unsupported(f"a counter of {dtype.name}")
-    bounds = convert(start, dtype), None, convert(step, dtype)
+    bounds = scalar(start, dtype), None, scalar(step, dtype)
     form = Form(None, ((dtype, ()),))
     return make(kind, "_ScanDataset", form, sources.Range, [], *bounds, dtype.numpy, name=name)
 
@@ -111,7 +111,9 @@ def zip_datasets(kind: Kind, *args: Any, datasets: Any = None, name: Any = None)
         raise failure(TypeError, "give the datasets either by position or as `datasets`")
     given = args[0] if len(args) == 1 else args or datasets
     inputs = nest.flatten(given)
-    if not inputs or not all(isinstance(leaf, Recipe) for leaf in inputs):
+    if not inputs:
+        raise Unsupported("a zip of no datasets")
+    if not all(isinstance(leaf, Recipe) for leaf in inputs):
         raise failure(TypeError, "zip takes a tuple or a dict of datasets, but not a list")
     structure = nest.pack(given, [leaf.form.structure for leaf in inputs])
     form = Form(structure, tuple(part for leaf in inputs for part in leaf.form.parts))

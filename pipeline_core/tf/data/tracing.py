@@ -50,7 +50,7 @@ def trace(function: Callable[..., Any], form: Form) -> Traced:
         element = form.pack(leaves)
         # A namedtuple is one argument.
         result = function(*element) if type(element) is tuple else function(element)
-        made, tensors = components(tuple(result) if isinstance(result, list) else result)
+        made, tensors = components(tuple(result) if isinstance(result, list | range) else result)
         results = tuple(tensor.output for tensor in tensors)
     order = _in_order(argument, [*notes.callbacks, *(node for node, _ in results)])
     if not all(isinstance(node, Pure | Consume) for node in order):
@@ -94,16 +94,21 @@ def is_identity(body: Body, form: Form) -> bool:
 def predicate(function: Callable[..., Any], form: Form) -> Body:
     body, result = trace(function, form)
     part = result.parts[0]
-    if result.structure is not None or part not in ((BOOL, ()), (BOOL, None)):
+    if result.structure is not None:
+        raise failure(AttributeError, "a predicate must return one boolean, not several")
+    if part not in ((BOOL, ()), (BOOL, None)):
         raise failure(ValueError, "a predicate must return one boolean")
     return body
 
 
-def dataset_function(function: Callable[..., Any], form: Form) -> Traced:
+def dataset_function(
+    function: Callable[..., Any], form: Form, kind: type = AttributeError
+) -> Traced:
     """With the form of the dataset that it returns."""
     body, result = trace(function, form)
     if result.structure is not None or not isinstance(result.parts[0], Form):
-        raise failure(AttributeError, "this function must return a dataset; for tensors, use map")
+        kind = kind if result.structure is None else TypeError
+        raise failure(kind, "this function must return a dataset; for tensors, use map")
     return Traced(body, result.parts[0])
 
 

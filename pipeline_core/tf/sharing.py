@@ -1,9 +1,8 @@
-"""TensorFlow may share an array's memory with the Python that it calls, depending on its alignment.
+"""TensorFlow may share an array's memory with the program, depending on its alignment.
 
 The simulator copies such arrays, so it refuses a program that changes one.
 """
 
-import weakref
 from collections import deque
 from collections.abc import Iterable
 from typing import Any
@@ -18,19 +17,17 @@ class SharedArrays:
     """The latest arrays that were handed over. Watching all of them would take quadratic time."""
 
     def __init__(self, most: int) -> None:
-        self._watched: deque[tuple[Array, bytes, weakref.ref[Array]]] = deque(maxlen=most)
+        self._watched: deque[tuple[Array, bytes]] = deque(maxlen=most)
 
     def watch(self, values: Iterable[Any], copies: Iterable[Array]) -> None:
         """The program holds the `values`, and the pipeline their `copies`."""
         for value, copy in zip(values, copies, strict=True):
             if isinstance(value, np.ndarray) and value.dtype == copy.dtype != object:
-                self._watched.append((value, value.tobytes(), weakref.ref(copy)))
+                self._watched.append((value, value.tobytes()))
 
-    def release(self) -> None:
-        """Stop watching those that the pipeline has finished with."""
-        held = [entry for entry in self._watched if entry[2]() is not None]
-        self._watched = deque(held, self._watched.maxlen)
+    def clear(self) -> None:
+        self._watched.clear()
 
     def check(self) -> None:
-        if any(value.tobytes() != before for value, before, _ in self._watched):
+        if any(value.tobytes() != before for value, before in self._watched):
             raise Unsupported("changing an array that TensorFlow gave or was given; change a copy")
