@@ -135,6 +135,9 @@ def combine(key: str, x: Tensor, y: Tensor) -> Tensor:
         text = f"both operands need the same dtype; got {x.dtype.name} and {y.dtype.name}"
         raise failure(TypeError, text) if key == "truediv" else invalid(text, TypeError)
     dense(x, op.kinds)
+    # A graph turns some powers into products, and then forgets to broadcast the base.
+    if key == "pow" and y.static and y.static != x.static and not executing_eagerly():
+        raise Unsupported("a power in a graph whose exponent has another shape than its base")
     if key == "truediv" and x.dtype.is_integer:
         dtype = FLOAT32 if x.dtype.numpy.itemsize <= 2 else FLOAT64
         x, y = (apply(partial(_cast, dtype), [t], (dtype, t.static)) for t in (x, y))

@@ -78,7 +78,7 @@ def _pipeline(
             ]
         queue = make_queue(dtypes=dtypes, shapes=shapes)
         ops = [controlled(queue.enqueue_op(example, many)) for example in examples]
-        if integer("num_threads", threads_each) < 1:
+        if (threads_each := integer("num_threads", threads_each)) < 1:
             raise failure(ValueError, f"num_threads must be at least 1; got {threads_each}")
         if len(ops) * threads_each > MAX_THREADS:
             raise Limit(f"a queue was given more than {MAX_THREADS} threads")

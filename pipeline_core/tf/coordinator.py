@@ -132,8 +132,8 @@ class QueueRunner(Exposed):
 
     def __init__(self, queue: QueueBase, enqueue_ops: Any) -> None:
         current().require_graph(RuntimeError)
-        if not isinstance(enqueue_ops, list | tuple):
-            raise Unsupported("enqueue_ops that is not a list; write [enqueue_op]")
+        if not isinstance(queue, QueueBase) or not isinstance(enqueue_ops, list | tuple):
+            raise Unsupported("other than a queue and a list of operations; write [enqueue_op]")
         ops = tuple(map(node_of, enqueue_ops))
         if not ops:
             raise failure(ValueError, "a QueueRunner needs at least one enqueue operation")
@@ -194,6 +194,8 @@ def _start(
     runners: list[Runner], sess: Session, coord: Coordinator | None, start: bool
 ) -> list[Thread]:
     world = current().world
+    if not isinstance(coord, Coordinator | None):
+        raise Unsupported(f"this {type(coord).__name__} as coord")
     if sess.closed:
         raise Unsupported("starting threads in a closed session")
     sess.activate()

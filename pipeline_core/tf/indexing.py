@@ -59,8 +59,8 @@ def _sliced(shape: Shape | None, key: tuple[Any, ...]) -> Shape | None:
 def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
     # A list counts as a tuple: one index for each axis.
     tensor, key = dense(value), tuple(index) if isinstance(index, list | tuple) else (index,)
-    bounds = [bound for part in key for bound in _bounds(part) if bound is not None]
-    bounds = [bound for bound in bounds if bound is not ...]
+    parts = [part for part in key if part is not ...]
+    bounds = [bound for part in parts for bound in _bounds(part) if bound is not None]
     for bound in bounds:
         if isinstance(bound, float | str):
             raise failure(TypeError, "an index must be a whole number or a slice; see tf.gather")

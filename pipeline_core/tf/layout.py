@@ -220,8 +220,8 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, *, name: Any = "sp
     _, at = axis_of(tensor, axis)
     current().graph.stray_constants = True
     number = len(wanted) if wanted.ndim else int(wanted)
-    if isinstance(num_or_size_splits, Tensor) and not wanted.ndim:
-        raise Unsupported("a tensor as the number of parts")
+    if wanted.ndim > 1 or (isinstance(num_or_size_splits, Tensor) and not wanted.ndim):
+        raise Unsupported("other than a number of parts or a flat list of their sizes")
     if number < 1 or (wanted < -1).any() or (wanted == -1).sum() > 1:
         raise Unsupported("tf.split into no parts, or into parts of negative size")
     check_array([number], 1000)
@@ -267,7 +267,7 @@ def tile(input: Any, multiples: Any, name: Any = None) -> Tensor:
 def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tensor:
     along = None if axis is None else integer("axis", axis)
     tensor, times = dense(input), whole(repeats)
-    if along is not None and tensor.static:
+    if along and tensor.static is not None:
         axis_of(tensor, along)
     if times.constant is not None and (times.constant < 0).any():
         raise Unsupported("a negative number of repeats")
@@ -280,8 +280,8 @@ def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tens
             size = int(np.broadcast_to(times.constant, size).sum())
         return (*shape[:at], None if times.constant is None else size, *shape[at + 1 :])
 
-    if tensor.static is None or (count(tensor.static) is None and times.static != ()):
-        raise Unsupported("tf.repeat on a tensor of unknown shape")
+    if tensor.static is None or (tensor.constant is None and times.static != ()):
+        raise Unsupported("tf.repeat of a computed tensor by a list, or of one of unknown rank")
     return shaped(lambda array, n: np.repeat(array, n, along), rule, [tensor, times])
 
 

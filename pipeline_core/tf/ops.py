@@ -21,7 +21,7 @@ from pipeline_core.tf.building import (
 )
 from pipeline_core.tf.dtypes import FLOAT32, FLOAT64, INT32, INT64, STRING, DType, as_dtype, leaves
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.shapes import as_shape, count, merge
+from pipeline_core.tf.shapes import TensorShape, as_shape, count, merge
 from pipeline_core.tf.tensor import EagerTensor, Tensor, apply, convert, known, outputs
 
 
@@ -50,6 +50,8 @@ def _constant(value: Any, dtype: Any, shape: Any, name: Any, repeats_last: bool)
     with current().naming(name, "Const") as unique:
         tensor = dense(value, dtype=_dtype(dtype))
         if shape is not None:
+            if not (executing_eagerly() or isinstance(shape, list | tuple | TensorShape)):
+                raise Unsupported("a shape that is not a list")
             array, sizes = known("value", tensor), as_shape(shape)
             wanted, given = count(sizes) or 0, array.size
             if not given or count(sizes) is None:

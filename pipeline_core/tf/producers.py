@@ -50,6 +50,8 @@ def input_producer(
     name: Any = None,
 ) -> FIFOQueue:
     settings = num_epochs, shuffle, seed, capacity, shared_name
+    if not integer("capacity", capacity):  # Only the other producers fail on it, for their summary.
+        raise Unsupported("an input_producer with a capacity of 0")
     queue = _producer(input_tensor, as_shape(element_shape), *settings, name)
     queue.title = name or "FIFOQueueV2"
     return queue

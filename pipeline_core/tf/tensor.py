@@ -175,9 +175,9 @@ class EagerTensor(Tensor):
         return bool(self.array)
 
     def __index__(self) -> int:
-        if self.dtype.kind in "bO":
+        if not self.dtype.is_integer:
             raise Unsupported(f"a tensor of {self.dtype.name} as a whole number")
-        if self.array.ndim or not self.dtype.is_integer:
+        if self.array.ndim:
             raise failure(TypeError, "only a scalar integer tensor can be an index")
         return operator.index(self.array)
 

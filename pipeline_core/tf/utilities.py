@@ -57,8 +57,12 @@ def print_(*inputs: Any, summarize: Any = 3, sep: Any = " ", end: Any = "\n") ->
 def print_v1(
     input_: Any, data: Any, message: Any = None, first_n: Any = None, summarize: Any = None
 ) -> Tensor:
-    if not isinstance(data, list | tuple) or not isinstance(message, str | None):
-        raise Unsupported("data that is not a list, or a message that is not text")
+    if (
+        not isinstance(data, list | tuple)
+        or any(x is None for x in data)
+        or not isinstance(message, str | None)
+    ):
+        raise Unsupported("data that is not a list of values, or a message that is not text")
     for name, count in ("first_n", first_n), ("summarize", summarize):
         integer(name, 0 if count is None else count)
     with control_dependencies(_tensors(data)), current().naming(None, "Print"):

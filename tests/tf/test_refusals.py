@@ -6,6 +6,10 @@ from pipeline_core import run
 
 EAGER = "import numpy as np\nimport tensorflow as tf\n"
 GRAPH = "import numpy as np\nimport tensorflow.compat.v1 as tf; tf.disable_v2_behavior()\n"
+LEGACY = (
+    "R, mix = tf.data.Dataset.range, tf.data.experimental.parallel_interleave\n"
+    "print(list(R(4).apply(mix(R, 3, {block_length}))))"
+)
 PAIR = (
     "f = tf.train.Feature(int64_list={'value': [1]})\n"
     "e = tf.train.Example(features={'feature': {'first': f, 'second': f}})\n"
@@ -59,6 +63,8 @@ PAIR = (
         (EAGER, "tf.train.Int64List(value=[True])", "protobuf"),
         (EAGER, "tf.argmax([1], output_type=tf.float32)", "tf.int32"),
         (EAGER, "tf.sort([np.nan, 1.0])", "NaN"),
+        (GRAPH, "tf.pow(tf.placeholder(tf.int32, []), [2])", "exponent"),
+        (GRAPH, "tf.repeat(tf.placeholder(tf.int32, [2]), [1, 2])", "by a list"),
         (GRAPH, "tf.strings.strip('a', ' ')", "name"),
         (GRAPH, "tf.FIFOQueue(2**31, tf.int32)", "32 bits"),
     ],
@@ -123,6 +129,8 @@ def test_a_huge_tensor_is_never_made(line):
         ("print(list(e.features.feature))", ("order",)),
         ("print(len(e.SerializeToString()), e)", ()),
         ("print(tf.random.uniform([1]))", ("picks",)),
+        (LEGACY.format(block_length=1), ()),
+        (LEGACY.format(block_length=2), ("unordered",)),
     ],
 )
 def test_an_order_that_tensorflow_does_not_fix_is_not_certain(line, reasons):

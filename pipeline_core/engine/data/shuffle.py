@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from pipeline_core.engine.data.order import Repeat, check_held
-from pipeline_core.engine.data.stage import UNKNOWN, Context, Cursor, Item, Stage, require
+from pipeline_core.engine.data.stage import INFINITE, UNKNOWN, Context, Cursor, Item, Stage, require
 from pipeline_core.engine.philox import Seeds, Stream
 
 _MAX_PASSES_HELD = 3
@@ -67,6 +67,8 @@ class Shuffle(Stage):
         return item
 
     def cardinality(self) -> int:
+        if self.repeat and self.repeat.count < 0:
+            return INFINITE  # Unlike a plain repeat, it says so even of an empty input.
         return (self.repeat or self.input).cardinality()
 
     def _deal(self, buffer: Buffer, context: Context) -> None:

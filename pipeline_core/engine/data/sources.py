@@ -41,6 +41,8 @@ class Range(Table):
 
     def __post_init__(self) -> None:
         require(self.step != 0 or self.stop is None, "the step must not be 0")
+        if self.stop is not None and abs(self.stop - self.start) >= 2**63:
+            raise Unsupported("counting beyond 64 bits")
 
     def element(self, index: int) -> Element:
         if (value := self.start + index * self.step).bit_length() > 63:

@@ -21,7 +21,7 @@ def _seed(seed: Any) -> Any:
     machine().spend(150)
     if seed is None:
         return machine().runtime.world.pick(2**31)
-    if not isinstance(seed, int | np.integer | str | float):
+    if not isinstance(seed, int | np.integer | str | float) or seed != seed:
         raise Unsupported(f"a {type(seed).__name__} as a seed")
     return seed
 

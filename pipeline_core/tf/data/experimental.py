@@ -11,6 +11,7 @@ from pipeline_core.engine.graph import Site
 from pipeline_core.tf.base import export, failure, integer, refuse, truth
 from pipeline_core.tf.data.recipe import amount, int64, static
 from pipeline_core.tf.dataset import Dataset, shuffle_seeds
+from pipeline_core.tf.runtime import current
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -104,6 +105,9 @@ def parallel_interleave(
         raise Unsupported("parallel_interleave without a cycle_length or a block_length")
 
     def transform(dataset: Dataset) -> Dataset:
+        if static(int64(block_length)) != 1:
+            # After an input ends, the next block's length depends on which thread is ahead.
+            current().world.doubts.add("unordered")
         ordered = None if sloppy is None else not truth("sloppy", sloppy)
         mixed = dataset.interleave(map_func, cycle_length, block_length, cycle_length, ordered)
         return mixed.retitled("ParallelInterleaveDataset", Dataset)

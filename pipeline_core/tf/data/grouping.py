@@ -59,6 +59,8 @@ def bucket_by_sequence_length(
     name: Any = None,
 ) -> Dataset:
     refuse(pad_to_bucket_boundary=truth("pad_to_bucket_boundary", pad_to_bucket_boundary) or None)
+    if isinstance(padded_shapes, tuple) and dataset.form.structure is None:
+        raise Unsupported("a tuple as the padded shape of one component; use a list")
     if not all(map(_is_list, (bucket_boundaries, bucket_batch_sizes))):
         raise Unsupported("other than lists as bucket_boundaries and bucket_batch_sizes")
     flag("drop_remainder", drop_remainder)
