@@ -156,6 +156,7 @@ class QueueRunner(Exposed):
         daemon: Any = False,
         start: Any = False,
     ) -> list[Thread]:
+        truth("daemon", daemon)
         return _start([self.runner], sess, coord, start)
 
 
@@ -187,6 +188,7 @@ def start_queue_runners(
         if hasattr(session, "should_stop"):
             return []  # A monitored session has started them itself.
         raise failure(TypeError, "the first argument of start_queue_runners is the session")
+    truth("daemon", daemon)
     return _start(session.graph.state.runners, session, coord, start)
 
 

@@ -44,6 +44,8 @@ class _Feature(Exposed):
             isinstance(self, FixedLenSequenceFeature) or isinstance(self._shape, Tensor)
         ):
             raise Unsupported("a feature's shape that is not a list")
+        if isinstance(self._shape, np.ndarray) and not self._shape.size:
+            raise Unsupported("an empty array as a feature's shape; write []")
         shape = as_shape(self._shape)
         if count(shape) is None:
             raise failure(ValueError, f"feature {key} needs a known shape", "wrong_feature")

@@ -7,7 +7,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.tf import nest
-from pipeline_core.tf.base import Exposed, export, failure, integer, text
+from pipeline_core.tf.base import Exposed, export, failure, integer
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.ops import identity
 from pipeline_core.tf.runtime import current
@@ -17,8 +17,9 @@ from pipeline_core.tf.tensor import Operation, Tensor
 export("__version__ version.VERSION", v1="VERSION")("2.22.0")
 export("Tensor")(Tensor)
 
-for _name, _level in {"DEBUG": 10, "INFO": 20, "WARN": 30, "ERROR": 40, "FATAL": 50}.items():
-    export(v1=f"logging.{_name}")(_level)
+_LEVELS = logging.getLevelNamesMapping()
+for _name in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
+    export(v1=f"logging.{_name}")(_LEVELS[_name])
 
 
 @export(v1="logging.debug logging.info logging.warn logging.warning logging.error")
@@ -28,10 +29,7 @@ def log(msg: Any, *args: Any) -> None:
 
 @export("autograph.set_verbosity", v1="logging.set_verbosity")
 def set_verbosity(level: Any) -> None:
-    if (
-        not isinstance(level, int)
-        and text("level", level).decode() not in logging.getLevelNamesMapping()
-    ):
+    if not isinstance(level, int | str) or (isinstance(level, str) and level not in _LEVELS):
         raise Unsupported("a level of logging other than a number or a name such as ERROR")
 
 

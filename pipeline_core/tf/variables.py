@@ -15,7 +15,7 @@ from pipeline_core.engine.variables import (
     VariableOp,
     VariableSpec,
 )
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import export, failure, integer, truth
 from pipeline_core.tf.building import dense
 from pipeline_core.tf.dtypes import as_dtype
 from pipeline_core.tf.graphs import control_dependencies, group
@@ -188,6 +188,7 @@ def make_variable(
 def variable(
     initial_value: Any, trainable: Any = None, *, name: Any = None, dtype: Any = None
 ) -> Any:
+    truth("trainable", trainable)
     return make_variable(initial_value, dtype, name, [GLOBAL], resource=True)
 
 
@@ -201,6 +202,7 @@ def variable_v1(
     dtype: Any = None,
     use_resource: Any = None,
 ) -> Tensor:
+    truth("trainable", trainable)
     resource = not current().v1 if use_resource is None else bool(use_resource)
     kept_in = [GLOBAL] if collections is None else list(collections)
     made = make_variable(initial_value, dtype, name, kept_in, resource)

@@ -109,6 +109,7 @@ def test_an_array_that_tensorflow_may_share_cannot_be_reused(opening, use):
     [
         "tf.zeros([10**6, 10**6])",
         "tf.range(2**31 - 1)",
+        "import json; json.dumps(1, indent=10**10)",
         "tf.tile([1], [2**30])",
         "tf.one_hot(tf.range(10**5), 10**5)",
         "tf.pad([1], [[0, 2**30]])",
@@ -118,7 +119,7 @@ def test_an_array_that_tensorflow_may_share_cannot_be_reused(opening, use):
         "list(tf.data.Dataset.range(1).map(lambda x: tf.fill([x + 10**10], 0)))",
     ],
 )
-def test_a_huge_tensor_is_never_made(line):
+def test_a_huge_value_is_never_made(line):
     assert run(EAGER + line).outcome == "limit"
 
 

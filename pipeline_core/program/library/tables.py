@@ -78,6 +78,7 @@ CSV = Module(
 def _dumps(
     value: Any, /, *, indent: int | None = None, sort_keys: bool = False, ensure_ascii: bool = True
 ) -> Any:
+    machine().reserve(max(indent or 0, 0))  # It is built even if no line is indented.
     check_showable(value, 2 + 4 * abs(indent or 0))
     return real(json.dumps, value, indent=indent, sort_keys=sort_keys, ensure_ascii=ensure_ascii)
 
