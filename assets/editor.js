@@ -1,46 +1,118 @@
-// A text area with line numbers. It keeps what is typed until the program is run.
+// A text area with line numbers. Nothing that is typed in it is lost. Follows drafts.js.
 
 const INDENT = "    ";
 const [FEWEST_ROWS, MOST_ROWS] = [4, 12];
+const ROW_PX = 20;
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector(".editor");
-  const [area, numbers, button, note] = ["textarea", "pre", "button", ".foot span"].map((s) => root.querySelector(s));
-  const refresh = () => {
+class Editor {
+  constructor(root) {
+    this.root = root;
+    this.find = (selector) => root.querySelector(selector);
+    this.area = this.find("textarea");
+    this.sent = []; // Programs whose runs are under way, oldest first.
+    this.area.oninput = () => this.typed();
+    this.area.onscroll = () => (this.find("pre").scrollTop = this.area.scrollTop);
+    this.area.onkeydown = (event) => this.press(event);
+    this.find(".run").onclick = () => this.run();
+    this.find(".open").onclick = () => this.open();
+    this.find(".restore").onclick = () => this.restore();
+  }
+
+  load(data, send) {
+    const changed = this.data?.code !== data.code;
+    const answered = this.sent.lastIndexOf(data.code);
+    Object.assign(this, { data, send });
+    // Typing goes on while a run is under way, and its answer must not undo that.
+    if (answered >= 0) this.sent.splice(0, answered + 1);
+    else if (changed) {
+      Object.assign(this, { program: data.code, sent: [] });
+      this.area.value = draftOf(data.code) ?? data.code;
+    }
+    this.area.ariaLabel = data.words.name;
+    for (const button of this.root.querySelectorAll("button")) button.textContent = data.words[button.className];
+    this.refresh();
+    if (changed && data.line && !this.edited) this.area.scrollTop = (data.line - 4) * ROW_PX;
+  }
+
+  get edited() {
+    return this.area.value !== this.data.code;
+  }
+
+  // The visitor's latest text, if a link, a preset or a file has taken its place.
+  get displaced() {
+    return drafts[0]?.text.trim() && drafts[0].text !== this.area.value ? drafts[0].text : null;
+  }
+
+  refresh() {
+    const { root, area, data, edited } = this;
     const count = area.value.split("\n").length;
-    const edited = area.value !== data.code;
     const flagged = edited ? null : data.line;
-    numbers.innerHTML = Array.from({ length: count }, (_, i) => (i + 1 === flagged ? `<b>${i + 1}</b>` : i + 1)).join("\n");
+    const numbers = Array.from({ length: count }, (_, i) => (i + 1 === flagged ? `<b>${i + 1}</b>` : i + 1));
+    Object.assign(this.find("pre"), { innerHTML: numbers.join("\n"), scrollTop: area.scrollTop });
     root.style.setProperty("--rows", Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, count)));
     root.style.setProperty("--flagged", flagged ?? -1);
-    root.classList.toggle("edited", edited);
-    note.textContent = data.words[edited ? "edited" : "hint"];
-    numbers.scrollTop = area.scrollTop;
-  };
-  const run = () => {
-    if (new Blob([area.value]).size > data.limit) note.textContent = data.words.too_long;
-    else setTriggerValue("code", { text: (root.sent = area.value) });
-  };
-  // Typing goes on while a run is under way, and its answer must not undo that.
-  if (root.code !== data.code && root.sent !== data.code) area.value = data.code;
-  if (root.code !== data.code) root.sent = undefined;
-  const news = root.code !== data.code && data.line;
-  root.code = data.code;
-  area.ariaLabel = data.words.name;
-  button.textContent = data.words.run;
-  Object.assign(area, { oninput: refresh, onscroll: () => (numbers.scrollTop = area.scrollTop) });
-  button.onclick = run;
-  area.onkeydown = (event) => {
+    root.classList.toggle("edited", area.value !== this.program);
+    this.find(".restore").hidden = !this.displaced;
+    this.say(area.value === this.program ? "hint" : "edited");
+  }
+
+  say(word) {
+    this.find(".foot span").textContent = this.data.words[word];
+  }
+
+  typed() {
+    saveDraft(this.program, this.area.value);
+    this.refresh();
+  }
+
+  restore() {
+    this.area.value = this.displaced;
+    this.typed();
+    this.area.focus();
+  }
+
+  run() {
+    const text = this.area.value;
+    if (new Blob([text]).size > this.data.limits.program) return this.say("too_long");
+    if (text !== this.program) {
+      saveDraft(text, text, this.program);
+      this.sent.push((this.program = text));
+    }
+    this.send(text);
+    this.refresh();
+  }
+
+  open() {
+    const chooser = Object.assign(document.createElement("input"), { type: "file", accept: ".py,.ipynb,.txt" });
+    chooser.onchange = async () => {
+      const [file] = chooser.files;
+      if (file.size > this.data.limits.file) this.say("too_large");
+      else this.send(await file.text());
+    };
+    chooser.click();
+  }
+
+  // Setting a text area's value empties the browser's own history of it.
+  undo(event) {
+    const typing = event.composedPath()[0];
+    if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || !this.displaced) return;
+    if (typing !== this.area && typing.matches("input, textarea")) return;
+    event.preventDefault();
+    this.restore();
+  }
+
+  press(event) {
     event.stopPropagation();
+    const { area } = this;
     const { key, shiftKey } = event;
     // After Escape, Tab leaves the editor, so that the keyboard is never trapped.
-    const leaving = root.escaped;
-    root.escaped = key === "Escape";
+    const leaving = this.escaped;
+    this.escaped = key === "Escape";
     if (event.isComposing) return;
     const line = area.value.slice(0, area.selectionStart).split("\n").pop();
     // Unlike setting the value, insertText can be undone.
     const insert = (text) => document.execCommand("insertText", false, text);
-    if (key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
     else if (key === "Enter") insert(`\n${line.match(/^\s*/)[0]}${line.endsWith(":") ? INDENT : ""}`);
     else if (key === "Tab" && !shiftKey && !leaving) {
       const { selectionStart: start, selectionEnd: end, value } = area;
@@ -51,7 +123,17 @@ export default function ({ data, parentElement, setTriggerValue }) {
       }
     } else return;
     event.preventDefault();
-  };
-  refresh();
-  if (news) area.scrollTop = (data.line - 4) * 20;
+  }
+}
+
+// Streamlit calls this again, on the same element, whenever the data or the theme changes.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".editor");
+  if (!root.editor) {
+    root.editor = new Editor(root);
+    root.undo = (event) => root.editor.undo(event);
+    document.addEventListener("keydown", root.undo, true);
+  }
+  root.editor.load(data, (text) => setTriggerValue("code", { text }));
+  return () => document.removeEventListener("keydown", root.undo, true);
 }

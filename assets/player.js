@@ -57,7 +57,7 @@ class Player {
     const wasAtEnd = old && this.step === this.last;
     Object.assign(this, { data, last: data.moments.length - 1 });
     this.tools.load(data);
-    if (old?.link === data.link && old.lang === data.lang) {
+    if (old?.link === data.link && old.lang === data.lang && old.files === data.files) {
       if (old.cue !== data.cue && data.step !== null) this.jump(data.step);
       if (old.cue !== data.cue) this.bringIntoView();
       this.refit();

@@ -13,7 +13,12 @@ class Tools {
     this.actions = {
       copy: () => this.copy(),
       qr: () => ask("qr", { url: (this.awaited = this.address()) }),
-      export: () => this.present(false).then(() => ask("export")),
+      export: async () => {
+        // Playing on would leave the dialog behind.
+        player.pause();
+        await this.present(false);
+        ask("export");
+      },
       pin: () => ask("pin"),
       manual: () => ask("manual"),
       present: () => this.present(!this.presenting),
@@ -23,6 +28,11 @@ class Tools {
       const panel = document.querySelector(".st-key-panel_outcomes details");
       if (panel && !panel.open) panel.querySelector("summary").click();
       panel?.scrollIntoView({ block: "center" });
+    };
+    this.find(".edit").onclick = (event) => {
+      if (event.target.target || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      ask("edit");
     };
     this.root.onfullscreenchange = () => document.fullscreenElement || this.present(false);
     for (const dialog of this.root.querySelectorAll("dialog")) {
@@ -43,6 +53,7 @@ class Tools {
   load({ words, comparison, hang, qr, demo, edit, manual, steerable }) {
     const { find } = this;
     for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !this.player.ask;
+    find("header .badge").disabled = !this.player.ask || demo;
     find("[data-do=pin]").hidden ||= demo;
     find("[data-do=pin]").ariaPressed = Boolean(comparison);
     find("[data-do=manual]").hidden ||= demo || !(steerable || manual);

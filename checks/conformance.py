@@ -91,7 +91,7 @@ def main(
     groups = {
         "presets": corpus.shown(),
         "cases": corpus.cases(),
-        "programs": corpus.whole("exact", "mistakes", "racy", "counts"),
+        "programs": corpus.whole("exact", "corners", "mistakes", "racy", "counts"),
         "generated": corpus.generated(count, seed),
     }
     groups = {g: {n: s for n, s in named.items() if only in n} for g, named in groups.items()}

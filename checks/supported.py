@@ -25,6 +25,9 @@ do these uses of listed names:
 - floats whose last digits depend on TensorFlow's order of work: a sum or mean that rounds, a
   power that is not exact, a chain of constants that a graph may regroup, seeded normal numbers;
 - printing the text of a TensorFlow error, or a symbolic tensor whose node name is not certain;
+- changing an array that a generator, `numpy_function` or a queue shares with TensorFlow;
+- unusual file patterns and paths, CSV files with lone carriage returns, records of another
+  message, and sizes beyond 32 bits;
 - a second session while the first still has threads, and feeding other than a placeholder;
 - hooks, checkpoints, `shared_name`, devices other than the CPU, and timeouts below 100 ms.
 

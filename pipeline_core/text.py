@@ -37,3 +37,14 @@ class Text:
 
     def __contains__(self, key: str) -> bool:
         return key in catalogue(self.lang)
+
+
+class BadInput(ValueError):
+    """It can be put into words in each language. Its arguments: a key, and facts."""
+
+    def describe(self, text: Text) -> str:
+        key, facts = self.args
+        return text(key, **facts)
+
+    def __str__(self) -> str:
+        return self.describe(Text("en"))

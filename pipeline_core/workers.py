@@ -23,8 +23,28 @@ T = TypeVar("T")
 _Process = subprocess.Popen[bytes]
 
 
-class Exhausted(Exception):
+class WorkerError(Exception):
+    """The work gave no result. `key` names the reason in the text catalogue."""
+
+    key: str
+
+
+class Exhausted(WorkerError):
     """The work ran out of time or memory."""
+
+    key = "problem.exhausted"
+
+
+class Killed(WorkerError):
+    """Something else ended the worker's process."""
+
+    key = "problem.killed"
+
+
+class Crashed(WorkerError):
+    """Our own code raised an error, whose traceback is in the server's log."""
+
+    key = "problem.crashed"
 
 
 class Pool:
@@ -47,14 +67,15 @@ class Pool:
                 keep = process
                 progress(0)
                 keep = None
-            timer = threading.Timer(self.seconds, process.kill)
+            late = threading.Event()
+            timer = threading.Timer(self.seconds, _stop, (process, late))
             timer.daemon = True
             timer.start()
             try:
                 kind, value = _ask(process, (function, args, progress is not None), progress)
                 keep = process
             except (EOFError, OSError, pickle.UnpicklingError):
-                raise Exhausted from None
+                raise (Exhausted if late.is_set() else Killed) from None
             finally:  # Also when the visitor leaves, which `progress` raises.
                 timer.cancel()
                 if keep is None:
@@ -82,6 +103,11 @@ class Pool:
         return subprocess.Popen(
             [sys.executable, "-Pc", code], stdin=pipe, stdout=pipe, env=environment
         )
+
+
+def _stop(process: _Process, late: threading.Event) -> None:
+    late.set()
+    process.kill()
 
 
 def _ask(process: _Process, job: object, progress: Progress | None) -> tuple[str, Any]:
@@ -121,7 +147,8 @@ def serve(niceness: int) -> None:
             except MemoryError:
                 send("raise", Exhausted())
             except Exception:
-                send("raise", RuntimeError(traceback.format_exc()))
+                traceback.print_exc()
+                send("raise", Crashed())
             del args  # They may hold a visitor's files.
 
 

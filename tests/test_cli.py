@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -6,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from pipeline_core.cli import main
+from tests.support.notebooks import BATCHES, notebook
 
 RACE = "batch?input=stream&num_threads=3"
 
@@ -130,3 +132,53 @@ def test_outcomes_and_explain_answer_in_json(tmp_path):
     assert [verdict["verdict"] for verdict in verdicts] == ["possible", "impossible"]
     assert batchscope("run", link, "--schedule", verdicts[0]["schedule"]).stdout == "[5 6 7 8]\n"
     assert "column 8" in verdicts[1]["message"]
+
+
+def test_a_notebooks_code_cells_run(tmp_path):
+    (file := tmp_path / "a.ipynb").write_text(BATCHES, encoding="utf-8-sig", newline="\r\n")
+    done = batchscope("run", str(file))
+    assert (done.exit_code, done.stdout) == (0, "2\n[0 1]\n[2]\n")
+    assert "were left out" in done.stderr
+    assert "is line 2 of code cell 2" in batchscope("run", "-", stdin=notebook("1", "\n1/0")).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [(BATCHES[:-9], "damaged"), (notebook(), "no code")], ids=["cut", "prose"]
+)
+def test_a_notebook_that_cannot_run_says_why(text, cause):
+    done = batchscope("run", "-", stdin=text)
+    assert (done.exit_code, cause in done.stderr) == (2, True)
+
+
+def test_a_link_too_long_to_be_a_file_name_runs():
+    assert batchscope("run", f"playground?code=print('{'批' * 120}')").stdout == "批" * 120 + "\n"
+
+
+def test_half_a_surrogate_pair_fails_as_in_python():
+    done = batchscope("run", "-", "--json", stdin='print(1, "\\ud800")')
+    assert json.loads(done.stdout)["outcome"] == "UnicodeEncodeError"
+    assert "\\ud800" in batchscope("run", "-", stdin='raise ValueError("\\ud800")').stderr
+
+
+def process(*args, **options):
+    command = [sys.executable, "-m", "pipeline_core", *args]
+    return subprocess.run(
+        command, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    )
+
+
+def test_the_output_is_utf8_whatever_the_code_page():
+    done = process(
+        "run", "playground?code=print('批')", env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert done.stdout.decode().strip() == "批"
+
+
+def test_a_full_disk_and_an_endless_device_get_a_message():
+    with open("/dev/full", "w") as full:
+        done = process("run", "shuffle", stdout=full)
+    assert (done.returncode, done.stderr) == (
+        1,
+        b"Error: Could not write the output: No space left on device.\n",
+    )
+    assert "larger than the limit" in batchscope("run", "-", "--file=a=/dev/zero", stdin="1").stderr

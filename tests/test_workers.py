@@ -1,11 +1,12 @@
 import os
+import signal
 import time
 
 import pytest
 
 from pipeline_core.export.files import export
 from pipeline_core.lessons.links import parse_view
-from pipeline_core.workers import Exhausted, Pool
+from pipeline_core.workers import Crashed, Exhausted, Killed, Pool
 
 
 def test_work_happens_in_another_process_which_is_used_again():
@@ -35,3 +36,13 @@ def test_a_visitor_who_leaves_stops_the_work():
     with pytest.raises(KeyboardInterrupt):
         pool.call(export, parse_view("shuffle"), "gif", 1, progress=leave)
     assert pool.call(os.getpid) != first
+
+
+@pytest.mark.parametrize(
+    ("job", "error"), [((signal.raise_signal, signal.SIGKILL), Killed), ((divmod, 1, 0), Crashed)]
+)
+def test_a_fault_of_the_servers_is_not_called_a_limit(job, error):
+    pool = Pool(1, 60, 0)
+    with pytest.raises(error):
+        pool.call(*job)
+    assert pool.call(abs, -3) == 3

@@ -12,7 +12,7 @@ from pipeline_core.progress import Progress, silent
 MAX_FEATURES = 1000
 PREVIEWS = 3
 DTYPES = {"int64_list": "int64", "float_list": "float32", "bytes_list": "string"}
-_MAX_EXAMINED = 16 * 2**20  # Parsing copies a record several times.
+MAX_EXAMINED = 16 * 2**20  # Parsing copies a record several times.
 _EMPTY_VALUE = b"\x12\x00"  # Field 2 of a map entry, with a length of 0.
 _VALUES, _BYTES = 6, 24  # Shown in a preview.
 # Looking at features is the slow part. In a large file, each record earns a look at one.
@@ -146,7 +146,7 @@ def inspect(
             sizes = _widened(sizes, len(record))
         if stream.count <= PREVIEWS:
             preview.append(shown(record))
-        if len(record) > _MAX_EXAMINED or (looks > _FREE_LOOKS + stream.count and not every):
+        if len(record) > MAX_EXAMINED or (looks > _FREE_LOOKS + stream.count and not every):
             continue
         entries, examined, looks = _entries(record), examined + 1, looks + 2
         opaque += entries is None

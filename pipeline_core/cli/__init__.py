@@ -1,8 +1,10 @@
 """The `batchscope` command. It imports Streamlit only to serve, so the rest starts quickly."""
 
 import gc
+import io
 import json
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -15,21 +17,38 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
+from pipeline_core.program.notebooks import place_in_cell
 from pipeline_core.program.run import Run, run
 from pipeline_core.text import Text
 
 _EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4, "internal_error": 70}
 
 
-class _ServesByDefault(click.Group):
+class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Without a command, it serves."""
         implied = not args or (
             args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")
         )
         return super().parse_args(ctx, ["serve", *args] if implied else args)
 
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in sys.stdout, sys.stderr:
+            if isinstance(stream, io.TextIOWrapper):
+                # On Windows a pipe or a file gets the code page, which may lack Chinese.
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        try:
+            return super().main(*args, **options)
+        except OSError as error:
+            sys.stdout = io.StringIO()  # Python would try to flush it again as it exits.
+            sys.exit(f"Error: Could not write the output: {error.strerror}.")
+        except Exception:
+            traceback.print_exc()
+            click.echo("Batchscope itself failed. Please report this, with the command.", err=True)
+            sys.exit(_EXIT_STATUS["internal_error"])
 
-@click.group(cls=_ServesByDefault, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="batchscope")
 def main() -> None:
     """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
@@ -88,7 +107,7 @@ def code(link: str) -> None:
 @click.option("--scheduler", type=click.Choice(list(SCHEDULERS)), help="[default: bursty]")
 @common.as_json
 def run_command(view: View, as_json: bool, **flags: Any) -> None:
-    """Print what SOURCE prints: a Python file, - for standard input, or a link."""
+    """Print what SOURCE prints: a Python file, a notebook, - for standard input, or a link."""
     given, link = {name: value for name, value in flags.items() if value is not None}, view.link
     if "schedule" in given and len(given) > 1:
         raise click.UsageError("--schedule cannot be combined with --schedule-seed or --scheduler.")
@@ -112,6 +131,8 @@ def _report(link: Link, result: Run) -> None:
         result = run(link.program, schedule=result.schedule, record=True, **link.inputs)
     for note in diagnosis.notes(result, text, tallies=0):
         lines += filter(None, ["Warning: " * (note.kind == "warning") + note.title, note.advice])
+    if place := place_in_cell(link.program, result.line or 0):
+        lines.append(f"Line {result.line} is line {place[1]} of code cell {place[0]}.")
     if result.quote.strip("… ") not in result.message:
         lines.append(f"In TensorFlow's words: {diagnosis.raised(result)}")
     if result.trace:

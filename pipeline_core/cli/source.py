@@ -1,5 +1,6 @@
 """SOURCE, and the options that complete it, as a link."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -14,6 +15,8 @@ from pipeline_core.lessons import playground
 from pipeline_core.lessons.links import lesson_of, parse_view
 from pipeline_core.lessons.uploads import Upload, Uploads
 from pipeline_core.lessons.view import View
+from pipeline_core.program.notebooks import MAX_NOTEBOOK, program_in
+from pipeline_core.text import Text
 
 
 def read_text(name: str, most: int) -> str:
@@ -23,25 +26,28 @@ def read_text(name: str, most: int) -> str:
             return str(file.read(most + 1))
     except OSError as error:
         raise click.UsageError(
-            f"{name} is not a link, nor a readable file ({error.strerror})."
+            f"{name[:200]} is not a link, nor a readable file ({error.strerror})."
         ) from None
     except ValueError:
-        raise click.UsageError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        raise click.UsageError(Text("en")("problem.not_utf8", name=name)) from None
 
 
 def _file(option: str) -> Upload:
     name, _, path = option.partition("=")
     try:
-        if Path(path).stat().st_size > MAX_GIVEN:
-            raise click.UsageError(f"{path} is larger than the limit of {MAX_GIVEN // 2**20} MB.")
-        return Upload(name, Path(path).read_bytes())
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_GIVEN + 1)  # A pipe or a device has no size to ask for.
     except OSError as error:
         raise click.UsageError(f"Could not read {path}: {error.strerror}.") from None
+    if len(data) > MAX_GIVEN:
+        raise click.UsageError(f"{path} is larger than the limit of {MAX_GIVEN // 2**20} MB.")
+    return Upload(name, data)
 
 
 def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> View:
-    if source == "-" or Path(source[:250]).is_file() or not ("?" in source or lesson_of(source)):
-        view = View(playground.LESSON.link(code=read_text(source, MAX_SOURCE), assume=False))
+    if source == "-" or os.path.isfile(source) or not ("?" in source or lesson_of(source)):
+        code = program_in(read_text(source, MAX_NOTEBOOK))[: MAX_SOURCE + 1]
+        view = View(playground.LESSON.link(code=code, assume=False))
     else:
         view = parse_view(source)
     link = view.link

@@ -40,7 +40,7 @@ class Failure(Exception):
     """
 
     def __init__(self, text: str, cause: str = "", phrase: str = "") -> None:
-        super().__init__()
+        BaseException.__init__(self)  # Some built-in errors would insist on arguments.
         self.text = text
         self.cause = cause
         self.phrase = phrase

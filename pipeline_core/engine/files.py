@@ -37,13 +37,17 @@ class Files(MutableMapping[Name, bytes]):
     contents: dict[bytes, bytes] = field(default_factory=dict)
     folders: dict[bytes, None] = field(default_factory=lambda: dict.fromkeys(_ALWAYS))
     missing: list[bytes] = field(default_factory=list, compare=False)  # Asked for in vain.
+    seen: set[bytes] = field(default_factory=set, compare=False)  # Looked for and found, or listed.
     size: int = field(default=0, compare=False)
 
     def __getitem__(self, name: Name) -> bytes:
         return self.contents[normal(name)]
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, Name) and self._path(name) in self.contents
+        if not isinstance(name, Name):
+            return False
+        self.seen.update(found := self.contents.keys() & {self._path(name)})
+        return bool(found)
 
     def __setitem__(self, name: Name, data: bytes) -> None:
         self.make_folders(_parent(normal(name)))
@@ -115,7 +119,8 @@ class Files(MutableMapping[Name, bytes]):
         if folder not in self.folders:
             raise _error(errno.ENOTDIR if name in self else errno.ENOENT, name)
         paths = [path for path in (*self.contents, *self.folders) if path not in _ALWAYS]
-        return sorted(posixpath.basename(path) for path in paths if _parent(path) == folder)
+        self.seen.update(inside := [path for path in paths if _parent(path) == folder])
+        return sorted(map(posixpath.basename, inside))
 
     def glob(self, pattern: Name) -> list[bytes]:
         """Sorted matches, with folders spelled as in the pattern. No wildcard crosses a `/`."""

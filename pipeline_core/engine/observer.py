@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pipeline_core.engine.data.stage import Item, Reading, Stage
     from pipeline_core.engine.data.work import Prefetch
     from pipeline_core.engine.errors import OpError
-    from pipeline_core.engine.graph import Built, Node
+    from pipeline_core.engine.graph import Node
     from pipeline_core.engine.queue_ops import Enqueue, Produce
     from pipeline_core.engine.queues import Put, Queue, Take
     from pipeline_core.engine.readers import Read
@@ -28,7 +28,6 @@ class Observer:
     next_step = 0  # The number of the step that is about to be shown.
 
     # The program.
-    def named(self, built: Built, name: str) -> None: ...
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None: ...
     def fetched(self, values: Element) -> None: ...
     def printed(self) -> None: ...

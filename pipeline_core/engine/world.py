@@ -68,6 +68,7 @@ class World:
     calls: int = 0  # Of functions that make datasets.
     prints: int = field(default=0, compare=False)
     doubts: set[str] = field(default_factory=set, compare=False)  # Why the output may vary.
+    names: dict[int, str] = field(default_factory=dict, compare=False)  # Of variables, by site.
     readings: list[Reading] = field(default_factory=list, compare=False)
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 from itertools import groupby
 from string import Template
@@ -34,6 +35,7 @@ def _document(text: Text, title: str, body: str, head: str, nav: str) -> str:
 
 
 def _lesson(view: View, head: str, nav: str = "") -> str:
+    view = replace(view, manual=False)  # Each choice would need a server to run it.
     text, route = Text(view.lang), view.link.lesson.route
     # An escaped "<" keeps a program's strings from ending the script.
     data = json.dumps(payload(view, narrow=True), ensure_ascii=False, separators=(",", ":"))

@@ -85,6 +85,7 @@ def _own_code(run: Run, text: Text) -> dict[str, Any]:
         "line": run.line,
         "notes": list(diagnosis.notes(run, text)),
         "stand_ins": [asdict(stand_in) for stand_in in run.stand_ins],
+        "used_files": run.used_files,
         "missing_files": run.missing_files,
         "mixed_up": samples.MIXED_UP in run.stdout,
     }

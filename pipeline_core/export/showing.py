@@ -53,7 +53,8 @@ def showing(link: Link, lang: str, **options: bool) -> Showing:
 def _verdict(link: Link, text: Text) -> str:
     """Is the output the very one that TensorFlow gives for the program as it stands?"""
     run = link.run()
-    assumed = run.assumptions or run.stand_ins or link.values.get("sample")
+    sampled = set(link.values.get("sample", ())) & set(run.used_files)
+    assumed = run.assumptions or run.stand_ins or sampled
     reasons = [*["assumed"] * bool(assumed), *run.depends_on] if run.finished else ["unfinished"]
     exact = "nothing_but_error" if run.raised else "nothing"
     return " · ".join(text(f"depends.{reason}") for reason in reasons or [exact])

@@ -1,5 +1,6 @@
 """The one parser of links, for the pages and the command line."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
@@ -24,6 +25,7 @@ LESSONS = {
     for module in (batch, batch_join, shuffle, stage_order, queue_runners, tfrecord)
 }
 ROUTES = LESSONS | {module.LESSON.route: module.LESSON for module in (playground, mixing)}
+KEPT = re.compile("kept-[0-9a-f]{32}")  # Stands for a long value that only a server holds.
 _STREAMLITS_OWN = ("embed", "embed_options")
 
 
@@ -39,6 +41,8 @@ class Problem:
     def describe(self, text: Text) -> str:
         if self.setting is None:
             return text("problem.unknown", name=self.name[:40])
+        if KEPT.fullmatch(self.given):
+            return text("problem.forgotten")
         if self.conflict:
             return text("problem.conflict", name=self.name)
         accepts = self.setting.accepts(text)
@@ -69,6 +73,8 @@ def parse_query(
     for name, given in pairs:
         if name in known:
             try:
+                if KEPT.fullmatch(given):
+                    raise ValueError
                 value = known[name].parse(given.strip())
             except ValueError:
                 problems.append(Problem(name, given, known[name]))

@@ -1,15 +1,20 @@
 """A visitor's own program, on the same path as a lesson."""
 
 import base64
+import re
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
+from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.files import Files
 from pipeline_core.engine.limits import MAX_SOURCE
 from pipeline_core.lessons import samples
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import UPLOAD, Flag, Setting, Values, chance
 from pipeline_core.program.fragments import check_values
-from pipeline_core.text import Text
+from pipeline_core.program.notebooks import program_in
+from pipeline_core.text import BadInput, Text
 
 _PACKED = "z1-"
 
@@ -30,7 +35,7 @@ class Code(Setting):
                 raise ValueError
         if len(data) > MAX_SOURCE:
             raise ValueError
-        return data.decode().replace("\r\n", "\n")
+        return program_in(data.decode()).replace("\r\n", "\n")
 
     def accepts(self, text: Text) -> str:
         return text("accepts.code", size=MAX_SOURCE // 1000)
@@ -60,6 +65,47 @@ class Assignments(Lines):
         return text("accepts.assignments")
 
 
+class FileNames(Lines):
+    def parse(self, text: str) -> tuple[str, ...]:
+        if not _can_coexist(names := super().parse(text)):
+            raise ValueError
+        return names
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.file_names")
+
+
+def _can_coexist(names: Iterable[str]) -> bool:
+    files = Files()
+    try:
+        for name in names:
+            files.give(name, b"")
+    except (OSError, Limit):
+        return False
+    return True
+
+
+def with_samples(link: Link, missing: Iterable[str]) -> Link:
+    """The sample records stand in for each missing file, and for one match of each pattern."""
+    names = list(link.values["sample"])
+    for pattern in filter(str.isprintable, missing):
+        chosen = re.sub(r"\[([^]!^])[^]]*\]", r"\1", pattern)
+        # `data/*` and `data/*/*` cannot both use the name `data/0`.
+        matches = (re.sub(r"[*?]", digit, chosen) for digit in "0123456789")
+        names += [name for name in matches if _can_coexist([*names, name])][:1]
+    return link.changed(sample=tuple(dict.fromkeys(names)))
+
+
+def with_program(link: Link, text: str) -> Link:
+    """Raises ValueError if the text is too long, or a damaged notebook."""
+    code = program_in(text.removeprefix("\ufeff")).replace("\r\n", "\n")
+    if len(code.encode(errors="replace")) > MAX_SOURCE:
+        raise BadInput("editor.too_long", {"size": MAX_SOURCE // 1000})
+    words = set(re.findall(r"\w+", code))
+    kept = [line for line in link.values["set"] if line.partition("=")[0].strip() in words]
+    return link.changed(code=code, set=tuple(kept))
+
+
 def assignments(lines: tuple[str, ...]) -> dict[str, str]:
     found = {}
     for line in lines:
@@ -87,7 +133,7 @@ LESSON = Lesson(
     (
         Code("code", samples.BARE_LINE),
         Assignments("set", ()),
-        Lines("sample", ()),  # The names of files for which the sample records stand in.
+        FileNames("sample", ()),  # Those for which the sample records stand in.
         Flag("assume", True),
         UPLOAD,
         *chance(),

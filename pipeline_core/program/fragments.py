@@ -5,11 +5,12 @@ A complete program gets none of this unless the caller asks, since TensorFlow wo
 
 import ast
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from pipeline_core.engine.errors import Limit, OutOfRangeError
+from pipeline_core.engine.errors import Limit, OutOfRangeError, Unsupported
 from pipeline_core.program import paste
 from pipeline_core.program.attributes import attribute
 from pipeline_core.program.calls import call
@@ -34,7 +35,8 @@ MAX_READ = 40  # Elements of a dataset that is read for the learner.
 class Assumption:
     """The keys, with their facts:
 
-    "tf1": name, line. "import": name, statement. "prompts": none.
+    "tf1": name, line. "import": name, statement. "prompts" and "cells": none.
+    "magics": lines, count.
     "read" (to its end) and "read_some": name (empty if it has none), line, count.
     """
 
@@ -64,6 +66,13 @@ class Completer(Interpreter):
         self._fragment = self._assume or text.fragment
         if text.prompts:
             self.assumptions.append(Assumption("prompts"))
+        if text.cells:
+            self.assumptions.append(Assumption("cells"))
+        if text.magics:
+            lines = ", ".join(map(str, text.magics))
+            self.assumptions.append(
+                Assumption("magics", {"lines": lines, "count": len(text.magics)})
+            )
         if found := text.tf1:
             self.tensorflow = TENSORFLOW_1
             EXPORTS["compat.v1.disable_v2_behavior"]()
@@ -97,11 +106,15 @@ class Completer(Interpreter):
         shown = scope is MODULE and node in self.outline.echoes
         if isinstance(value, Dataset):
             self._note(value)
-            shown &= self.outline.prompts  # Else it will be read instead.
+            shown &= self.outline.prompts or bool(
+                self.outline.cells
+            )  # Else it will be read instead.
             if isinstance(node.value, ast.Call) and not shown:
                 self.discarded.setdefault(node.lineno, value)
         if shown and value is not None:
-            self.machine.write(show(value, repr) + "\n")
+            # A cell often ends in a call whose result, such as a list of threads, nobody reads.
+            with suppress(*[Unsupported] * bool(self.outline.cells)):
+                self.machine.write(show(value, repr) + "\n")
 
     def named(self, value: Any, name: str) -> None:
         super().named(value, name)

@@ -12,6 +12,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_BITS, MAX_MEMORY, MAX_OUTPUT, MAX_STEPS, check_size
+from pipeline_core.tf.base import failure
 from pipeline_core.tf.runtime import Runtime
 from pipeline_core.tf.tensor import EagerTensor
 
@@ -59,6 +60,11 @@ class Machine:
     def write(self, text: str) -> None:
         if any(name in text for name in self.random_names):
             raise Unsupported("printing the random name of a temporary file or folder")
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                raise failure(UnicodeEncodeError, str(error), phrase=error.reason) from None
         room = MAX_OUTPUT - self.output.tell()
         self.output.write(text[:room])
         self.runtime.world.prints += 1

@@ -1,6 +1,7 @@
 """All that a program's text tells before it runs. A search reruns one text, so this is kept."""
 
 import ast
+from bisect import bisect
 from functools import cached_property, lru_cache
 
 from pipeline_core.program import paste
@@ -15,6 +16,7 @@ class Outline:
     def __init__(self, source: str) -> None:
         pasted = paste.parse(source)
         self.tree, self.prompts = pasted.tree, pasted.prompts
+        self.cells, self.magics = pasted.cells, pasted.magics
         nodes = list(ast.walk(self.tree))
         self.tf1 = first_tf1_name(nodes)
         self.lambdas = tuple(node for node in nodes if isinstance(node, ast.Lambda))
@@ -33,8 +35,10 @@ class Outline:
         # A listing that builds no dataset may go on from one that an earlier listing built.
         self.earlier = frozenset(() if builds else chained)
 
-        # The statements that show their value: all at a prompt, and the last in a notebook.
+        # The statements that show their value: all at a prompt, and the last of a notebook's cell.
         last = self.tree.body[-1:] if self.silent and self.fragment else []
+        if self.cells:
+            last = [*{bisect(self.cells, node.lineno): node for node in self.tree.body}.values()]
         self.echoes = frozenset(nodes if self.prompts else last)
 
     @cached_property

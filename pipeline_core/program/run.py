@@ -20,6 +20,7 @@ from pipeline_core.engine.errors import (
     ScheduleMismatch,
     Unsupported,
 )
+from pipeline_core.engine.files import normal
 from pipeline_core.engine.limits import MAX_DEPTH
 from pipeline_core.engine.waits import first_fault
 from pipeline_core.engine.world import World
@@ -27,7 +28,8 @@ from pipeline_core.program.faults import caught
 from pipeline_core.program.formatting import describe
 from pipeline_core.program.fragments import Assumption, Completer, StandIn, check_values
 from pipeline_core.program.machine import MACHINE, Machine
-from pipeline_core.text import Text
+from pipeline_core.program.notebooks import program_in
+from pipeline_core.text import BadInput
 from pipeline_core.tf.audit import Finding, findings
 from pipeline_core.tf.certainty import depends_on, endless
 from pipeline_core.tf.runtime import CURRENT, Runtime
@@ -39,15 +41,8 @@ _PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call o
 _MESSAGE = 2_000  # Characters.
 
 
-class Misfit(ValueError):
-    """A schedule does not fit the program. Its arguments: how, some facts, and at which step."""
-
-    def describe(self, text: Text) -> str:
-        how, facts, step = self.args
-        return text(f"problem.schedule.{how}", step=step, **facts)
-
-    def __str__(self) -> str:
-        return self.describe(Text("en"))
+class Misfit(BadInput):
+    """A schedule does not fit the program."""
 
 
 class Program(NamedTuple):
@@ -74,6 +69,9 @@ class Run:
     findings: tuple[Finding, ...] = ()  # What its datasets did with their examples.
     crashed: bool = False  # Did a queue runner's thread fail?
     quote: str = ""  # An error's real text, with "…" for the parts that are not known.
+    used_files: tuple[
+        str, ...
+    ] = ()  # Those of the given files that it opened, listed or asked about.
 
     @property
     def racy(self) -> bool:
@@ -108,7 +106,7 @@ def run(
     names get stand-ins, and its last dataset is read if nothing else is.
 
     Raises ValueError if the scheduler is unknown, the schedule does not fit the program, a value
-    is no expression, or the files cannot be stored.
+    is no expression, the files cannot be stored, or the source is a damaged notebook.
     """
     if scheduler not in SCHEDULERS:
         raise ValueError(f"scheduler must be one of {', '.join(SCHEDULERS)}; got {scheduler}")
@@ -119,7 +117,10 @@ def run(
     except ScheduleMismatch as mismatch:
         if not record:  # Only a recording counts steps. It fails in the same way.
             run(source, schedule=schedule, record=True, files=files, values=values, assume=assume)
-        raise Misfit(*mismatch.args, world.observer.next_step) from None
+        how, facts = mismatch.args
+        raise Misfit(
+            f"problem.schedule.{how}", facts | {"step": world.observer.next_step}
+        ) from None
 
 
 def run_in(
@@ -132,6 +133,7 @@ def run_in(
     assume: bool = False,
 ) -> Run:
     check_values(values)
+    source = program_in(source)
     for name, data in files.items():
         try:
             world.files.give(name, data)
@@ -139,10 +141,10 @@ def run_in(
             raise ValueError(f"cannot store the file {name}: {error}") from None
     program = Completer(Machine(Runtime(world)), values, assume)
     # In an empty context, so that no setting of NumPy's comes in or gets out.
-    return Context().run(_run, program, source, record)
+    return Context().run(_run, program, source, record, list(files))
 
 
-def _run(program: Completer, source: str, record: bool) -> Run:
+def _run(program: Completer, source: str, record: bool, files: list[str]) -> Run:
     machine, runtime = program.machine, program.machine.runtime
     world, recorder = runtime.world, None
     if record:
@@ -174,6 +176,7 @@ def _run(program: Completer, source: str, record: bool) -> Run:
         findings(runtime),
         first_fault(world) is not None,
         quote,
+        tuple(name for name in files if normal(name) in world.files.seen),
     )
 
 
@@ -189,11 +192,16 @@ def _ending(program: Completer, source: str) -> tuple[str, str, str, str]:
             failure = caught(raised)
             cause = failure.cause if isinstance(failure, Failure) else ""
             message, quote = describe(failure)
-            return type(failure).__name__, message[:_MESSAGE], cause, quote[:_MESSAGE]
+            return type(failure).__name__, _shortened(message), cause, _shortened(quote)
     except ScheduleMismatch:
         raise
     except Halt as halt:
         prefix = "not simulated: " if isinstance(halt, Unsupported) else ""
         cause = endless(program.machine.runtime) if isinstance(halt, Limit) else ""
-        return halt.outcome, f"{prefix}{halt}"[:_MESSAGE], cause, ""
+        return halt.outcome, _shortened(f"{prefix}{halt}"), cause, ""
     return "ok", "", "", ""
+
+
+def _shortened(message: str) -> str:
+    """As on standard error, half of a surrogate pair is written as its escape."""
+    return message[:_MESSAGE].encode(errors="backslashreplace").decode()

@@ -13,8 +13,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
 
 def meant(name: str, known: Iterable[str]) -> str | None:
     """The known name that is one or two slips of the keyboard away."""
-    slips = {other: _slips(name, other) for other in known if other != name}
-    return min((other for other in slips if slips[other] <= 2), key=slips.__getitem__, default=None)
+    near = [other for other in known if other != name and _slips(name, other) <= 2]
+    return min(near, key=lambda other: _distance(name, other, 3), default=None)
 
 
 def suggest(error: E, name: str, known: Iterable[str]) -> E:

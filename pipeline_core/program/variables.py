@@ -32,7 +32,7 @@ class Variables:
 
     def named(self, value: Exposed, name: str) -> None:
         if value.built is not None:
-            self.machine.runtime.world.observer.named(value.built, name)
+            self.machine.runtime.world.names.setdefault(value.built.site.number, name)
 
     def load(self, node: ast.Name, scope: Scope) -> Getter:
         name, line, levels = node.id, node.lineno, scope.find(node.id)

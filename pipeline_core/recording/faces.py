@@ -1,10 +1,14 @@
 """What is written on a token."""
 
+import re
+from pathlib import PurePosixPath
+
 from pipeline_core.engine import messages
 from pipeline_core.engine.values import Array, Element
 from pipeline_core.recording.trace import Part
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 14
+_IDENTIFYING = [re.compile(rf"(^|[/_])({end})$") for end in ("id|index", "(file)?name", "label")]
 
 
 def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]:
@@ -52,13 +56,20 @@ def _cell(value: object) -> str:
 
 
 def label(data: bytes) -> str:
-    """Text as it is; a serialized example by its first whole number, which is usually an id."""
+    """Text as it is; a serialized example by the feature that most likely tells it from others."""
     text = data.decode(errors="replace")
     if text.isprintable():
         return text if len(text) <= MAX_CHARACTERS else f"{text[: MAX_CHARACTERS - 5]}…{text[-4:]}"
     example = messages.parse(data)
-    for _, feature in sorted(example.context.feature.items()) if example else ():
-        kind, values = messages.feature_values(feature)
-        if kind == "int64_list" and len(values) == 1:
-            return f"#{values[0]}"
-    return f"{len(data)} B"
+    features = sorted(example.context.feature.items()) if example else ()
+    values = {name: messages.feature_values(feature)[1] for name, feature in features}
+    single = {name: found[0] for name, found in values.items() if len(found) == 1}
+    numbers = [value for value in single.values() if isinstance(value, int)]
+    for pattern in _IDENTIFYING:
+        for value in (value for name, value in single.items() if pattern.search(name)):
+            if isinstance(value, int):
+                return f"#{value}"
+            if isinstance(value, bytes) and (name := value.decode(errors="replace")).isprintable():
+                stem = PurePosixPath(name).stem
+                return stem if len(stem) <= MAX_CHARACTERS else f"…{stem[1 - MAX_CHARACTERS :]}"
+    return f"#{numbers[0]}" if len(numbers) == 1 else f"{len(data)} B"

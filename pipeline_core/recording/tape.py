@@ -8,7 +8,6 @@ from itertools import islice
 
 from pipeline_core.engine.data.stage import Stage
 from pipeline_core.engine.errors import OpError
-from pipeline_core.engine.graph import Built
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.records import records as read_records
 from pipeline_core.engine.values import Array, Element, Value, string
@@ -71,7 +70,7 @@ class Tape(Observer):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         self.world, self.line, self.output = world, line, output
         self.trace, self.next_step = Trace(steps=[Step("start", 0)]), 1
-        self.names: dict[int, str] = {}
+        self.names = world.names
         self.where: dict[int, Holder] = {}
         self.held: dict[Holder, list[int]] = {}
         self.items: dict[Holder, list[int]] = {}  # What each source and file shows.
@@ -82,9 +81,6 @@ class Tape(Observer):
         self._moves: list[Move] = []
         self._states: dict[Holder, State] = {}
         self._now: dict[Holder, str] = {}
-
-    def named(self, built: Built, name: str) -> None:
-        self.names.setdefault(built.site.number, name)
 
     def printed(self) -> None:
         self.trace.steps[-1].printed = self.output.tell()

@@ -50,9 +50,8 @@ def findings(runtime: Runtime) -> tuple[Finding, ...]:
             groups[tuple(map(_signature, walk(reading.dataset)))].append(reading)
     datasets = list(groups.values())[:_MOST_DATASETS]
     found: dict[Hashable, Finding] = {}
-    names = getattr(runtime.world.observer, "names", {})  # Only a recorder keeps them.
     for finding in (
-        *map(_leak, leaks(runtime.world.readings, names)),
+        *map(_leak, leaks(runtime.world.readings, runtime.world.names)),
         *(warning for loops in datasets for warning in (*_unpaired(loops), *_frozen(loops))),
     ):
         found.setdefault((finding.kind, finding.lines), finding)

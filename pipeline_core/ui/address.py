@@ -1,10 +1,16 @@
-"""The URL is the page's only state. Controls write to it, and every rerun reads from it."""
+"""The URL is the page's only state. Controls write to it, and every rerun reads from it.
 
-from collections.abc import Iterable
+A request carries the URL that the browser had when it was sent, which may be out of date by the
+time it is served. So the session keeps a copy, which only a run of the whole page renews.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.navigation.page import StreamlitPage
 
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.links import Problem, parse_query, view_of
@@ -12,10 +18,30 @@ from pipeline_core.lessons.settings import LANG, Setting, Values
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
 from pipeline_core.text import Text
+from pipeline_core.ui import long_values
+
+
+def renew() -> None:
+    """Take the request's URL. Every navigation, Back and Forward too, runs the whole page."""
+    st.session_state["query"] = _requested()
+
+
+def _requested() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def _write(query: Mapping[str, str | list[str]]) -> None:
+    # One write, so that the Back button undoes one whole change.
+    st.query_params.from_dict(query)
+    renew()
 
 
 def _pairs() -> list[tuple[str, str]]:
-    return [(name, value) for name in st.query_params for value in st.query_params.get_all(name)]
+    query: dict[str, list[str]] = st.session_state["query"]
+    # The player writes the step into the URL by itself.
+    if query | {"step": []} != _requested() | {"step": []}:
+        _write(query)
+    return [(name, long_values.restored(value)) for name in query for value in query[name]]
 
 
 def read(settings: Iterable[Setting] = ()) -> tuple[Values, list[Problem]]:
@@ -36,15 +62,12 @@ def language_query() -> dict[str, str]:
 
 
 def set_language(lang: str) -> None:
-    if lang == LANG.default:
-        st.query_params.pop("lang", None)
-    else:
-        st.query_params["lang"] = lang
+    query = {name: value for name, value in st.session_state["query"].items() if name != "lang"}
+    _write(query if lang == LANG.default else query | {"lang": lang})
 
 
 def show(target: View) -> None:
-    # One write, so that the Back button undoes one whole change.
-    st.query_params.from_dict(target.query)
+    _write(long_values.shortened(target.query))
 
 
 def go(link: Link, step: int | None = None) -> None:
@@ -52,20 +75,48 @@ def go(link: Link, step: int | None = None) -> None:
     show(replace(view(link.lesson)[0], link=link, step=step))
 
 
+def current(lesson: Lesson) -> Link:
+    """For callbacks. While a run is under way, their widgets still belong to the run before."""
+    return view(lesson)[0].link
+
+
+def change(lesson: Lesson, **values: Any) -> None:
+    go(current(lesson).changed(**values))
+
+
+def tied(key: str, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+    """The arguments of a widget that shows one value, and calls back with another."""
+    st.session_state[key] = shown
+
+    def on_change() -> None:
+        nonlocal shown
+        # After it has interrupted a run, Streamlit also calls back for widgets that nobody touched.
+        if st.session_state[key] != shown:
+            changed(shown := st.session_state[key])
+
+    return {"key": key, "on_change": on_change}
+
+
+def is_outdated(link: Link) -> bool:
+    """Has the visitor run another program since this link's widgets were drawn?"""
+    return link.pasted and link.program != current(link.lesson).program
+
+
 def send_to_player(link: Link, step: int | None = None, manual: bool = False) -> None:
     """From a panel below it: show this run, and scroll up to it."""
-    show(replace(view(link.lesson)[0], link=link, step=step or 0, manual=manual))
+    if not is_outdated(link):
+        show(replace(view(link.lesson)[0], link=link, step=step or 0, manual=manual))
     st.session_state["cue"] = st.session_state.get("cue", 0) + 1
     st.rerun()
 
 
+def page_of(route: str) -> StreamlitPage:
+    return st.Page(ROOT / "pages" / f"{route}.py")
+
+
 def link_to(link: Link, label: str, manual: bool = False) -> None:
-    page = st.Page(ROOT / "pages" / f"{link.lesson.route}.py")
-    st.page_link(
-        page,
-        label=label,
-        query_params=View(link, text().lang, 1 if manual else None, manual=manual).query,
-    )
+    query = View(link, text().lang, 1 if manual else None, manual=manual).query
+    st.page_link(page_of(link.lesson.route), label=label, query_params=query)
 
 
 def note(kind: str, key: object, title: str, advice: str = "") -> DeltaGenerator:

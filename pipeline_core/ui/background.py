@@ -78,8 +78,10 @@ def result(
     if not job.done.is_set():
         st.progress(min(1.0, job.share), label)
         messenger(slot, again=400)
-    elif isinstance(job.error, ValueError | workers.Exhausted):
-        st.text(str(job.error) or text("problem.exhausted"))
+    elif isinstance(job.error, ValueError):
+        st.text(str(job.error))
+    elif isinstance(job.error, workers.WorkerError):
+        st.text(text(job.error.key))
     elif job.error:
         raise job.error
     value: T | None = job.value

@@ -1,11 +1,12 @@
 """A lesson's presets and controls. Each change rewrites the URL."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from pipeline_core.engine.philox import MAX_SEED
-from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import Choice, Flag, Number, Order, Setting
 from pipeline_core.text import Text
 from pipeline_core.ui import address
@@ -18,22 +19,28 @@ def heading(link: Link, text: Text) -> None:
         key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
         st.title(text(f"{link.lesson.route}.title"), anchor=False, width="content")
-        _presets(link, text)
+        # These presets describe other datasets, and would say nothing about the visitor's own.
+        if not (link.uploads and link.lesson.route == "mixing"):
+            _presets(link, text)
 
 
 def _presets(link: Link, text: Text) -> None:
     lesson = link.lesson
-    key = f"{lesson.route}_preset"
-    st.session_state[key] = next((n for n in lesson.presets if lesson.preset(n) == link), None)
+    upload = {"upload": link.values.get("upload"), "uploads": link.uploads}
+    presets = {name: lesson.link(**values, **upload) for name, values in lesson.presets.items()}
+
+    def chosen(name: str | None) -> None:
+        if name:
+            address.go(presets[name])
+
+    shown = next((name for name, preset in presets.items() if preset == link), None)
     st.pills(
         text("controls.presets"),
         list(lesson.presets),
         format_func=lambda name: text(f"{lesson.route}.presets.{name}.title"),
-        key=key,
-        on_change=lambda: address.go(
-            lesson.preset(name) if (name := st.session_state[key]) else link
-        ),
         label_visibility="collapsed",
+        # Under one key, a request from before a change would look like a click on the old preset.
+        **address.tied(f"{lesson.route}_preset_{shown}", shown, chosen),
     )
 
 
@@ -57,24 +64,16 @@ def show(link: Link, text: Text) -> None:
             chance(link, text)
 
 
-def bound(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
-    """The arguments that tie a widget to one setting."""
-    route = link.lesson.route
-    key = f"{route}_{setting.name}"
-    st.session_state[key] = link.values[setting.name]
-    own = f"{route}.help.{setting.name}"
+def bound(link: Link, setting: Setting, text: Text, none: int | None = None) -> dict[str, Any]:
+    """The arguments that tie a widget to one setting. In the widget, `none` stands for None."""
+    route, name, shown = link.lesson.route, setting.name, link.values[setting.name]
+    own = f"{route}.help.{name}"
 
-    def changed() -> None:
-        # The URL is read afresh, since two widgets can change in one rerun.
-        now = address.view(link.lesson)[0].link
-        address.go(now.changed(**{setting.name: st.session_state[key]}))
+    def changed(value: Any) -> None:
+        address.change(link.lesson, **{name: None if value == none else value})
 
-    return {
-        "label": setting.name,
-        "key": key,
-        "help": text(own if own in text else f"help.{setting.name}"),
-        "on_change": changed,
-    }
+    tied = address.tied(f"{route}_{name}", none if shown is None else shown, changed)
+    return tied | {"label": name, "help": text(own if own in text else f"help.{name}")}
 
 
 def field(link: Link, setting: Setting, text: Text) -> None:
@@ -88,24 +87,16 @@ def field(link: Link, setting: Setting, text: Text) -> None:
 
 
 def _slider(link: Link, setting: Number, text: Text) -> None:
-    tied = bound(link, setting, text)
     if setting.optional:
         # A slider's value cannot be None, so the stop below the lowest number stands for it.
-        none, key, changed = setting.low - 1, tied["key"], tied["on_change"]
-        st.session_state[key] = st.session_state[key] or none
-
-        def translated() -> None:
-            st.session_state[key] = None if st.session_state[key] == none else st.session_state[key]
-            changed()
-
-        tied["on_change"] = translated
+        none = setting.low - 1
         st.select_slider(
             options=range(none, setting.high + 1),
             format_func=lambda n: text(f"none.{setting.name}") if n == none else str(n),
-            **tied,
+            **bound(link, setting, text, none),
         )
     else:
-        st.slider(min_value=setting.low, max_value=setting.high, **tied)
+        st.slider(min_value=setting.low, max_value=setting.high, **bound(link, setting, text))
 
 
 def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
@@ -133,15 +124,19 @@ def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) ->
 def chance(link: Link, text: Text) -> None:
     names = set(link.chance) - set(link.lesson.unused(link.values))
     settings = [setting for setting in link.lesson.settings if setting.name in names]
-    following = link.changed(schedule_seed=(link.values["schedule_seed"] + 1) % (MAX_SEED + 1))
     # A pasted program always has a scheduler, though it may have no threads.
     kind = "run" if link.pasted else "race" if "scheduler" in names else "shuffle"
     with st.container(horizontal=True, width="content", gap="xsmall", wrap=False):
         label = text(f"controls.another_{kind}")
-        st.button(label, key="another", on_click=address.go, args=(following,))
+        st.button(label, key="another", on_click=_next_seed, args=(link.lesson,))
         with st.popover(text("controls.schedule"), key="schedule"):
             for setting in settings:
                 _switch(link, setting, text, labelled=True)
+
+
+def _next_seed(lesson: Lesson) -> None:
+    seed = address.current(lesson).values["schedule_seed"]
+    address.change(lesson, schedule_seed=(seed + 1) % (MAX_SEED + 1))
 
 
 def _order(link: Link, setting: Order, text: Text) -> None:
@@ -149,15 +144,8 @@ def _order(link: Link, setting: Order, text: Text) -> None:
     name, stages = setting.name, list(link.values[setting.name])
 
     def button(label: str, key: str, hint: str, order: list[str], **style: Any) -> None:
-        target = link.changed(**{name: tuple(order)})
-        st.button(
-            label,
-            key=f"{key}_{name}",
-            help=hint or None,
-            on_click=address.go,
-            args=(target,),
-            **style,
-        )
+        change = partial(address.change, link.lesson, **{name: tuple(order)})
+        st.button(label, key=f"{key}_{name}", help=hint or None, on_click=change, **style)
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
         st.markdown(f"**{name} =**", width="content")

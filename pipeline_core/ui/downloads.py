@@ -12,7 +12,10 @@ _SCALES = (1, 2, 3, 4)
 
 
 def dialog(view: View, last: int) -> None:
-    st.dialog(Text(view.lang)("export.title"), width="medium")(_contents)(view, last)
+    # Without a new key and a rerun on closing, it would open with its last step and picture.
+    st.session_state["exports"] = st.session_state.get("exports", 0) + 1
+    opened = st.dialog(Text(view.lang)("export.title"), width="medium", on_dismiss="rerun")
+    opened(_contents)(view, last)
 
 
 def _contents(view: View, last: int) -> None:
@@ -30,9 +33,9 @@ def _contents(view: View, last: int) -> None:
         scale = 1
         if kind in STILLS:
             # Someone who has not begun to step wants the result.
-            view = replace(
-                view, step=st.number_input("step", 0, last, view.step or last, width=130)
-            )
+            key = f"export_step_{st.session_state['exports']}"
+            step = st.number_input("step", 0, last, view.step or last, key=key, width=130)
+            view = replace(view, step=step)
         if kind == "png":
             scale = st.segmented_control(
                 text("export.scale"), _SCALES, default=1, required=True, format_func="{}×".format

@@ -33,8 +33,8 @@ def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
 def _live(lesson: Lesson, text: Text) -> None:
     try:
         view, data, problems = from_url(lesson, text)
-    except workers.Exhausted:
-        st.error(text("problem.exhausted"))
+    except workers.WorkerError as error:
+        st.error(text(error.key))
         uploads.panel(address.view(lesson)[0].link, text)
         return
     link = view.link

@@ -52,8 +52,8 @@ def show() -> None:
             score = _survey(subject, text)
             if not doubt:
                 _advise(link, subject, score, text)
-        except workers.Exhausted:
-            st.error(text("problem.exhausted"))
+        except workers.WorkerError as error:
+            st.error(text(error.key))
         except ValueError as problem:
             st.warning(text(str(problem), examples=mixing.MAX_EXAMPLES, classes=mixing.MAX_CLASSES))
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
 from pipeline_core import workers
 from pipeline_core.export.payload import payload, player_script, player_styles
-from pipeline_core.lessons import searching
+from pipeline_core.lessons import playground, searching
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
-from pipeline_core.ui import address, downloads, jobs
+from pipeline_core.ui import address, downloads, jobs, long_values
 
 _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
 
@@ -39,10 +40,12 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
 
     def called() -> None:
         request = st.session_state[key]["request"] or {}
-        if request.get("do") == "pin":
-            address.show(replace(view, pin=None if view.pin else view.link, step=request["step"]))
-        elif request.get("do") == "narrow":
+        if request.get("do") == "narrow":
             st.session_state["narrow"] = True
+        elif address.is_outdated(view.link):
+            return
+        elif request.get("do") == "pin":
+            address.show(replace(view, pin=None if view.pin else view.link, step=request["step"]))
         elif request.get("do") == "manual":
             address.show(replace(view, manual=not view.manual, step=request["step"]))
         elif request.get("do") == "choose":
@@ -50,11 +53,19 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
         st.session_state[f"{key}_request"] = request
 
     asked = st.session_state.pop(f"{key}_request", {})
-    extra = {
+    if asked.get("do") == "edit":  # Within this session, which holds the visitor's files.
+        target = View(playground.link_to_edit(view.link), view.lang)
+        st.switch_page(address.page_of("playground"), query_params=target.query)
+    files = view.link.uploads.contents if view.link.uploads else {}
+    extra: dict[str, Any] = {
+        "files": str(hash(tuple(files.items()))),  # One link can stand for other files than before.
         "demo": demo,
         "cue": st.session_state.get("cue", 0),
         "qr": _qr(asked["url"]) if asked.get("do") == "qr" else None,
     }
+    if (query := long_values.shortened(view.query)) != view.query:
+        extra["address"] = f"{view.link.lesson.route}?{urlencode(query)}"
+        extra["words"] = data["words"] | {"copied": data["words"]["copied_too_long"]}
     player(key=key, data=data | extra, on_request_change=called)
     if asked.get("do") == "export":
         downloads.dialog(replace(view, step=asked["step"]), len(data["moments"]) - 1)

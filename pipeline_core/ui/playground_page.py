@@ -1,5 +1,6 @@
 """A visitor's own program: the editor, what the run has to say about it, and the player."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,11 +10,12 @@ from pipeline_core.engine.limits import MAX_SOURCE
 from pipeline_core.lessons import samples
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.lessons.playground import LESSON, assignments
+from pipeline_core.lessons.playground import LESSON, assignments, with_program, with_samples
 from pipeline_core.paths import asset
 from pipeline_core.program.fragments import check_values
-from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, lesson_page, player
+from pipeline_core.program.notebooks import MAX_NOTEBOOK
+from pipeline_core.text import BadInput, Text
+from pipeline_core.ui import address, controls, lesson_page, long_values, player, uploads
 
 _MOST_STAND_INS = 24
 _CHALLENGES = set(map(samples.unpaired, range(2, 7)))
@@ -28,22 +30,30 @@ def show() -> None:
 
 @st.fragment
 def _live(text: Text) -> None:
-    link = address.view(LESSON)[0].link
+    link = uploads.attached(address.current(LESSON))
+    own = long_values.shortened(LESSON.link(**link.values | {"upload": False}).query)
+    st.session_state["query_of_playground"] = own  # The navigation bar leads back to it.
     controls.heading(link, text)
     left, right = st.columns([3, 2], gap="small")
     try:
         with right, st.spinner(text("playground.running")):
             view, data, problems = lesson_page.from_url(LESSON, text)
-    except workers.Exhausted:
+    except (workers.WorkerError, ValueError) as error:
         with left:
             _editor(link, None, text)
-        right.error(text("problem.exhausted"))
+            uploads.panel(link, text)
+        with right:
+            said = str(error) if isinstance(error, ValueError) else text(error.key)
+            address.note("error", "failed", said)
         return
     link = view.link
     with left:
         _editor(link, data["line"], text)
     with right.container(gap="xsmall"):
-        address.warn(problems + st.session_state.pop("bad_stand_in", []))
+        problems += st.session_state.pop("rejected", [])
+        address.warn(
+            problems + [text("playground.too_long_for_a_link")] * long_values.are_needed(view.query)
+        )
         _challenge(link, data, text)
         _stand_ins(link, data, text)
         _notes(link, data, text)
@@ -58,17 +68,23 @@ def _live(text: Text) -> None:
 def _editor(link: Link, line: int | None, text: Text) -> None:
     def ran() -> None:
         if typed := st.session_state["editor"]["code"]:
-            address.go(address.view(LESSON)[0].link.changed(code=typed["text"]))
+            try:
+                address.go(with_program(address.current(LESSON), typed["text"]))
+            except BadInput as error:
+                st.session_state["rejected"] = [error.describe(text)]
 
     css = asset("stage.css") + asset("editor.css")
     editor = st.components.v2.component(
-        "editor", html=asset("editor.html"), css=css, js=asset("editor.js")
+        "editor", html=asset("editor.html"), css=css, js=asset("drafts.js") + asset("editor.js")
     )
-    words = {
-        name: text(f"editor.{name}", size=MAX_SOURCE // 1000)
-        for name in ("name", "run", "hint", "edited", "too_long")
+    names = "name", "run", "open", "restore", "hint", "edited", "too_long", "too_large"
+    limits = {"size": MAX_SOURCE // 1000, "megabytes": MAX_NOTEBOOK // 10**6}
+    data = {
+        "code": link.program,
+        "line": line,
+        "limits": {"program": MAX_SOURCE, "file": MAX_NOTEBOOK},
+        "words": {name: text(f"editor.{name}", **limits) for name in names},
     }
-    data = {"code": link.program, "line": line, "limit": MAX_SOURCE, "words": words}
     editor(key="editor", data=data, on_code_change=ran)
 
 
@@ -79,17 +95,19 @@ def _challenge(link: Link, data: dict[str, Any], text: Text) -> None:
 
 
 def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
-    def changed(name: str, key: str) -> None:
-        values = assignments(link.values["set"]) | {name: str(st.session_state[key]).strip()}
+    def changed(name: str, typed: object) -> None:
+        if address.is_outdated(link):
+            return
+        values = assignments(address.current(LESSON).values["set"]) | {name: str(typed).strip()}
         values = {name: value for name, value in values.items() if value}
         try:
             check_values(values)
         except ValueError:
-            st.session_state["bad_stand_in"] = [
+            st.session_state["rejected"] = [
                 text("playground.bad_value", name=name, given=values[name])
             ]
         else:
-            address.go(link.changed(set=tuple(f"{name}={value}" for name, value in values.items())))
+            address.change(LESSON, set=tuple(f"{name}={value}" for name, value in values.items()))
 
     if not data["stand_ins"]:
         return
@@ -100,8 +118,7 @@ def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
             whole = stand_in["whole"] and value.isascii() and value.isdigit() and len(value) < 15
             # Labels are Markdown, in which only a leading underscore begins emphasis.
             key, label = f"stand_in_{whole}_{name}", f"`{name}`" if name[0] == "_" else name
-            st.session_state[key] = int(value) if whole else value
-            tied: dict[str, Any] = {"key": key, "on_change": changed, "args": (name, key)}
+            tied = address.tied(key, int(value) if whole else value, partial(changed, name))
             if whole:
                 st.number_input(label, step=1, width=132, **tied)
             else:
@@ -119,19 +136,11 @@ def _notes(link: Link, data: dict[str, Any], text: Text) -> None:
         with address.note(
             "info", "missing", text("playground.missing", names=", ".join(missing)[:300])
         ):
-            # A pattern stands for one file that it matches.
-            names = tuple(
-                name.replace("*", "0").replace("?", "0") for name in missing if name.isprintable()
-            )
-            target = link.changed(sample=tuple(dict.fromkeys(link.values["sample"] + names)))
-            st.button(
-                text("playground.use_samples"),
-                key="use_samples",
-                on_click=address.go,
-                args=(target,),
-            )
+            if (names := with_samples(link, missing).values["sample"]) != link.values["sample"]:
+                use = partial(address.change, LESSON, sample=names)
+                st.button(text("playground.use_samples"), key="use_samples", on_click=use)
     quiet = [note.title for note in data["notes"] if note.kind in ("assumed", "tally")]
-    if link.values["sample"]:
-        quiet.insert(0, text("playground.sampled", names=", ".join(link.values["sample"])[:300]))
+    if used := [name for name in link.values["sample"] if name in data["used_files"]]:
+        quiet.insert(0, text("playground.sampled", names=", ".join(used)[:300]))
     if quiet:
         address.note("info", "quiet", "\n".join(quiet))

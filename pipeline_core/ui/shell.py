@@ -5,16 +5,18 @@ from contextvars import ContextVar
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from pipeline_core.lessons.links import LESSONS
+from pipeline_core.lessons.links import LESSONS, ROUTES
+from pipeline_core.lessons.settings import UPLOAD
 from pipeline_core.paths import ASSETS, ROOT, asset
 from pipeline_core.text import LANGUAGES, Text
-from pipeline_core.ui import address
+from pipeline_core.ui import address, uploads
 
 _ROUTES = ("start", *LESSONS, "playground", "mixing", "examples")
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
 
 
 def main() -> None:
+    address.renew()
     text = address.text()
     pages = {
         route: st.Page(
@@ -42,8 +44,16 @@ def _nav(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> No
         ):
             for route, target in pages.items():
                 with st.container(key="here" if target is page else f"to_{route}", width="content"):
-                    st.page_link(target, query_params=address.language_query())
+                    st.page_link(target, query_params=query_for(route, target is page))
         _language(text)
+
+
+def query_for(route: str, here: bool = False) -> dict[str, str]:
+    """The visitor's language, files and own program go with them from page to page."""
+    query: dict[str, str] = {} if here else st.session_state.get(f"query_of_{route}", {})
+    if uploads.held() and route in ROUTES and UPLOAD in ROUTES[route].settings:
+        query = query | {UPLOAD.name: "true"}
+    return query | address.language_query()
 
 
 def ensure() -> None:
@@ -54,13 +64,11 @@ def ensure() -> None:
 
 
 def _language(text: Text) -> None:
-    st.session_state["lang"] = text.lang
     st.segmented_control(
         text("language"),
         LANGUAGES,
         required=True,
         format_func=lambda lang: Text(lang)("language_name"),
-        key="lang",
-        on_change=lambda: address.set_language(st.session_state["lang"]),
         label_visibility="collapsed",
+        **address.tied("lang", text.lang, address.set_language),
     )

@@ -5,8 +5,7 @@ import streamlit as st
 from pipeline_core.lessons.examples import EXAMPLES
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.view import View
-from pipeline_core.paths import ROOT
-from pipeline_core.ui import address, player
+from pipeline_core.ui import address, player, shell
 
 
 def show() -> None:
@@ -21,8 +20,8 @@ def show() -> None:
     with st.container(key="questions", horizontal=True):
         for route in (*LESSONS, "playground", "mixing", "examples"):
             with st.container(border=True, width=305, height="stretch", gap="xxsmall"):
-                page = st.Page(ROOT / "pages" / f"{route}.py")
+                page = address.page_of(route)
                 label = f"**{text(f'nav.{route}')}** →"
-                st.page_link(page, label=label, query_params=address.language_query())
+                st.page_link(page, label=label, query_params=shell.query_for(route))
                 st.markdown(text(f"{route}.question"))
     st.caption(text("start.truth"))

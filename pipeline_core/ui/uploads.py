@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,9 +12,10 @@ from pipeline_core.analysis.inspection import inspect
 from pipeline_core.analysis.parsing_spec import parsing_program
 from pipeline_core.analysis.record_stream import MAX_UPLOAD_INFLATED
 from pipeline_core.export import inspection as words
+from pipeline_core.lessons import playground
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.uploads import Upload, Uploads
-from pipeline_core.text import Text
+from pipeline_core.text import BadInput, Text
 from pipeline_core.ui import address, jobs
 
 MAX_FILES = 100
@@ -53,17 +55,40 @@ def panel(link: Link, text: Text) -> None:
         key = f"uploader_{st.session_state.get('upload_round', 0)}"
         note = text("uploads.any_file" if link.pasted else "uploads.records") + text("uploads.note")
         new = st.file_uploader(note, accept_multiple_files=True, key=key)
-        if new and _take([(file.name, file.getvalue()) for file in new], text):
+        if new and _take_all(link, [(file.name, file.getvalue()) for file in new], text):
             st.session_state["upload_round"] = st.session_state.get("upload_round", 0) + 1
-            address.go(link.changed(upload=True))
             st.rerun()
         if uploads := held():
             with st.container(horizontal=True, vertical_alignment="center"):
-                switch = link.changed(upload=not wanted)
+                switch = partial(address.change, link.lesson, upload=not wanted)
                 label = text("uploads.stop" if wanted else "uploads.use")
-                st.button(label, on_click=address.go, args=(switch,))
-                st.button(text("uploads.forget"), on_click=_keep, args=(link, ()))
+                st.button(label, on_click=switch)
+                if st.button(text("uploads.forget")):
+                    _keep(link, ())
             _describe(uploads, link, text)
+
+
+def _take_all(link: Link, new: list[tuple[str, bytes]], text: Text) -> bool:
+    """In the playground, a script or a notebook among the files becomes the program."""
+    target = address.current(link.lesson)
+    programs = [file for file in new if link.pasted and file[0].endswith((".py", ".ipynb"))][:1]
+    for name, data in programs:
+        try:
+            target = playground.with_program(target, data.decode())
+        except (BadInput, UnicodeDecodeError) as error:
+            wrong = (
+                error
+                if isinstance(error, BadInput)
+                else BadInput("problem.not_utf8", {"name": name})
+            )
+            address.warn([wrong.describe(text)], "program")
+            return False
+    if files := [file for file in new if file not in programs]:
+        if not _take(files, text):
+            return False
+        target = target.changed(upload=True)
+    address.go(target)
+    return True
 
 
 def _take(new: list[tuple[str, bytes]], text: Text) -> bool:
@@ -80,8 +105,8 @@ def _take(new: list[tuple[str, bytes]], text: Text) -> bool:
                 arguments = io.BytesIO(data), False, MAX_UPLOAD_INFLATED
                 found = workers.CHORES.call(inspect, *arguments, progress=progress)
             files[name] = Upload(name, data, found)
-    except workers.Exhausted:
-        st.error(text("problem.exhausted"))
+    except workers.WorkerError as error:
+        st.error(text(error.key))
         return False
     before = [*(earlier.contents.items() if earlier else ()), *new]
     st.session_state["replaced_files"] = [name for name, data in before if data != total[name]]
@@ -94,7 +119,8 @@ def _keep(link: Link, files: tuple[Upload, ...]) -> None:
     st.session_state["uploads"] = Uploads(files) if files else None
     st.session_state["replaced_files"] = []
     jobs.forget_private()
-    address.go(link.changed(upload=link.values["upload"] and bool(files)))
+    address.change(link.lesson, upload=link.values["upload"] and bool(files))
+    st.rerun()  # The navigation bar's links say whether there are files.
 
 
 def _remarks(uploads: Uploads, text: Text) -> Iterator[str]:
@@ -116,7 +142,8 @@ def _describe(uploads: Uploads, link: Link, text: Text) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(text("uploads.which"), list(files), first, words.printable)
         _, data, found = files.pop(name)
-        st.button(text("uploads.remove"), on_click=_keep, args=(link, tuple(files.values())))
+        if st.button(text("uploads.remove")):
+            _keep(link, tuple(files.values()))
     if found.damage and found.damage.problem == "foreign":
         st.text(text("uploads.other_kind", count=len(data)))
         return

@@ -102,7 +102,7 @@ def test_a_pinned_run_is_compared_with_the_next_and_lives_in_the_link(visit):
 
 def test_a_comparison_shows_the_error_that_the_player_shows(visit):
     page = visit("batch?input=stream&num_threads=3&enqueue_many=true")
-    expect(page.locator(".refusal")).to_contain_text("ValueError")
+    expect(page.locator(".diagnosis")).to_contain_text("ValueError")
     page.get_by_text("enqueue_many off and on").click()
     chart = page.get_by_test_id("stVegaLiteChart")
     expect(chart).to_contain_text("this run · enqueue_many=True")

@@ -98,6 +98,7 @@ def test_a_program_reads_an_uploaded_text_file_and_a_replacement_is_announced(vi
     again = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"3,4"}
     page.locator("input[type=file]").set_input_files(again)
     expect(page.get_by_text("a.csv has replaced another file")).to_be_visible()
+    expect(page.locator(".printout")).to_contain_text("3,4")
 
 
 def test_mixing_uses_the_real_label_order_and_shows_every_class(visit):

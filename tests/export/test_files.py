@@ -139,3 +139,7 @@ def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
     for name, page in site.items():
         for target in re.findall(r'href="(?!data:)(.*?)"', page):
             assert os.path.normpath(os.path.join(os.path.dirname(name), target)) in site
+
+
+def test_an_offline_page_offers_no_choices_that_need_a_server():
+    assert b'"manual":false' in export(parse_view("batch_join?manual=true"), "html")

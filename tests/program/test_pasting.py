@@ -195,3 +195,53 @@ def test_a_suggestion_is_no_part_of_the_error_and_a_given_value_is_no_typo():
     assert run(caught).stdout == "name 'acb' is not defined\n"
     assert run("abc = 1\nprint(acb)", values={"acb": "2"}).stdout == "2\n"
     assert run("ds = ds.snapshot('a')").outcome == "unsupported"
+
+
+LOOP = [
+    "total = 0",
+    "for n in range(3):",
+    "    total += n",
+    "",
+    *["pass"] * 6,
+    "if total:",
+    "    print(total)",
+]
+
+
+@pytest.mark.parametrize(
+    "form", ["{} {}", "{:>2} {}", "{:<3}{}", "{}. {}", "{:02}\t{}", "{}{}", " {:>3} | {}"]
+)
+def test_a_blogs_line_numbers_are_left_out(form):
+    result = run("\n".join(form.format(*pair) for pair in enumerate([*LOOP, "x"], 1)))
+    assert (result.stdout, result.outcome, result.line) == ("3\n", "NameError", 13)
+
+
+@pytest.mark.parametrize(
+    ("source", "stdout", "line"),
+    [
+        (
+            "%matplotlib inline\n!pip install a \\\n  b\nprint(7\n  %abs(4))\n%time print(2)\nx",
+            "3\n2\n",
+            7,
+        ),
+        ("if True:\n    !ls\nlen?\nx", "", 4),
+        (
+            "In [1]: for n in [1]:\n   ...:     print(n)\n   ...:\n1\n\n"
+            "In [2]: n + 1\nOut[2]: 2\nIn [3]: x",
+            "1\n2\n",
+            8,
+        ),
+        ("In [1]: a = 1\n        a + 1\nOut[1]: 2\nIn [ ]: x", "2\n", 4),
+        (
+            "In\u00a0[1]:\na = 1\na\nOut[1]:\n1 and more\nIn [2]:\n%%bash\nls -l\nIn [3]:\nx",
+            "1\n",
+            10,
+        ),
+        ("In [1]: x", "", 1),
+    ],
+)
+def test_ipythons_prompts_and_commands_are_left_out(source, stdout, line):
+    result = run(source)
+    assert (result.stdout, result.outcome, result.line) == (stdout, "NameError", line)
+    assert result.message == "name 'x' is not defined"
+    assert result.assumptions

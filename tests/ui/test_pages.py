@@ -49,7 +49,7 @@ def test_a_bad_value_is_named_and_the_rest_of_the_link_is_kept():
 
 def test_a_preset_replaces_all_settings():
     app = visit("shuffle?n=5")
-    app.pills(key="shuffle_preset").set_value("buffer_of_one").run()
+    app.pills(key="shuffle_preset_None").set_value("buffer_of_one").run()
     assert shown(app) == "shuffle?buffer_size=1"
 
 

@@ -14,7 +14,7 @@ from pipeline_core.engine.data.batches import Batch, Window
 from pipeline_core.engine.data.branches import Interleave
 from pipeline_core.engine.data.order import Repeat, Shard, Skip, Take
 from pipeline_core.engine.data.shuffle import Shuffle
-from pipeline_core.engine.data.splits import _part, main_line
+from pipeline_core.engine.data.splits import kept_positions, main_line
 from pipeline_core.engine.data.stage import Example, Reading, Stage
 
 Cause = Literal["ranges", "repeat", "reshuffle", "unseeded", "shuffles"]
@@ -58,7 +58,7 @@ def _key(dataset: Stage) -> Hashable:
     if not cuts:
         return None
     orders = [stage.site for stage in line[: max(cuts)] if isinstance(stage, Shuffle)]
-    sizes = [(type(cut), _part([cut])) for cut in cuts.values()]
+    sizes = [(type(cut), kept_positions([cut])) for cut in cuts.values()]
     return line[0].site, *orders, *sizes, *(stage.site.line for stage in line)
 
 
@@ -85,12 +85,12 @@ class _Split:
         # For each branch, the shuffles that it goes through alone before it is cut.
         self.own = [[s for s in _before_cut(b) if isinstance(s, Shuffle)] for b in self.branches]
         kept = [
-            _part([stage for stage in branch if stage not in own])
+            kept_positions([stage for stage in branch if stage not in own])
             for branch, own in zip(self.branches, self.own, strict=True)
         ]
         first, second = sorted(kept, key=lambda part: part[:2])
         self.stop, self.gap = second.stop, second.start - first.stop
-        self.all_cut = _part([]) not in kept
+        self.all_cut = kept_positions([]) not in kept
         self.length, self.shards = first.stop - first.start, bool(first.shard or second.shard)
         if first.shard and second.shard and first[:2] == second[:2]:
             apart = first.shard[0] == second.shard[0] and first.shard != second.shard

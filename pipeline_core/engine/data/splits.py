@@ -28,7 +28,9 @@ def shuffle_before_split(a: Stage, b: Stage) -> Shuffle | None:
     """The shuffle above the point where they fork, if they keep different parts of its order."""
     lines = main_line(a), main_line(b)
     shared = [x for x, y in zip(*lines, strict=False) if x.site == y.site]
-    first, second = sorted((_part(line[len(shared) :]) for line in lines), key=lambda p: p[:2])
+    first, second = sorted(
+        (kept_positions(line[len(shared) :]) for line in lines), key=lambda p: p[:2]
+    )
     if first.shard and second.shard and first[:2] == second[:2]:
         apart = first.shard[0] == second.shard[0] and first.shard != second.shard
     else:
@@ -38,7 +40,7 @@ def shuffle_before_split(a: Stage, b: Stage) -> Shuffle | None:
     return shuffles[-1] if apart and shuffles else None
 
 
-def _part(branch: list[Stage]) -> _Part:
+def kept_positions(branch: list[Stage]) -> _Part:
     part, size = _Part(), 1
     for stage in branch:
         if isinstance(stage, Take) and stage.count >= 0:
