@@ -30,7 +30,7 @@ def beside(name, suffix):
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_recorded_program_agrees(name):
     source, real = RECORDED[name]
-    assert agrees(source, run(source), real)
+    assert agrees(source, run(source, record=True), real)
 
 
 def test_every_preset_and_case_is_recorded_as_it_stands():

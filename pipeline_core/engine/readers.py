@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 class Format(Built):
     """How a reader cuts a file into records. By itself, `TFRecordReader`."""
 
+    DATASET: ClassVar[str] = "TFRecordDataset"  # The dataset that reads this format.
     compression: str = ""
 
     def load(self, files: Files, name: bytes) -> bytes:
@@ -42,6 +43,7 @@ class Format(Built):
 
 @dataclass(frozen=True, eq=False)
 class Lines(Format):
+    DATASET = "TextLineDataset"
     header_lines: int = 0
 
     def first(self, data: bytes) -> int:
@@ -59,6 +61,7 @@ class Lines(Format):
 
 @dataclass(frozen=True, eq=False)
 class FixedLength(Format):
+    DATASET = "FixedLengthRecordDataset"
     size: int = 1
     header: int = 0
     footer: int = 0

@@ -1,5 +1,6 @@
 """Values as text: `str`, `repr` and the three kinds of formatting."""
 
+import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from string import Formatter
@@ -130,7 +131,7 @@ class Fields(Formatter):
                 value = self._attribute(value, step[1:])
             else:
                 key = step[1:-1]
-                value = real(type(value).__getitem__, value, int(key) if key.isdecimal() else key)
+                value = real(operator.getitem, value, int(key) if key.isdecimal() else key)
         return value, first
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:

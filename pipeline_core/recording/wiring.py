@@ -5,11 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 from pipeline_core.engine.data import batches, branches, order, sources, work
-from pipeline_core.engine.data.files import Blocks, FileReader
+from pipeline_core.engine.data.files import FileReader
 from pipeline_core.engine.data.iterators import GetNext
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, Example, Item, Reading, Stage, walk
-from pipeline_core.engine.readers import Format, Lines
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
 from pipeline_core.recording.tape import MAX_SOURCE_TOKENS, Tape
@@ -20,7 +19,6 @@ _MOST_COMPARED = 32
 _MOST_FILES = 12
 _MOST_ORIGINS = 64
 
-_READERS = {Format: "TFRecordDataset", Lines: "TextLineDataset", Blocks: "FixedLengthRecordDataset"}
 _METHODS: dict[type, tuple[PlaceKind, str]] = {
     sources.Generator: ("stage", "from_generator"),
     order.Cache: ("cache", "cache()"),
@@ -43,7 +41,7 @@ def _describe(stage: Stage) -> tuple[PlaceKind, dict[str, str | int]]:
         case sources.Table():
             return "source", {"total": stage.cardinality()}
         case FileReader():
-            return "files", {"op": _READERS[type(stage.format)]}
+            return "files", {"op": stage.format.DATASET}
         case Shuffle():
             return "buffer", {"op": f"shuffle({stage.buffer_size})", "capacity": stage.buffer_size}
         case batches.Batch():

@@ -18,7 +18,7 @@ _HANDLERS = ("strict", "ignore", "replace")
 
 def check_codec(encoding: Any = None, errors: Any = None) -> None:
     """Naming any other codec would import a module."""
-    if encoding is not None and str.lower(encoding).replace("_", "-") not in _CODECS.split():
+    if encoding is not None and real(str.lower, encoding).replace("_", "-") not in _CODECS.split():
         raise Unsupported(f"the encoding {encoding}")
     if errors is not None and errors not in _HANDLERS:
         raise Unsupported("this way of handling encoding errors")

@@ -25,6 +25,7 @@ from pipeline_core.tf.tensor import convert, known
 class _Records(Lines):
     """Refuses the files in which TensorFlow's records are not simply the lines."""
 
+    DATASET = "CsvDataset"
     delimiter: bytes = b","
 
     def first(self, data: bytes) -> int:

@@ -1,5 +1,6 @@
 """Runs a function given to a dataset once, on symbolic tensors, and keeps the graph."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -37,6 +38,15 @@ def _scope() -> Iterator[Notes]:
             outer.borrowed += notes.borrowed
 
 
+def _check_fit(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    """A function of TensorFlow's, as in `map(tf.square)`, may take other arguments than ours."""
+    if inspect.isfunction(function) or inspect.ismethod(function):
+        try:
+            inspect.signature(function).bind(*arguments)
+        except TypeError:
+            raise Unsupported(f"{function.__name__} on {len(arguments)} components") from None
+
+
 def trace(function: Callable[..., Any], form: Form) -> Traced:
     if not callable(function):
         raise Unsupported("a value where a dataset needs a function; do not call it yourself")
@@ -49,7 +59,9 @@ def trace(function: Callable[..., Any], form: Form) -> Traced:
                 leaf.label = f"args_{index}:0"
         element = form.pack(leaves)
         # A namedtuple is one argument.
-        result = function(*element) if type(element) is tuple else function(element)
+        arguments = element if type(element) is tuple else (element,)
+        _check_fit(function, arguments)
+        result = function(*arguments)
         made, tensors = components(tuple(result) if isinstance(result, list | range) else result)
         results = tuple(tensor.output for tensor in tensors)
     order = _in_order(argument, [*notes.callbacks, *(node for node, _ in results)])
