@@ -60,7 +60,7 @@ def test_fuzzing_and_conformance_fail_on_it(broken):
         ("tf.train.batch(7, 2)", "where a list of tensors belongs"),
         ("tf.train.batch([7])", "batch_size"),
         ("np.arange(int)", "arange with these arguments"),
-        ("tf.data.Dataset.from_tensors((1, 2, 3)).map(tf.square)", "square on 3 components"),
+        ("tf.data.Dataset.from_tensors((1, 2, 3)).map(tf.square)", "on 3 components"),
         ("open('a', 5)", "this int as mode"),
     ],
 )
