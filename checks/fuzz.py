@@ -23,20 +23,20 @@ import click
 
 from checks import corpus
 from pipeline_core import run
-from pipeline_core.analysis.feature_choice import label_names
-from pipeline_core.analysis.inspection import inspect
-from pipeline_core.analysis.labelling import labelling
-from pipeline_core.analysis.mixing import overview
-from pipeline_core.analysis.parsing_spec import parsing_program
 from pipeline_core.engine.messages import message_class
-from pipeline_core.engine.records import frame
-from pipeline_core.export import inspection
-from pipeline_core.export.payload import payload
+from pipeline_core.engine.tfrecord_format import frame
 from pipeline_core.lessons import mixing, playground
 from pipeline_core.lessons.links import LESSONS, parse_view
 from pipeline_core.lessons.settings import LANG, Number
 from pipeline_core.lessons.uploads import Upload, Uploads
 from pipeline_core.lessons.view import View
+from pipeline_core.mixing.labelling import labelling
+from pipeline_core.mixing.score import overview
+from pipeline_core.player.payload import payload
+from pipeline_core.records import wording as inspection
+from pipeline_core.records.feature_choice import label_names
+from pipeline_core.records.inspection import inspect
+from pipeline_core.records.parsing_spec import parsing_program
 from pipeline_core.text import BadInput, Text
 
 _VALUES = "0|-1|2|10**9|2**64|0.5|True|None|''|'a'|b''|[]|[[]]|()|{}|{1}|range(3)|len|int|..."

@@ -6,9 +6,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from checks.reference import ask
-from pipeline_core.analysis.explain import explain
 from pipeline_core.lessons import mixing
-from pipeline_core.program.run import Program
+from pipeline_core.search.explain import explain
+from pipeline_core.simulation import Program
 
 _SECONDS = 5
 MAX_UNDECIDED = 0.05  # Of the distinct outputs. Deciding nothing must not pass.

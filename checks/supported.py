@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from pipeline_core.engine import messages
-from pipeline_core.program.attributes import _ALLOWED
-from pipeline_core.program.library import BUILTINS, MODULES, load_module
+from pipeline_core.interpreter.attributes import _ALLOWED
+from pipeline_core.interpreter.library import BUILTINS, MODULES, load_module
 from pipeline_core.tf.base import Exposed, Module
-from pipeline_core.tf.messages import METHODS
+from pipeline_core.tf.io.messages import METHODS
 from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
 
 PAGE = Path(__file__).parent.parent / "docs" / "supported.md"

@@ -5,14 +5,16 @@ import re
 from streamlit import config
 
 from pipeline_core import workers
-from pipeline_core.analysis import explain, inspection, mixing, outcomes, record_stream, steering
 from pipeline_core.engine import limits, threads
 from pipeline_core.export import raster
+from pipeline_core.interpreter import fragments, notebooks
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.mixing import MAX_SHARDS
+from pipeline_core.mixing import score as mixing
 from pipeline_core.paths import ROOT
-from pipeline_core.program import fragments, notebooks
 from pipeline_core.recording import tape
+from pipeline_core.records import inspection, record_stream
+from pipeline_core.search import explain, outcomes, steering
 from pipeline_core.ui import long_values, uploads
 
 MB, GB, MILLION = 2**20, 2**30, 10**6

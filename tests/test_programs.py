@@ -8,10 +8,10 @@ from checks import corpus, recordings
 from checks.agreement import agrees
 from checks.conformance import RECORDINGS
 from pipeline_core import run
-from pipeline_core.analysis.explain import explain
-from pipeline_core.analysis.outcomes import outcomes
-from pipeline_core.export.diagnosis import notes
-from pipeline_core.program.run import Program
+from pipeline_core.diagnosis.notes import notes
+from pipeline_core.search.explain import explain
+from pipeline_core.search.outcomes import outcomes
+from pipeline_core.simulation import Program
 from pipeline_core.text import Text
 
 UNHURRIED = 600

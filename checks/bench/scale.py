@@ -11,9 +11,9 @@ from random import Random
 from checks.app import BATCHSCOPE
 from checks.bench.commands import cost
 from checks.bench.figure import Figure
-from pipeline_core.analysis.orders import shuffle_order
 from pipeline_core.engine.messages import message_class
-from pipeline_core.engine.records import frame
+from pipeline_core.engine.tfrecord_format import frame
+from pipeline_core.mixing.orders import shuffle_order
 
 IMAGENET = 1_281_167
 # The best of several batch sizes, with autotuning and the default rewrites off.

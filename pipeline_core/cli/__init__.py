@@ -13,12 +13,13 @@ from pipeline_core.cli import common, exports, records, searches
 from pipeline_core.cli.source import takes_source
 from pipeline_core.engine.chance import SCHEDULERS
 from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.interpreter.notebooks import place_in_cell
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
-from pipeline_core.program.notebooks import place_in_cell
-from pipeline_core.program.run import Run, run
+from pipeline_core.result import Run
+from pipeline_core.simulation import run
 from pipeline_core.text import Text
 
 _EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4, "internal_error": 70}
@@ -123,7 +124,7 @@ def run_command(view: View, as_json: bool, **flags: Any) -> None:
 
 
 def _report(link: Link, result: Run) -> None:
-    from pipeline_core.export import diagnosis
+    from pipeline_core.diagnosis import notes as diagnosis
     from pipeline_core.picture import waiting
 
     text, lines = Text("en"), list[str]()

@@ -17,8 +17,8 @@ from pipeline_core.text import Text
 @common.as_json
 def inspect(file: Path, every: bool, as_json: bool) -> None:
     """Describe a TFRecord FILE. Exits with 1 if it is damaged."""
-    from pipeline_core.analysis import inspection, parsing_spec
-    from pipeline_core.export import inspection as words
+    from pipeline_core.records import inspection, parsing_spec
+    from pipeline_core.records import wording as words
 
     try:
         with file.open("rb") as stream, common.progress_on_stderr("Reading") as progress:

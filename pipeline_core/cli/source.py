@@ -11,11 +11,11 @@ import click
 
 from pipeline_core.cli.common import usage
 from pipeline_core.engine.limits import MAX_GIVEN, MAX_SOURCE
+from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK, program_in
 from pipeline_core.lessons import playground
 from pipeline_core.lessons.links import lesson_of, parse_view
 from pipeline_core.lessons.uploads import Upload, Uploads
 from pipeline_core.lessons.view import View
-from pipeline_core.program.notebooks import MAX_NOTEBOOK, program_in
 from pipeline_core.text import Text
 
 

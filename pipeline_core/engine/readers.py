@@ -11,7 +11,7 @@ from pipeline_core.engine.errors import OutOfRangeError
 from pipeline_core.engine.graph import Built, Op
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Take
-from pipeline_core.engine.records import contents, inflate, read_record
+from pipeline_core.engine.tfrecord_format import contents, inflate, read_record
 from pipeline_core.engine.values import Element, Value, stack, string
 
 if TYPE_CHECKING:

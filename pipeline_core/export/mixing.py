@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from pipeline_core.analysis.mixing import GRID, GROUPS, Mix, Overview, Sweep, overview
 from pipeline_core.export.sheet import Sheet, wrap
 from pipeline_core.lessons.mixing import Subject, described
 from pipeline_core.lessons.view import View
+from pipeline_core.mixing.score import GRID, GROUPS, Mix, Overview, Sweep, overview
 from pipeline_core.picture import svg
 from pipeline_core.picture.scene import Phrase
 from pipeline_core.picture.svg import Point, Size

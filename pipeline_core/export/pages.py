@@ -10,12 +10,12 @@ from string import Template
 from markdown_it import MarkdownIt
 
 from pipeline_core.export import fonts
-from pipeline_core.export.payload import payload, player_script, player_styles
 from pipeline_core.lessons.examples import EXAMPLES
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
+from pipeline_core.player.payload import payload, player_script, player_styles
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text
 

@@ -3,13 +3,13 @@
 import math
 from itertools import pairwise
 
-from pipeline_core.export import diagnosis
+from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.export.sheet import Sheet, wrap
-from pipeline_core.export.showing import compared, showing
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import svg
 from pipeline_core.picture.scene import HIDDEN, Key, Phrase, Sprite
 from pipeline_core.picture.svg import Point
+from pipeline_core.player.rendered_run import compared, showing
 from pipeline_core.text import Text
 
 _NARROWEST = 760

@@ -8,7 +8,7 @@ from pipeline_core.lessons import batch, batch_join, shuffle, stage_order, tfrec
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import deliveries, ended
-from pipeline_core.program.run import Run
+from pipeline_core.result import Run
 
 
 def values(printed: str) -> list[str]:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from pipeline_core.lessons.settings import Setting, Values
-from pipeline_core.program.run import Program, Run, run
+from pipeline_core.result import Run
+from pipeline_core.simulation import Program, run
 
 if TYPE_CHECKING:
     from pipeline_core.lessons.uploads import Uploads

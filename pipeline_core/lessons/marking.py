@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pipeline_core.analysis.predictions import Followed, follow
-from pipeline_core.analysis.search import UNFINISHED
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.questions import Question, delivered
 from pipeline_core.lessons.searching import GLANCE, any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.story import Story
 from pipeline_core.progress import Progress, silent
+from pipeline_core.search.predictions import Followed, follow
+from pipeline_core.search.schedules import UNFINISHED
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from pipeline_core.analysis.labelling import Labelling
-from pipeline_core.analysis.mixing import MAX_CLASSES, MAX_EXAMPLES, Data, Pipeline, even_shards
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.settings import UPLOAD, Choice, Flag, Number, Values, Words
 from pipeline_core.lessons.uploads import Uploads
+from pipeline_core.mixing.labelling import Labelling
+from pipeline_core.mixing.score import MAX_CLASSES, MAX_EXAMPLES, Data, Pipeline, even_shards
 
 MAX_SHARDS = 10_000
 

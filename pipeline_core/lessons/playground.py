@@ -9,11 +9,11 @@ from typing import Any
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.limits import MAX_SOURCE
+from pipeline_core.interpreter.fragments import check_values
+from pipeline_core.interpreter.notebooks import program_in
 from pipeline_core.lessons import samples
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import UPLOAD, Flag, Setting, Values, chance
-from pipeline_core.program.fragments import check_values
-from pipeline_core.program.notebooks import program_in
 from pipeline_core.text import BadInput, Text
 
 _PACKED = "z1-"

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from pipeline_core.analysis.predictions import Arrival, arrivals, name_of
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.searching import any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import ended
+from pipeline_core.search.predictions import Arrival, arrivals, name_of
 
 Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
 ENDINGS = ("finishes", "runs_out", "hangs", "fails")

@@ -1,7 +1,7 @@
 """Programs and records to begin with in the playground."""
 
 from pipeline_core.engine.messages import message_class
-from pipeline_core.engine.records import frame
+from pipeline_core.engine.tfrecord_format import frame
 from pipeline_core.lessons import snippets
 
 MIXED_UP = "MIXED UP"

@@ -1,8 +1,8 @@
 """The searches that a page offers for a link. Each takes `progress`, and runs in a worker."""
 
-from pipeline_core.analysis import explain, outcomes, steering
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.progress import Progress, silent
+from pipeline_core.search import explain, outcomes, steering
 
 GLANCE, SECONDS = 8, 20  # The budgets of a badge, and of a search that was asked for.
 SEEDS = 400

@@ -1,10 +1,10 @@
 """The same records through `TFRecordDataset` and through queues."""
 
-from pipeline_core.analysis.feature_choice import most_telling
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.settings import UPLOAD, Flag, Number, Values, chance, seed
 from pipeline_core.lessons.uploads import Uploads
+from pipeline_core.records.feature_choice import most_telling
 
 
 def _own_records(uploads: Uploads) -> tuple[str, str]:

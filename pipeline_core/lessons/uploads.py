@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline_core.analysis.inspection import Inspection
+from pipeline_core.records.inspection import Inspection
 
 
 class Upload(NamedTuple):

@@ -7,8 +7,8 @@ from pipeline_core.picture import svg
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings
-from pipeline_core.recording.trace import Trace
 from pipeline_core.text import Text
+from pipeline_core.trace.trace import Trace
 
 _MOST = 48  # Batches drawn of one output.
 _GAP, _RING, _LINE = 14, 4, 24

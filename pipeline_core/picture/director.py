@@ -13,8 +13,8 @@ from pipeline_core.picture.scenery import Scenery
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings, words
-from pipeline_core.recording.trace import Choice, Holder, Step, Trace
 from pipeline_core.text import Text
+from pipeline_core.trace.trace import Choice, Holder, Step, Trace
 
 _FRAMES, _EXAMPLES = 2, 5
 _ALARMS = (

@@ -8,8 +8,8 @@ from pipeline_core.picture.panels import MARKS
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import Drawings
-from pipeline_core.recording.trace import Trace
 from pipeline_core.text import Text
+from pipeline_core.trace.trace import Trace
 
 _ARROW = 56
 

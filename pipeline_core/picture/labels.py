@@ -4,8 +4,8 @@ from functools import cache
 
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.tokens import Drawings
-from pipeline_core.recording.trace import State
 from pipeline_core.text import Text
+from pipeline_core.trace.trace import State
 
 _MOST_SPECS, _LONGEST = 4, 34
 

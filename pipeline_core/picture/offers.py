@@ -7,7 +7,7 @@ from pipeline_core.picture.panels import Box
 from pipeline_core.picture.scene import Key, Offer, Option
 from pipeline_core.picture.story import Seating
 from pipeline_core.picture.tokens import words
-from pipeline_core.recording.trace import Choice
+from pipeline_core.trace.trace import Choice
 
 
 def threads(choice: Choice, labels: Labels, seating: Seating, boxes: Mapping[str, Box]) -> Offer:

@@ -6,7 +6,7 @@ from pipeline_core.picture.grid import CELL, Grid, Item, flow, grid
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.story import stretch
 from pipeline_core.picture.svg import ZERO, Point, Size, text_width
-from pipeline_core.recording.trace import State
+from pipeline_core.trace.trace import State
 
 PAD = 7
 ROW = CELL.h + 2 * PAD

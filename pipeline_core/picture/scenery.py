@@ -12,7 +12,7 @@ from pipeline_core.picture.story import Seating
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import empty_seats
 from pipeline_core.picture.tracks import SPEC_LINE, Wire
-from pipeline_core.recording.trace import Holder
+from pipeline_core.trace.trace import Holder
 
 WIRES, BOXES, LABELS = 0, 1, 9
 

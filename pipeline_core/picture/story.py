@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from pipeline_core.recording.trace import Holder, Move, Origin, State, Step, Trace
+from pipeline_core.trace.trace import Holder, Move, Origin, State, Step, Trace
 
 COLOURS = 7
 _FLOWING = ("fifo", "padding", "names", "producer")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.tokens import lines
-from pipeline_core.recording.trace import Token, Trace
+from pipeline_core.trace.trace import Token, Trace
 
 
 class Delivery(NamedTuple):

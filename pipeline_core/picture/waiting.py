@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pipeline_core.engine.waits import Wait
 from pipeline_core.picture import svg
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.recording.trace import State, Trace
 from pipeline_core.text import Text
+from pipeline_core.trace.trace import State, Trace
 
 _MOST_ROWS = 8
 _CARD, _PITCH, _PAD = 44, 54, 10

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.story import Story
-from pipeline_core.recording.trace import Step
+from pipeline_core.trace.trace import Step
 
 _OPENINGS = ("opened", "reopened", "opened_unnamed", "reopened_unnamed")
 

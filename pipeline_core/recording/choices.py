@@ -7,7 +7,7 @@ from pipeline_core.engine.data.stage import Item
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.waits import thread_name
 from pipeline_core.recording.tape import Tape
-from pipeline_core.recording.trace import Choice, Holder
+from pipeline_core.trace.trace import Choice, Holder
 
 _MOST_OFFERED = 100
 

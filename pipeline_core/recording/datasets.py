@@ -2,21 +2,21 @@
 
 import io
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from pipeline_core.engine.data import order
 from pipeline_core.engine.data.batches import Batch, Window
 from pipeline_core.engine.data.files import FileReader
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.splits import shuffle_before_split
-from pipeline_core.engine.data.stage import Item, Reading, Stage, walk
+from pipeline_core.engine.data.stage import Example, Item, Reading, Stage, walk
 from pipeline_core.engine.data.work import Prefetch
 from pipeline_core.engine.errors import OutOfRangeError
 from pipeline_core.engine.readers import Format
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
-from pipeline_core.recording.leak_marks import Arrival
-from pipeline_core.recording.trace import Facts, Origin, Token
 from pipeline_core.recording.wiring import Wiring
+from pipeline_core.trace.trace import Facts, Origin, Token
 
 _MOST_SLOTS = 64  # A larger batch shows no more empty slots than there is data.
 _REJECTIONS = {
@@ -26,6 +26,15 @@ _REJECTIONS = {
     order.Unique: "unique",
     Window: "window",
 }
+
+
+class Arrival(NamedTuple):
+    """A token that reached the program, and the examples that it was made from."""
+
+    step: int
+    reading: Reading
+    token: int
+    examples: frozenset[Example]
 
 
 class DatasetRecorder(Wiring):

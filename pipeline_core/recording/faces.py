@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from pipeline_core.engine import messages
 from pipeline_core.engine.values import Array, Element
-from pipeline_core.recording.trace import Part
+from pipeline_core.trace.trace import Part
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 14
 _IDENTIFYING = [re.compile(rf"(^|[/_])({end})$") for end in ("id|index", "(file)?name", "label")]

@@ -15,7 +15,7 @@ from pipeline_core.engine.values import Element, Value, row
 from pipeline_core.engine.waits import queue_name, thread_name, worker_name
 from pipeline_core.engine.world import World
 from pipeline_core.recording.tape import MAX_SOURCE_TOKENS, Tape
-from pipeline_core.recording.trace import Facts, Move, Origin, Token
+from pipeline_core.trace.trace import Facts, Move, Origin, Token
 
 _MOST_FILES = 24  # Drawn before any is opened.
 

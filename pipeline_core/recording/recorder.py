@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import repeat
 
 from pipeline_core.engine.chance import MAIN
-from pipeline_core.engine.data.leaks import leaks
 from pipeline_core.engine.errors import UNFINISHED, Hang
 from pipeline_core.engine.graph import Node, operations
 from pipeline_core.engine.queue_ops import QueueOp
@@ -13,10 +12,9 @@ from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.waits import first_fault, waits
 from pipeline_core.recording.choices import ChoiceRecorder
 from pipeline_core.recording.datasets import DatasetRecorder
-from pipeline_core.recording.leak_marks import mark_leaks
 from pipeline_core.recording.regrouping import RegroupingRecorder
 from pipeline_core.recording.threaded import ThreadedRecorder
-from pipeline_core.recording.trace import Step, Trace
+from pipeline_core.trace.trace import Step, Trace
 
 
 class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder, ChoiceRecorder):
@@ -55,5 +53,4 @@ class Recorder(ThreadedRecorder, DatasetRecorder, RegroupingRecorder, ChoiceReco
         steps[-1].fault = first_fault(self.world)
         self.trace.choices = {i: c for i, c in self.trace.choices.items() if i < len(steps) - 1}
         self.count_sources()
-        mark_leaks(steps, self.arrivals, leaks(self.world.readings, self.names))
         return self.trace

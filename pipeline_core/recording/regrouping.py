@@ -7,8 +7,8 @@ from pipeline_core.engine.data.batches import Window
 from pipeline_core.engine.data.branches import FlatMap, Zip
 from pipeline_core.engine.data.stage import Item, Stage
 from pipeline_core.engine.values import slices
-from pipeline_core.recording.trace import Facts, Token
 from pipeline_core.recording.wiring import Wiring
+from pipeline_core.trace.trace import Facts, Token
 
 _MOST_PIECES = 200
 

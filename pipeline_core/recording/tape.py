@@ -9,11 +9,11 @@ from itertools import islice
 from pipeline_core.engine.data.stage import Stage
 from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.observer import Observer
-from pipeline_core.engine.records import records as read_records
+from pipeline_core.engine.tfrecord_format import records as read_records
 from pipeline_core.engine.values import Array, Element, Value, string
 from pipeline_core.engine.world import World
 from pipeline_core.recording import faces
-from pipeline_core.recording.trace import (
+from pipeline_core.trace.trace import (
     Facts,
     Holder,
     Move,

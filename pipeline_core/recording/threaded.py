@@ -15,7 +15,7 @@ from pipeline_core.engine.world import World
 from pipeline_core.recording import faces
 from pipeline_core.recording.queue_places import QueuePlaces
 from pipeline_core.recording.tape import marked, token_of
-from pipeline_core.recording.trace import Facts, Holder, Origin, Token
+from pipeline_core.trace.trace import Facts, Holder, Origin, Token
 
 _MOST_AT_ONCE = 5000  # Elements of one enqueue.
 

@@ -12,7 +12,7 @@ from pipeline_core.engine.data.stage import AUTOTUNE, Example, Item, Reading, St
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
 from pipeline_core.recording.tape import MAX_SOURCE_TOKENS, Tape
-from pipeline_core.recording.trace import Facts, Holder, Origin, PlaceKind
+from pipeline_core.trace.trace import Facts, Holder, Origin, PlaceKind
 
 _MOST_PLACES = 50
 _MOST_COMPARED = 32

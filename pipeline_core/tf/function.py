@@ -9,12 +9,12 @@ import numpy as np
 from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export
 from pipeline_core.tf.data.recipe import Form
 from pipeline_core.tf.data.tracing import trace
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensor import Spec, Tensor, apply_many, convert
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.tensor import Spec, Tensor, apply_many, convert
 
 
 @dataclass(frozen=True)

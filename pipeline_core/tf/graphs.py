@@ -6,10 +6,10 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Node, Pure
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
-from pipeline_core.tf.tensor import Operation, Tensor
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.tensor import Operation, Tensor
 
 
 class Block(Exposed):

@@ -16,12 +16,12 @@ from pipeline_core.engine.errors import OpError, Unsupported
 from pipeline_core.engine.graph import Built, Evaluation, Node, Site, one_at_a_time, operations
 from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
+from pipeline_core.engine.races import unordered
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import Session as SessionState
 from pipeline_core.engine.world import World
 from pipeline_core.tf.base import Exposed, export, failure, integer
-from pipeline_core.tf.races import unordered
 
 if TYPE_CHECKING:
     from pipeline_core.tf.session import Session

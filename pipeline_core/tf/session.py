@@ -11,16 +11,16 @@ from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported
 from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstream
 from pipeline_core.engine.queue_ops import Enqueue
 from pipeline_core.engine.values import Element, Value, fits
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
 from pipeline_core.tf.data.iterators import GraphIterator
 from pipeline_core.tf.data.recipe import Recipe
-from pipeline_core.tf.dtypes import STRING, leaves, to_array
 from pipeline_core.tf.graphs import Block, Graph, get_default_graph
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.sharing import SharedArrays
-from pipeline_core.tf.sparse import Rows
-from pipeline_core.tf.tensor import EagerTensor, Operation, Tensor, to_numpy
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import STRING, leaves, to_array
+from pipeline_core.tf.tensors.sparse import Rows
+from pipeline_core.tf.tensors.tensor import EagerTensor, Operation, Tensor, to_numpy
 
 _SHORTEST_TIMEOUT = 100  # Milliseconds. A shorter one may also end a request that can be served.
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure, integer
 from pipeline_core.tf.graphs import control_dependencies, group
-from pipeline_core.tf.ops import identity
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.strings import characters
-from pipeline_core.tf.tensor import Operation, Tensor
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.ops import identity
+from pipeline_core.tf.tensors.strings import characters
+from pipeline_core.tf.tensors.tensor import Operation, Tensor
 
 export("__version__ version.VERSION", v1="VERSION")("2.22.0")
 export("Tensor")(Tensor)

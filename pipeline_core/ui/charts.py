@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import altair as alt
 
-from pipeline_core.analysis.outcomes import Sample
-from pipeline_core.export.verdicts import one_line
 from pipeline_core.lessons import comparisons
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import asset
@@ -15,6 +13,8 @@ from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import Delivery, deliveries, timeline
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.search.outcomes import Sample
+from pipeline_core.search.wording import one_line
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec
 

@@ -11,7 +11,7 @@ from pipeline_core import workers
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
-from pipeline_core.program.run import Misfit
+from pipeline_core.simulation import Misfit
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, player, quiz, races, uploads
 

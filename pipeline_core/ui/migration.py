@@ -5,7 +5,7 @@ from functools import cache
 import streamlit as st
 
 from pipeline_core.lessons.tfrecord import WAYS
-from pipeline_core.program.run import run
+from pipeline_core.simulation import run
 from pipeline_core.text import Text
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.analysis import mixing
-from pipeline_core.analysis.feature_choice import label_names
-from pipeline_core.analysis.labelling import labelling
 from pipeline_core.export import mixing as words
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.mixing import LESSON, Subject, described, uploaded
+from pipeline_core.mixing import score as mixing
+from pipeline_core.mixing.labelling import labelling
+from pipeline_core.records.feature_choice import label_names
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, uploads
 from pipeline_core.ui import mixing_charts as charts

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.export.payload import payload, player_script, player_styles
 from pipeline_core.lessons import playground, searching
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
+from pipeline_core.player.payload import payload, player_script, player_styles
 from pipeline_core.ui import address, downloads, jobs, long_values
 
 _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.

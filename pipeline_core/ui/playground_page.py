@@ -7,13 +7,13 @@ import streamlit as st
 
 from pipeline_core import workers
 from pipeline_core.engine.limits import MAX_SOURCE
+from pipeline_core.interpreter.fragments import check_values
+from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK
 from pipeline_core.lessons import samples
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.playground import LESSON, assignments, with_program, with_samples
 from pipeline_core.paths import asset
-from pipeline_core.program.fragments import check_values
-from pipeline_core.program.notebooks import MAX_NOTEBOOK
 from pipeline_core.text import BadInput, Text
 from pipeline_core.ui import address, controls, lesson_page, long_values, player, uploads
 

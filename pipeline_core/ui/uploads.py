@@ -8,13 +8,13 @@ from functools import partial
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.analysis.inspection import inspect
-from pipeline_core.analysis.parsing_spec import parsing_program
-from pipeline_core.analysis.record_stream import MAX_UPLOAD_INFLATED
-from pipeline_core.export import inspection as words
 from pipeline_core.lessons import playground
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.uploads import Upload, Uploads
+from pipeline_core.records import wording as words
+from pipeline_core.records.inspection import inspect
+from pipeline_core.records.parsing_spec import parsing_program
+from pipeline_core.records.record_stream import MAX_UPLOAD_INFLATED
 from pipeline_core.text import BadInput, Text
 from pipeline_core.ui import address, jobs
 

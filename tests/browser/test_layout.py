@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline_core.export.payload import payload
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.view import View
+from pipeline_core.player.payload import payload
 from pipeline_core.text import LANGUAGES
 from tests.support.links import PRESETS, extremes
 

@@ -8,7 +8,7 @@ from pipeline_core.engine.chance import Uniform
 from pipeline_core.engine.waits import first_fault, waits
 from pipeline_core.engine.world import World
 from pipeline_core.picture.director import direct
-from pipeline_core.program.run import run_in
+from pipeline_core.simulation import run_in
 from pipeline_core.text import Text
 
 GRAPH = "import tensorflow.compat.v1 as tf; tf.disable_v2_behavior(); sess = tf.Session()\n"

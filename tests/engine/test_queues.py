@@ -15,7 +15,7 @@ from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
 from pipeline_core.engine.values import Value
 from pipeline_core.engine.world import World
-from pipeline_core.program.run import run_in
+from pipeline_core.simulation import run_in
 
 GRAPH = "import tensorflow.compat.v1 as tf\ntf.disable_v2_behavior()\n"
 DRAIN = """

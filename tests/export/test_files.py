@@ -11,10 +11,10 @@ from PIL import Image, ImageChops
 from pipeline_core.export import fonts, pages
 from pipeline_core.export.files import export, export_four_ways, write
 from pipeline_core.export.sheet import wrap
-from pipeline_core.export.showing import compared
 from pipeline_core.lessons.links import parse_view
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.scene import Phrase
+from pipeline_core.player.rendered_run import compared
 from pipeline_core.progress import silent
 from pipeline_core.text import LANGUAGES, catalogue
 from tests.support.links import PRESETS

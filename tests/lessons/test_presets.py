@@ -8,7 +8,7 @@ import pytest
 from pipeline_core.lessons.examples import ERRATA, EXAMPLES, values
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.tfrecord import WAYS
-from pipeline_core.program.run import run
+from pipeline_core.simulation import run
 
 
 def result(route, preset):

@@ -8,7 +8,7 @@ import pytest
 
 from checks.pipelines import GENERATORS
 from pipeline_core import run
-from pipeline_core.export import diagnosis
+from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import playground, snippets
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.picture.labels import Labels

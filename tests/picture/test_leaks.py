@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from pipeline_core.export import diagnosis
+from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.stage_order import LESSON, STAGES
 from pipeline_core.picture.director import direct

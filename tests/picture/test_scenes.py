@@ -4,7 +4,7 @@ from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.picture.director import direct
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import deliveries, timeline
-from pipeline_core.program.run import run
+from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import PRESETS, extremes
 

@@ -2,10 +2,10 @@
 
 import io
 
-from pipeline_core.analysis.inspection import inspect
 from pipeline_core.engine.messages import message_class
-from pipeline_core.engine.records import frame
+from pipeline_core.engine.tfrecord_format import frame
 from pipeline_core.lessons.uploads import Upload, Uploads
+from pipeline_core.records.inspection import inspect
 
 KINDS = {int: "int64_list", float: "float_list", bytes: "bytes_list"}
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from types import SimpleNamespace
 
-from pipeline_core.program.run import Run
+from pipeline_core.result import Run
 
 
 @dataclass

@@ -3,7 +3,8 @@
 import pytest
 
 from pipeline_core import run
-from pipeline_core.engine import limits, records
+from pipeline_core.engine import limits
+from pipeline_core.engine import tfrecord_format as records
 from pipeline_core.engine.errors import DataLossError, Limit, NotFoundError
 from pipeline_core.engine.files import Files
 

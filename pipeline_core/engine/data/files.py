@@ -10,7 +10,7 @@ from pipeline_core.engine.data.stage import Context, Cursor, Item, Stage, requir
 from pipeline_core.engine.errors import OpError, Unsupported
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.readers import FixedLength, Format
-from pipeline_core.engine.records import contents, inflate
+from pipeline_core.engine.tfrecord_format import contents, inflate
 from pipeline_core.engine.values import Value, string
 
 

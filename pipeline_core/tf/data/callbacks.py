@@ -16,13 +16,13 @@ from pipeline_core.engine.errors import (
     Unsupported,
 )
 from pipeline_core.engine.values import Array, fits
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.recipe import Form
-from pipeline_core.tf.dtypes import STRING, DType, as_dtype, to_array
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.sharing import SharedArrays
-from pipeline_core.tf.tensor import EagerTensor, Tensor, convert, known, outputs, to_numpy
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import STRING, DType, as_dtype, to_array
+from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor, convert, known, outputs, to_numpy
 
 
 def note_python(function: object) -> bool:

@@ -12,13 +12,13 @@ import numpy as np
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.readers import Lines
 from pipeline_core.tf.base import export, flag
+from pipeline_core.tf.data.dataset import Dataset
 from pipeline_core.tf.data.readers import reader_dataset
 from pipeline_core.tf.data.sources import from_tensor_slices
-from pipeline_core.tf.dataset import Dataset
-from pipeline_core.tf.decoding import csv_fields, decode_csv
-from pipeline_core.tf.dtypes import STRING, DType
+from pipeline_core.tf.io.decoding import csv_fields, decode_csv
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensor import convert, known
+from pipeline_core.tf.tensors.dtypes import STRING, DType
+from pipeline_core.tf.tensors.tensor import convert, known
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Site
 from pipeline_core.tf.base import export, failure, integer, refuse, truth
+from pipeline_core.tf.data.dataset import Dataset, shuffle_seeds
 from pipeline_core.tf.data.recipe import amount, int64, static
-from pipeline_core.tf.dataset import Dataset, shuffle_seeds
 from pipeline_core.tf.runtime import current
 
 Transformation = Callable[[Dataset], Dataset]

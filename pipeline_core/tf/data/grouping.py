@@ -12,12 +12,12 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.tf.base import failure, flag, integer, refuse, truth
 from pipeline_core.tf.data.recipe import Form, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace
-from pipeline_core.tf.dtypes import INT32, INT64
-from pipeline_core.tf.shapes import TensorShape
-from pipeline_core.tf.tensor import Tensor, apply, convert
+from pipeline_core.tf.tensors.dtypes import INT32, INT64
+from pipeline_core.tf.tensors.shapes import TensorShape
+from pipeline_core.tf.tensors.tensor import Tensor, apply, convert
 
 if TYPE_CHECKING:
-    from pipeline_core.tf.dataset import Dataset
+    from pipeline_core.tf.data.dataset import Dataset
 
 _KEY = Form(None, ((INT64, ()),))
 

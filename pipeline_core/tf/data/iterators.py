@@ -20,13 +20,13 @@ from pipeline_core.engine.data.stage import boxed
 from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure, upstream
 from pipeline_core.engine.values import Array, Shape, Value, fits
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, export, failure, refuse
 from pipeline_core.tf.data.recipe import Form, Recipe
-from pipeline_core.tf.dtypes import STRING, as_dtype
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.shapes import TensorShape, as_shape
-from pipeline_core.tf.tensor import (
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import STRING, as_dtype
+from pipeline_core.tf.tensors.shapes import TensorShape, as_shape
+from pipeline_core.tf.tensors.tensor import (
     EagerTensor,
     Operation,
     Tensor,

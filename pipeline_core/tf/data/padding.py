@@ -6,12 +6,12 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Shape, fits, string
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import failure
 from pipeline_core.tf.data.recipe import Form
-from pipeline_core.tf.dtypes import STRING
-from pipeline_core.tf.shapes import as_shape
-from pipeline_core.tf.tensor import Tensor, known
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import STRING
+from pipeline_core.tf.tensors.shapes import as_shape
+from pipeline_core.tf.tensors.tensor import Tensor, known
 
 
 def padded_shapes(form: Form, shapes: Any) -> tuple[Shape, ...]:

@@ -14,13 +14,13 @@ from pipeline_core.engine.graph import Pure, Site
 from pipeline_core.engine.readers import Format, Lines
 from pipeline_core.engine.values import Array, Element
 from pipeline_core.tf.base import failure, integer, text, truth
+from pipeline_core.tf.data.dataset import Dataset, DatasetV1
 from pipeline_core.tf.data.recipe import Form, amount, int64, make, scalar, static
 from pipeline_core.tf.data.sources import Kind, from_tensor_slices, source
-from pipeline_core.tf.dataset import Dataset, DatasetV1
-from pipeline_core.tf.dtypes import INT64, STRING
-from pipeline_core.tf.gfile import match_all
+from pipeline_core.tf.io.gfile import match_all
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensor import Tensor, apply, apply_many, convert, known, outputs
+from pipeline_core.tf.tensors.dtypes import INT64, STRING
+from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, convert, known, outputs
 
 _STRINGS = Form(None, ((STRING, ()),))
 

@@ -13,15 +13,15 @@ from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.graph import Built, Node, Output, Pure
 from pipeline_core.engine.limits import MAX_STAGES
 from pipeline_core.engine.values import Array, Value
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import Exposed, failure, integer
-from pipeline_core.tf.dtypes import INT64, DType, RowsType
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.shapes import TensorShape, TensorSpec
-from pipeline_core.tf.tensor import EagerTensor, Spec, Tensor, convert, known, outputs
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import INT64, DType, RowsType
+from pipeline_core.tf.tensors.shapes import TensorShape, TensorSpec
+from pipeline_core.tf.tensors.tensor import EagerTensor, Spec, Tensor, convert, known, outputs
 
 if TYPE_CHECKING:
-    from pipeline_core.tf.dataset import Dataset
+    from pipeline_core.tf.data.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Recipe(Exposed):
 
 
 def _nested(form: Form, source: Stage | Output) -> Dataset:
-    from pipeline_core.tf.dataset import Dataset
+    from pipeline_core.tf.data.dataset import Dataset
 
     dataset = Dataset("_VariantDataset", form, source)
     dataset.built = None

@@ -6,15 +6,15 @@ from typing import Any, TypeVar
 
 from pipeline_core.engine.data import branches, sources
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf import nest
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.callbacks import generating, note_python
+from pipeline_core.tf.data.dataset import Dataset, DatasetV1
 from pipeline_core.tf.data.iterators import legacy_form
 from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make, scalar
-from pipeline_core.tf.dataset import Dataset, DatasetV1
-from pipeline_core.tf.dtypes import INT64, as_dtype
-from pipeline_core.tf.shapes import TensorSpec, one_slice
-from pipeline_core.tf.tensor import convert
+from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.dtypes import INT64, as_dtype
+from pipeline_core.tf.tensors.shapes import TensorSpec, one_slice
+from pipeline_core.tf.tensors.tensor import convert
 
 F = TypeVar("F", bound=Callable[..., Dataset])
 Kind = type[Dataset]

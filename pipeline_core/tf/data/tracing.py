@@ -11,9 +11,9 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.tf.base import failure
 from pipeline_core.tf.data.recipe import Form, components
-from pipeline_core.tf.dtypes import BOOL
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
-from pipeline_core.tf.tensor import Spec, Tensor
+from pipeline_core.tf.tensors.dtypes import BOOL
+from pipeline_core.tf.tensors.tensor import Spec, Tensor
 
 
 class Traced(NamedTuple):

@@ -1,1 +1,0 @@
-"""Questions about runs and files: possible outputs, mistakes, mixing at scale, record files."""

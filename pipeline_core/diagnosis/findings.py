@@ -1,0 +1,155 @@
+"""What a run's datasets did that its author may not have meant, as plain data."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from pipeline_core.diagnosis.leaks import Leak, leaks
+from pipeline_core.engine.data.branches import Concatenate, Interleave, Zip
+from pipeline_core.engine.data.files import FileReader
+from pipeline_core.engine.data.order import Cache, Repeat
+from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.data.sources import Table, TensorSlices
+from pipeline_core.engine.data.splits import main_line
+from pipeline_core.engine.data.stage import Example, OneForOne, Reading, Stage, walk
+from pipeline_core.engine.data.work import Map
+from pipeline_core.engine.files import Files
+from pipeline_core.result import Finding
+from pipeline_core.tf.runtime import Runtime
+
+_MOST_DATASETS = 200
+
+
+def findings(runtime: Runtime) -> tuple[Finding, ...]:
+    """The warnings first. Datasets that a loop builds again and again count as one."""
+    groups: dict[Hashable, list[Reading]] = defaultdict(list)
+    for reading in runtime.world.readings:
+        if reading.prints is not None:
+            groups[tuple(map(_signature, walk(reading.dataset)))].append(reading)
+    datasets = list(groups.values())[:_MOST_DATASETS]
+    found: dict[Hashable, Finding] = {}
+    for finding in (
+        *map(_leak, leaks(runtime.world.readings, runtime.world.names)),
+        *(warning for loops in datasets for warning in (*_unpaired(loops), *_frozen(loops))),
+    ):
+        found.setdefault((finding.kind, finding.lines), finding)
+    return (*found.values(), *(_tally(loops, runtime.world.files) for loops in datasets))
+
+
+def _signature(stage: Stage) -> tuple[object, ...]:
+    sizes = [v for k, v in vars(stage).items() if isinstance(v, int) and k not in ("use", "call")]
+    return type(stage), stage.site.line if stage.inputs else stage.site, tuple(sizes)
+
+
+def _leak(leak: Leak) -> Finding:
+    lines = sorted(part[0].dataset.site.line for part in leak.parts)
+    counts = {"examples": len(leak.examples)}
+    return Finding("leak", (leak.stage.site.line, *lines), counts, leak.cause)
+
+
+def _unpaired(loops: list[Reading]) -> Iterator[Finding]:
+    pairs = Counter[int]()
+    for reading in loops:
+        pairs.update(reading.unpaired)
+    for stage in walk(loops[0].dataset):
+        if not pairs[stage.site.number]:
+            continue
+        for a, b in combinations(map(main_line, stage.inputs), 2):
+            shuffles = [s for s in (*a, *b) if isinstance(s, Shuffle)]
+            if shuffles and _lined_up(a, b) and not _same_elements(a, b):
+                counts = {"pairs": pairs[stage.site.number]}
+                yield Finding("unpaired", (stage.site.line, shuffles[0].site.line), counts)
+
+
+def _lined_up(a: list[Stage], b: list[Stage]) -> bool:
+    """Without their shuffles, would both give the same positions of equally long sources?"""
+
+    def steps(line: list[Stage]) -> list[Hashable]:
+        moving = [s for s in line[1:] if not isinstance(s, Shuffle | OneForOne | Zip | Repeat)]
+        return [(type(s), *(v for v in vars(s).values() if type(v) is int)) for s in moving]
+
+    return a[0].cardinality() == b[0].cardinality() and steps(a) == steps(b)
+
+
+def _same_elements(a: list[Stage], b: list[Stage]) -> bool:
+    """Then each branch holds whole examples, and random pairs are the point, as in mixup."""
+    x, y = a[0], b[0]
+    if isinstance(x, TensorSlices) and isinstance(y, TensorSlices) and len(x.values) > 1:
+        return len(x.values) == len(y.values) and all(
+            np.shape(v.array)[1:] == np.shape(w.array)[1:]
+            for v, w in zip(x.values, y.values, strict=True)
+        )
+    maps = [[stage.site for stage in line if isinstance(stage, Map)] for line in (a, b)]
+    return x.site == y.site and maps[0] == maps[1]
+
+
+def _frozen(loops: list[Reading]) -> Iterator[Finding]:
+    for cache in _unshuffled_caches(loops[0].dataset):
+        replays = sum(cache.site.number in reading.replayed for reading in loops)
+        shuffles = [s for s in walk(cache) if _reshuffles(s) and s.input.cardinality() != 1]
+        if replays and shuffles:
+            yield Finding("frozen", (shuffles[-1].site.line, cache.site.line), {"loops": replays})
+
+
+def _reshuffles(stage: Stage) -> bool:
+    return isinstance(stage, Shuffle) and stage.reshuffle_each_iteration and stage.buffer_size != 1
+
+
+def _unshuffled_caches(stage: Stage) -> Iterator[Cache]:
+    if isinstance(stage, Cache):
+        yield stage
+    elif not _reshuffles(stage):
+        for source in stage.inputs:
+            yield from _unshuffled_caches(source)
+
+
+def _tally(loops: list[Reading], files: Files) -> Finding:
+    reading = max(loops, key=lambda loop: len(loop.delivered))
+    times = Counter(reading.delivered)
+    delivered = set(_roots(list(times)))
+    counts = {
+        "loops": len(loops),
+        "delivered": len(delivered),
+        "repeated": len(set(_roots([example for example, n in times.items() if n > 1]))),
+        "ended": int(reading.ended is not None),
+    }
+    sizes = _sizes(reading, {source for source, _ in delivered}, files)
+    if min(sizes, default=0) >= 0:
+        counts |= {"source": sum(sizes), "never": sum(sizes) - len(delivered)}
+    return Finding("tally", (reading.dataset.site.line,), counts)
+
+
+def _roots(examples: Sequence[Example]) -> Iterator[Example]:
+    """A piece stands for the examples that it was cut from."""
+    wholes = {source for source, _ in examples if isinstance(source, tuple)}
+    yield from (example for example in examples if not isinstance(example[0], tuple))
+    for whole in wholes:
+        yield from _roots(whole)
+
+
+def _sizes(reading: Reading, used: set[Hashable], files: Files) -> list[int]:
+    sources: dict[Hashable, Stage] = {k: stage for k, stage in reading.files.items() if k in used}
+    stages = list(walk(reading.dataset))
+    sources |= {stage.site.number: stage for stage in stages if stage.site.number in used}
+    if not any(isinstance(stage, Interleave) for stage in stages):
+        for stage in _sources(reading.dataset):
+            names = stage.names if isinstance(stage, FileReader) else (stage.site.number,)
+            sources |= dict.fromkeys(names, stage)
+    if not used <= set(sources):  # It came from a dataset that a function borrowed.
+        return [-1]
+    return [
+        sum(1 for _ in stage.records(files, key))
+        if isinstance(stage, FileReader) and isinstance(key, bytes)
+        else stage.cardinality()
+        if isinstance(stage, Table)
+        else reading.sizes.get(stage.site.number, 0)
+        for key, stage in sources.items()
+    ]
+
+
+def _sources(stage: Stage) -> list[Stage]:
+    """The examples of a zip are those of its first branch."""
+    inputs = stage.inputs if isinstance(stage, Concatenate) else stage.inputs[:1]
+    return [source for above in inputs for source in _sources(above)] or [stage]

@@ -1,0 +1,33 @@
+"""Could TensorFlow print something else, or go on for ever?"""
+
+from pipeline_core.diagnosis.run_ahead import may_show
+from pipeline_core.engine.data.stage import INFINITE, walk
+from pipeline_core.engine.graph import operations
+from pipeline_core.engine.queue_ops import Produce
+from pipeline_core.engine.races import threads_race
+from pipeline_core.tf.runtime import Runtime
+
+
+def depends_on(runtime: Runtime) -> tuple[str, ...]:
+    """Any of "threads", "cores", "picks", "unordered" and "run_ahead"; none if it is certain.
+
+    The answer errs towards "may vary".
+    """
+    world = runtime.world
+    return (
+        *["threads"] * (runtime.unordered or threads_race(world, runtime.contended)),
+        *sorted(world.doubts),
+        *["run_ahead"] * may_show(world.readings, runtime.shares_generator),
+    )
+
+
+def endless(runtime: Runtime) -> str:
+    """After a limit: the kind of input, if any, that would never have ended by itself."""
+    world = runtime.world
+    if world.readings and (last := world.readings[-1]).ended is None:
+        sizes = [stage.cardinality() for stage in walk(last.dataset)]
+        if last.dataset.cardinality() < 0 and INFINITE in sizes:
+            return "endless_dataset"
+    ops = operations([op for runner in world.runners for op in runner.ops])
+    counted = any(isinstance(op, Produce) and op.num_epochs is not None for op in ops)
+    return "endless_queue" if ops and len(world.threads) > 1 and not counted else ""

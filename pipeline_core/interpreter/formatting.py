@@ -1,0 +1,145 @@
+"""Values as text: `str`, `repr` and the three kinds of formatting."""
+
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from string import Formatter
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.errors import Failure, OpError, Unsupported
+from pipeline_core.interpreter.faults import Opaque, own, real
+from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.survey import SETS, WORD, has_fixed_order, survey
+from pipeline_core.tf.base import Exposed
+from pipeline_core.tf.tensors.tensor import EagerTensor
+
+CONVERSIONS: dict[str, Callable[[Any], str]] = {"s": str, "r": repr, "a": ascii}
+_TRUE_MODULES = ("builtins", "numpy", "collections", "__main__")
+_PERCENT_SPEC = re.compile(r"%(?:\([^)]*\))?([-+ #0-9.*]*)")
+
+
+def class_path(kind: type) -> str:
+    """A class's module and name, as they are in real Python and TensorFlow."""
+    if kind is EagerTensor:
+        return "tensorflow.python.framework.ops.EagerTensor"
+    if issubclass(kind, OpError):
+        return f"tensorflow.python.framework.errors_impl.{kind.__name__}"
+    if kind.__module__.partition(".")[0] not in _TRUE_MODULES:
+        raise Unsupported(f"the full name of the class {kind.__name__}")
+    return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
+
+
+def check_showable(value: Any, copies: int = 1) -> None:
+    if type(value) is float or (type(value) is int and -WORD < value < WORD):
+        return
+    found = survey(value)
+    machine().reserve(copies * (4 * found.size + 24 * found.items + found.shown * found.widest))
+    arrays = bool(found.kinds & {np.ndarray, EagerTensor})
+    machine().spend(found.items + found.size // 64 + 4 * found.shown + 30 * arrays)
+    for other in found.others:
+        if isinstance(other, SETS):
+            if not has_fixed_order(other):
+                raise Unsupported("printing a set whose order varies; print sorted(...) of it")
+        elif isinstance(other, type):
+            if other.__module__.startswith("pipeline_core") or not class_path(other):
+                raise Unsupported(f"printing the class {other.__name__} in this way")
+        elif not (
+            isinstance(other, Exposed | Opaque | Exception | range | complex | np.dtype)
+            or other is ...
+        ):
+            raise Unsupported(f"printing a {type(other).__name__}")
+
+
+def show(value: Any, convert: Callable[[Any], str] = str) -> str:
+    if type(value) is str and convert is str:
+        return value
+    if isinstance(value, type):
+        return f"<class '{class_path(value)}'>"
+    check_showable(value)
+    text: str = machine().admit(real(convert, value))
+    return text
+
+
+def formatted(value: Any, spec: Any = "", /) -> str:
+    machine().spend(3)
+    if isinstance(spec, str) and not spec and (type(value) is str or isinstance(value, type)):
+        return show(value)
+    check_showable(value)
+    if isinstance(spec, str) and spec:
+        _check_widths(spec)
+    text: str = machine().admit(real(format, value, spec))
+    return text
+
+
+def percent(template: str | bytes, values: Any) -> Any:
+    text = template if isinstance(template, str) else template.decode("latin-1")
+    machine().spend(5 + text.count("%") + len(text) // 64)
+    specs = " ".join(_PERCENT_SPEC.findall(text))
+    _check_widths(specs)
+    if "*" in specs and isinstance(values, tuple):
+        machine().reserve(sum(abs(int(v)) for v in values if isinstance(v, int | np.integer)))
+    if isinstance(template, str) and text.count("%") == text.count("%s"):
+        parts = values if type(values) is tuple else (values,)
+        if any(isinstance(part, type) for part in parts):
+            values = tuple(show(part) if isinstance(part, type) else part for part in parts)
+    check_showable(values, text.count("%") if isinstance(values, dict) else 1)
+    return machine().admit(real(type(template).__mod__, template, values))
+
+
+def joined(parts: Sequence[str], separator: str = "") -> str:
+    run = machine()
+    run.spend(2)
+    run.reserve(sum(map(len, parts)) + len(separator) * len(parts))
+    return run.admit(separator.join(parts))
+
+
+def describe(error: Exception) -> tuple[str, str]:
+    """The error's text for the learner, and as much of the real text as is known."""
+    if isinstance(error, Failure):
+        text, quote = error.text, f"… {error.phrase} …" if error.phrase else "…"
+    else:
+        try:
+            text = quote = show(error)
+        except (Exception, Unsupported):
+            text, quote = "", "…"
+    return ". ".join([text, *getattr(error, "__notes__", ())]), quote
+
+
+def _check_widths(spec: str) -> None:
+    machine().reserve(sum(float(digits) for digits in re.findall(r"\d+", spec)))
+
+
+class Fields(Formatter):
+    """`str.format`, whose fields reach only the attributes that the program itself may."""
+
+    def __init__(self, attribute: Callable[[Any, str], Any]) -> None:
+        self._attribute = attribute
+        self._size = 0
+
+    def get_field(self, field_name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        first, *steps = re.split(r"(\.[^.[]+|\[[^]]+\])", field_name)
+        if not first or any(steps[1::2]) or set(first) & set(".["):
+            raise Unsupported(f"the format field {{{field_name}}}; number it, as in {{0.shape}}")
+        if first.isdecimal() and int(first) >= len(args):
+            text = f"Replacement index {int(first)} out of range for positional args tuple"
+            raise own(IndexError(text))
+        value = args[int(first)] if first.isdecimal() else real(kwargs.__getitem__, first)
+        for step in steps[::2]:
+            if step[0] == ".":
+                value = self._attribute(value, step[1:])
+            else:
+                key = step[1:-1]
+                value = real(operator.getitem, value, int(key) if key.isdecimal() else key)
+        return value, first
+
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        return value if conversion is None else show(value, CONVERSIONS[conversion])
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        text = formatted(value, format_spec)
+        self._size += len(text)
+        machine().spend(8)
+        machine().reserve(self._size)
+        return text

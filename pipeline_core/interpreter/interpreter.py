@@ -1,0 +1,153 @@
+"""The statements that define things, and the top of the interpreter."""
+
+import ast
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter import autograph
+from pipeline_core.interpreter.attributes import attribute
+from pipeline_core.interpreter.calls import call
+from pipeline_core.interpreter.classes import make_class
+from pipeline_core.interpreter.displays import refused
+from pipeline_core.interpreter.functions import Definition, Function, Generator, binder, finish
+from pipeline_core.interpreter.handling import Handling
+from pipeline_core.interpreter.library import load_module
+from pipeline_core.interpreter.scope import Frame, Getter, Scope, bound, parameters, walk
+from pipeline_core.interpreter.statements import Action, Block, Steps, returned
+from pipeline_core.tf.base import Module
+from pipeline_core.tf.names import TENSORFLOW
+
+MODULE = Scope("module")
+
+
+class Interpreter(Handling):
+    tensorflow = TENSORFLOW  # What `import tensorflow` gives.
+
+    def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
+        """Told the value of each statement that is only an expression."""
+
+    def run(self) -> None:
+        tree = self.outline.tree
+        self.module.values["__doc__"] = ast.get_docstring(tree, clean=False)
+        finish(self.block(tree.body, MODULE)(self.module))
+        if self.machine.cleanups:
+            self.module.line = self.machine.cleanups[0]
+            raise Unsupported("leaving a generator unfinished inside `try` or `with`")
+
+    def load_module(self, name: str) -> Any:
+        root, *path = name.split(".")
+        module = self.tensorflow if root == "tensorflow" else load_module(root)
+        for part in path:
+            module = attribute(module, part)
+            if not isinstance(module, Module):
+                raise Unsupported(f"the module {name}")
+        return module
+
+    def statement(self, node: ast.stmt, scope: Scope) -> Action:
+        match node:
+            case ast.Expr() if not isinstance(node.value, ast.Yield | ast.YieldFrom):
+                value = self.value(node.value, scope)
+                return lambda frame: self.expressed(node, value(frame), scope)
+            case ast.FunctionDef():
+                return self._decorated(node, self.function(node, scope), scope)
+            case ast.ClassDef(keywords=[]):
+                return self._decorated(node, self._class(node, scope), scope)
+            case ast.ImportFrom("__future__"):
+                return lambda frame: None
+            case ast.Import() | ast.ImportFrom(level=0):
+                return self._import(node, scope)
+        return super().statement(node, scope)
+
+    def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Getter:
+        args, named = node.args, isinstance(node, ast.FunctionDef)
+        name = node.name if isinstance(node, ast.FunctionDef) else "<lambda>"
+        body: list[Any] = node.body if isinstance(node.body, list) else [node.body]
+        pauses = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk(body))
+        inner = scope.child("function", name, body, parameters(args))
+        if isinstance(node, ast.Lambda):
+            body, doc = [ast.copy_location(ast.Return(node.body), node)], None
+        else:
+            doc = ast.get_docstring(node, clean=False)
+        block = self.block(body, inner)
+
+        def start(frame: Frame) -> Any:
+            return Generator(_generate(block, frame)) if pauses else returned(block, frame)
+
+        findable = named or autograph.findable(node, self.outline.lambdas)  # type: ignore[arg-type]
+        definition = Definition(name, start, doc, findable and not pauses, node)
+        defaults = self.spread(args.defaults, scope)
+        keywords = {
+            arg.arg: self.value(default, scope)
+            for arg, default in zip(args.kwonlyargs, args.kw_defaults, strict=True)
+            if default
+        }
+
+        hints = self.spread(self._hinted(node), scope)
+
+        def define(frame: Frame) -> Function:
+            hints(frame)
+            self.machine.spend(10 + len(inner.own))
+            bind = binder(inner.name, args)
+            bind.__defaults__ = tuple(defaults(frame))
+            bind.__kwdefaults__ = {key: value(frame) for key, value in keywords.items()}
+            return Function(definition, bind, frame)
+
+        return define
+
+    def _hinted(self, node: ast.FunctionDef | ast.Lambda) -> list[ast.expr]:
+        """An annotation changes nothing, but the names in it must exist."""
+        hints = [arg.annotation for arg in ast.walk(node.args) if isinstance(arg, ast.arg)]
+        hints = [*hints, getattr(node, "returns", None)] if self.outline.runs_annotations else []
+        return [n for hint in hints if hint for n in ast.walk(hint) if isinstance(n, ast.Name)]
+
+    def _class(self, node: ast.ClassDef, scope: Scope) -> Getter:
+        inner = scope.child("class", node.name, node.body, [])
+        bases, body = self.spread(node.bases, scope), self.block(node.body, inner)
+        targets = [part.target for part in node.body if isinstance(part, ast.AnnAssign)]
+        annotated = tuple(dict.fromkeys(t.id for t in targets if isinstance(t, ast.Name)))
+
+        def define(frame: Frame) -> type:
+            given = bases(frame)
+            namespace = Frame({"__doc__": ast.get_docstring(node, clean=False)}, frame, False)
+            finish(body(namespace))
+            made = make_class(inner.name, given, namespace.values, annotated)
+            namespace.values["__class__"] = made
+            return made
+
+        return define
+
+    def _decorated(
+        self, node: ast.FunctionDef | ast.ClassDef, make: Getter, scope: Scope
+    ) -> Action:
+        decorators, store = self.spread(node.decorator_list, scope), self.store(node.name, scope)
+
+        def define(frame: Frame) -> None:
+            wrappers, value = decorators(frame), make(frame)
+            for wrapper in reversed(wrappers):
+                value = call(wrapper, value)
+            store(frame, value)
+
+        return define
+
+    def _import(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> Action:
+        if node.names[0].name == "*":
+            return refused("import *; name what to import")
+        stores = [self.store(name, scope) for alias in node.names for name in bound([alias])]
+
+        def load(frame: Frame) -> None:
+            for alias, store in zip(node.names, stores, strict=True):
+                if "contrib" in f"{getattr(node, 'module', '')}.{alias.name}".split("."):
+                    raise Unsupported("importing tf.contrib; see tf.data.experimental")
+                if isinstance(node, ast.ImportFrom):
+                    store(frame, attribute(self.load_module(node.module or ""), alias.name))
+                else:
+                    module, root = self.load_module(alias.name), alias.name.partition(".")[0]
+                    store(frame, module if alias.asname else self.load_module(root))
+
+        return load
+
+
+def _generate(block: Block, frame: Frame) -> Steps:
+    frame.converted = False  # AutoGraph leaves generators alone.
+    jump = yield from block(frame)
+    return jump and jump[0]

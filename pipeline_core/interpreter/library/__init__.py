@@ -1,0 +1,36 @@
+"""All of Python that a program can reach: built-ins, methods and modules, from allow-lists."""
+
+from importlib import import_module
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+
+# Importing these two allows the attributes of arrays and of Python's own types.
+from pipeline_core.interpreter.library import arrays, methods  # noqa: F401
+from pipeline_core.interpreter.library.builtin import BUILTINS
+from pipeline_core.interpreter.library.system import ORDERED_BY_CHANCE
+
+__all__ = ["BUILTINS", "MODULES", "ORDERED_BY_CHANCE", "load_module"]
+
+# The file of this package that describes each module.
+MODULES = {
+    name: file
+    for file, names in {
+        "arrays": "numpy",
+        "chance": "random",
+        "paths": "pathlib",
+        "data_classes": "dataclasses",
+        "standard": "collections copy functools itertools math operator pprint six string struct "
+        "typing warnings",
+        "system": "glob os shutil sys tempfile time",
+        "tables": "csv json",
+        "text": "logging re textwrap",
+    }.items()
+    for name in names.split()
+}
+
+
+def load_module(name: str) -> Any:
+    if name not in MODULES:
+        raise Unsupported(f"the module {name}")
+    return getattr(import_module(f"{__name__}.{MODULES[name]}"), name.upper())

@@ -1,0 +1,255 @@
+"""The built-in functions and classes."""
+
+import ast
+import builtins
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.attributes import allow, assign_attribute, attribute, class_of
+from pipeline_core.interpreter.calls import (
+    CONSTRUCTORS,
+    Native,
+    call,
+    cheap,
+    consuming,
+    deep,
+    lazily,
+    members,
+    natives,
+)
+from pipeline_core.interpreter.classes import Super, is_programs
+from pipeline_core.interpreter.faults import Opaque, real
+from pipeline_core.interpreter.formatting import formatted, show
+from pipeline_core.interpreter.functions import Function, Generator
+from pipeline_core.interpreter.iteration import Lazy, begin, feed, lazy
+from pipeline_core.interpreter.library.methods import check_codec
+from pipeline_core.interpreter.library.system import open_file
+from pipeline_core.interpreter.machine import check_bits, machine
+from pipeline_core.interpreter.operators import BINARY, check_operands
+from pipeline_core.tf.base import EXPORTS, Exposed, Module, failure
+from pipeline_core.tf.data.dataset import Dataset
+from pipeline_core.tf.tensors.control import is_symbolic
+
+
+def _print(
+    *values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = 0
+) -> None:
+    if not (isinstance(sep, str | None) and isinstance(end, str | None)):
+        real(print, sep=sep, end=end)
+    write = machine().write if file is None else attribute(file, "write")
+    for place, value in enumerate(values):
+        if place:
+            write(" " if sep is None else sep)
+        write(show(value))
+    write("\n" if end is None else end)
+    machine().spend(2 * len(values))
+    if flush and file is not None:
+        attribute(file, "flush")()
+
+
+def _str(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if len(args) == 1 and not kwargs:
+        return show(args[0])
+    if "object" in kwargs:
+        raise Unsupported("the keyword object")
+    check_codec(*args[1:], **kwargs)
+    return deep(function, *args, **kwargs)
+
+
+def _bytes(function: Any, source: Any = b"", /, *args: Any, **kwargs: Any) -> Any:
+    check_codec(*args, **kwargs)
+    if hasattr(source, "__index__") and not np.ndim(source):
+        machine().reserve(int(source))
+    elif isinstance(source, np.ndarray) and source.dtype.hasobject:
+        raise Unsupported("the bytes of an array of objects")
+    return real(function, source if isinstance(source, Exposed) else feed(source), *args, **kwargs)
+
+
+def _casting(dtype: str) -> Any:
+    """AutoGraph makes `int(tensor)` and `float(tensor)` casts."""
+
+    def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and is_symbolic(args[0]) and machine().autograph:
+            if args[0].dtype.name == "string":
+                return call(EXPORTS["strings.to_number"], args[0], EXPORTS[dtype])
+            return call(EXPORTS["cast"], args[0], EXPORTS[dtype])
+        machine().spend(len(args[0]) // 16 if args and isinstance(args[0], str | bytes) else 0)
+        return real(function, *args, **kwargs)
+
+    return guard
+
+
+def _len(function: Any, /, *args: Any) -> Any:
+    if len(args) == 1 and is_symbolic(args[0]) and machine().autograph and args[0].static:
+        known = args[0].static[0]
+        return call(EXPORTS["shape"], args[0])[0] if known is None else known
+    return real(function, *args)
+
+
+def _iter(value: Any, /) -> Any:
+    items = begin(value)
+    return items if isinstance(items, Exposed | Opaque) else lazy(items)
+
+
+def _next(function: Any, /, *args: Any) -> Any:
+    if args and isinstance(args[0], Dataset):
+        raise failure(TypeError, "a dataset is not an iterator; use next(iter(dataset))")
+    item = real(function, *args)
+    machine().pay_for_moves()
+    return item
+
+
+def _sum(items: Any, /, start: Any = 0) -> Any:
+    real(sum, (), start)
+    add = BINARY[ast.Add]
+    for item in real(iter, feed(items)):
+        start = add(start, item)
+    return start
+
+
+def _extreme(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if len(args) == 1 and isinstance(args[0], set | frozenset) and "key" not in kwargs:
+        args = (_sorted(sorted, args[0]),)
+    return consuming(function, *([args] if len(args) > 1 else args), **kwargs)
+
+
+def _sorted(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if len(args) == 1 and isinstance(args[0], set | frozenset) and "key" not in kwargs:
+        return deep(function, sorted(deep(list, args[0]), key=show_repr), **kwargs)
+    result = consuming(function, *args, **kwargs)
+    machine().spend(len(result) // 2)
+    return result
+
+
+def show_repr(value: Any, /) -> str:
+    return show(value, repr)
+
+
+def _of_sets(function: Any, /, *args: Any) -> Any:
+    """A set's order does not matter to another set."""
+    return (deep if args and isinstance(args[0], set | frozenset) else consuming)(function, *args)
+
+
+def _round(function: Any, number: Any, ndigits: Any = None) -> Any:
+    if isinstance(number, int) and isinstance(ndigits, int | np.integer):
+        check_bits(-4 * int(ndigits))
+    return deep(function, number, ndigits)
+
+
+def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    if mod is None:
+        return BINARY[ast.Pow](base, exp)
+    machine().spend(int(exp).bit_length() * (int(mod).bit_length() // 256 + 1) ** 2)
+    return real(pow, base, exp, mod)
+
+
+def _isinstance(value: Any, kinds: Any, /) -> bool:
+    given = kinds if isinstance(kinds, tuple) else (kinds,)
+    given = tuple(_class_behind(kind) for kind in given)
+    if not all(isinstance(kind, type) for kind in given):
+        raise Unsupported("isinstance with this second argument")
+    return isinstance(value, given)
+
+
+def _issubclass(kind: Any, base: Any, /) -> bool:
+    if not all(isinstance(x, type) for x in (kind, base)):
+        raise Unsupported("issubclass of anything but two classes")
+    return issubclass(kind, base)
+
+
+def _class_behind(kind: Any) -> Any:
+    if isinstance(kind, Module) and kind.name.endswith("data.Dataset"):
+        return Dataset
+    return kind
+
+
+def _type(function: Any, value: Any, /) -> type:
+    return class_of(value)
+
+
+def _getattr(owner: Any, name: str, /, *default: Any) -> Any:
+    if not isinstance(name, str) or len(default) > 1:
+        real(getattr, None, name, *default)
+    try:
+        return attribute(owner, name)
+    except AttributeError:
+        if default:
+            return default[0]
+        raise
+
+
+def _hasattr(owner: Any, name: str, /) -> bool:
+    if name in ("__len__", "__iter__") and not isinstance(owner, Exposed | type):
+        return hasattr(owner, name)
+    return _getattr(owner, name, absent := object()) is not absent
+
+
+def _range(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if any(map(is_symbolic, args)):
+        raise Unsupported("range() of a symbolic tensor")
+    return real(function, *args, **kwargs)
+
+
+def _wrapping(function: Any, wrapped: Any, /) -> Any:
+    if not isinstance(wrapped, Function):
+        raise Unsupported(f"{function.__name__} of anything but a function")
+    return function(wrapped)
+
+
+def _super(kind: type, instance: Any, /) -> Super:
+    if not (isinstance(kind, type) and is_programs(kind)):
+        raise Unsupported("super() of a class that the program did not define")
+    return Super(kind, instance)
+
+
+def _reversed(function: Any, items: Any, /) -> Lazy:
+    return lazy(real(function, items))
+
+
+def _divmod(a: Any, b: Any, /) -> Any:
+    check_operands("divmod", a, b)
+    return real(divmod, a, b)
+
+
+_ERRORS = (
+    "ArithmeticError AssertionError AttributeError BaseException DeprecationWarning EOFError "
+    "Exception FileExistsError FileNotFoundError FutureWarning IOError ImportError IndexError "
+    "IsADirectoryError KeyError KeyboardInterrupt LookupError ModuleNotFoundError NameError "
+    "NotADirectoryError NotImplementedError OSError OverflowError PermissionError RuntimeError "
+    "RuntimeWarning StopIteration TypeError UnboundLocalError UnicodeDecodeError "
+    "UnicodeEncodeError UnicodeError UserWarning ValueError Warning ZeroDivisionError"
+)
+
+BUILTINS: dict[str, Any] = {
+    **{name: getattr(builtins, name) for name in f"{_ERRORS} object Ellipsis".split()},
+    **members(
+        builtins,
+        {
+            "bool callable chr ord slice": cheap,
+            "abs bin complex hex oct": deep,
+            "all any dict list tuple": consuming,
+            "frozenset set": _of_sets,
+            "max min": _extreme,
+            "classmethod property staticmethod": _wrapping,
+            "enumerate": lazily(slice(1)),
+            "zip": lazily(slice(None)),
+            "filter map": lazily(slice(1, None), called=0),
+            **{"bytes": _bytes, "str": _str, "int": _casting("int32")},
+            **{"float": _casting("float32"), "len": _len, "next": _next, "range": _range},
+            **{"reversed": _reversed, "round": _round, "sorted": _sorted, "type": _type},
+        },
+    ),
+    **natives(print=_print, repr=show_repr, format=formatted, iter=_iter, sum=_sum, pow=_pow),
+    **natives(isinstance=_isinstance, getattr=_getattr, hasattr=_hasattr, super=_super),
+    **natives(setattr=assign_attribute, open=open_file, divmod=_divmod),
+    **natives(issubclass=_issubclass, ascii=lambda value, /: show(value, ascii)),
+}
+CONSTRUCTORS[object] = Native("object", Opaque)
+
+allow([Generator], {"send close": lambda method, *args: method(*args)})
+allow([Lazy], {"__next__": cheap})
+allow([Exception], {"args __cause__": None})
+allow([OSError], {"errno strerror filename": None})
+allow([StopIteration], {"value": None})

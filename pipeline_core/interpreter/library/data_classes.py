@@ -1,0 +1,57 @@
+"""`dataclasses`. The library's own builds its methods with `exec`."""
+
+import ast
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.calls import natives
+from pipeline_core.interpreter.classes import Instance
+from pipeline_core.interpreter.faults import real
+from pipeline_core.interpreter.formatting import joined, show
+from pipeline_core.interpreter.functions import binder
+from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.operators import BINARY
+from pipeline_core.tf.base import Module
+
+_MADE = {"__init__", "__repr__", "__eq__", "__hash__"}
+
+
+def _dataclass(kind: Any = None, /) -> Any:
+    if kind is None:
+        return DATACLASSES.members["dataclass"]
+    body = vars(kind)
+    fields = body["__annotated__"]
+    machine().spend(200 + 10 * len(fields))
+    defaults = tuple(body[name] for name in fields if name in body)
+    if kind.__bases__ != (Instance,) or _MADE & body.keys() or "self" in fields:
+        raise Unsupported("a dataclass with a base, or with its own special methods")
+    if any(name in body for name in fields[: len(fields) - len(defaults)]) or not all(
+        isinstance(value, int | float | str | bytes | tuple | None) for value in defaults
+    ):
+        raise Unsupported("these defaults for a dataclass")
+    args = ast.arguments([], [ast.arg(name) for name in ("self", *fields)], None, [], [], None, [])
+    bind = binder(f"{kind.__qualname__}.__init__", args)
+    bind.__defaults__ = defaults
+
+    def initialize(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        given = real(bind, self, *args, **kwargs)
+        vars(self).update({name: given[name] for name in fields})
+
+    def values(self: Any) -> list[Any]:
+        machine().spend(1 + len(fields))
+        return [getattr(self, name) for name in fields]
+
+    def text(self: Any) -> str:
+        pairs = zip(fields, values(self), strict=True)
+        return f"{kind.__qualname__}({joined([f'{k}={show(v, repr)}' for k, v in pairs], ', ')})"
+
+    def equal(self: Any, other: Any) -> Any:
+        if type(other) is not type(self):
+            return NotImplemented
+        return BINARY[ast.Eq](values(self), values(other))
+
+    kind.__init__, kind.__repr__, kind.__eq__, kind.__hash__ = initialize, text, equal, None
+    return kind
+
+
+DATACLASSES: Module = Module("dataclasses", natives(dataclass=_dataclass))

@@ -1,0 +1,83 @@
+"""`re`, `textwrap` and `logging`."""
+
+import re
+import textwrap
+from functools import partial
+from typing import Any
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.attributes import allow
+from pipeline_core.interpreter.calls import Native, call, cheap, members, natives, sized
+from pipeline_core.interpreter.faults import real
+from pipeline_core.interpreter.iteration import lazy
+from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.survey import survey
+from pipeline_core.tf.base import Module
+from pipeline_core.tf.tensors.patterns import price
+from pipeline_core.tf.utilities import Logger, log
+
+_FLAGS = {
+    name: getattr(re, name)
+    for name in ("A", "ASCII", "I", "IGNORECASE", "M", "MULTILINE", "S", "DOTALL", "U", "UNICODE")
+}
+_SEARCHES = ("findall", "finditer", "fullmatch", "match", "search", "split", "sub")
+
+
+def _compile(pattern: Any, flags: Any = 0) -> Any:
+    if isinstance(pattern, str | bytes) and isinstance(flags, int):
+        if flags & (re.DEBUG | re.LOCALE):
+            raise Unsupported("this flag of a regular expression")
+        machine().spend(10 + price(pattern, 0, int(flags)))
+    return real(re.compile, pattern, flags)
+
+
+def _searching(method: Any, /, *args: Any, **limits: Any) -> Any:
+    pattern, substitutes = method.__self__, method.__name__ == "sub"
+    if len(args) <= substitutes:
+        raise Unsupported(f"{method.__name__} without its text as a positional argument")
+    text = args[1 if substitutes else 0]
+    size = len(text) if isinstance(text, str | bytes) else 0
+    machine().spend(price(pattern.pattern, size, pattern.flags) + size * (1 + pattern.groups) // 8)
+    given, *rest = args
+    if substitutes and callable(given):
+
+        def replacement(match: Any) -> Any:
+            machine().spend(survey(made := call(given, match)).size // 8)
+            return made
+
+        args = replacement, *rest
+    elif substitutes and isinstance(given, str | bytes):
+        machine().reserve(4 * (size + 1) * len(given))
+    result = real(method, *args, **limits)
+    return lazy(result) if method.__name__ == "finditer" else result
+
+
+def _search(name: str, pattern: Any, /, *args: Any, flags: Any = 0, **limits: Any) -> Any:
+    given = list(args)
+    if name not in ("sub", "split") and len(given) == 2:
+        flags = given.pop()
+    return _searching(getattr(_compile(pattern, flags), name), *given, **limits)
+
+
+allow([re.Pattern], {" ".join(_SEARCHES): _searching, "pattern": None})
+allow([re.Match], {"group groups groupdict start end span": cheap})
+RE = Module(
+    "re",
+    {name: Native(name, partial(_search, name)) for name in _SEARCHES}
+    | natives(compile=_compile)
+    | members(re, {"escape": sized(lambda pattern: 8 * len(pattern))})
+    | _FLAGS,
+)
+TEXTWRAP = Module("textwrap", members(textwrap, {"dedent": sized(lambda text: 4 * len(text))}))
+
+
+def _configure(*, level: Any = None, format: Any = None, datefmt: Any = None) -> None:
+    """Without a stream or a file, the log goes to standard error, which is not kept."""
+
+
+LOGGING = Module(
+    "logging",
+    {"DEBUG": 10, "INFO": 20, "WARN": 30, "WARNING": 30, "ERROR": 40, "FATAL": 50, "CRITICAL": 50}
+    | natives(debug=log, info=log, warning=log, error=log)
+    | natives(basicConfig=_configure, getLogger=lambda name=None: Logger()),
+)

@@ -1,0 +1,135 @@
+"""One run's budget of steps, memory and output, and all else that its program can change."""
+
+from __future__ import annotations
+
+import io
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+import numpy as np
+
+from pipeline_core.engine.errors import Limit, Unsupported
+from pipeline_core.engine.limits import MAX_BITS, MAX_MEMORY, MAX_OUTPUT, MAX_STEPS, check_size
+from pipeline_core.tf.base import failure
+from pipeline_core.tf.runtime import Runtime
+from pipeline_core.tf.tensors.tensor import EagerTensor
+
+T = TypeVar("T")
+
+# Work is counted, never timed, so that a limit falls at the same place on every machine.
+# Each price is in steps, and roughly follows the time taken.
+_MOVE, _THREADED_MOVE = 4, 25  # One move of the pipeline, without and with queue runners.
+_BYTES_A_STEP = 2048
+_SMALL = 512  # Bytes. Smaller values are not tracked; their price keeps their total low.
+
+
+class Machine:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.output = io.StringIO()
+        self.steps = MAX_STEPS  # Those that are left.
+        self.depth = 0
+        self.autograph: bool | None = None  # Is the running function converted? None: not traced.
+        self.order_ignored = False  # The value being made goes straight to `sorted`.
+        self.cleanups: list[int] = []  # Lines of `finally` blocks that generators have yet to run.
+        self.random_names: list[str] = []  # Of temporary files.
+        self._private: dict[Callable[[], Any], Any] = {}
+        self._held: dict[int, tuple[Any, int]] = {}
+        self._memory = 0
+        self._ticks = runtime.world.ticks
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise Limit(f"the program took more than {MAX_STEPS:,} steps")
+
+    def pay_for_moves(self) -> None:
+        world = self.runtime.world
+        moves, self._ticks = world.ticks - self._ticks, world.ticks
+        self.spend(1 + moves * (_THREADED_MOVE if len(world.threads) > 1 else _MOVE))
+
+    def private(self, make: Callable[[], T]) -> T:
+        """This run's own copy of something that is global in real Python."""
+        if make not in self._private:
+            self._private[make] = make()
+        found: T = self._private[make]
+        return found
+
+    def write(self, text: str) -> None:
+        if any(name in text for name in self.random_names):
+            raise Unsupported("printing the random name of a temporary file or folder")
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                raise failure(UnicodeEncodeError, str(error), phrase=error.reason) from None
+        room = MAX_OUTPUT - self.output.tell()
+        self.output.write(text[:room])
+        self.runtime.world.prints += 1
+        self.runtime.world.observer.printed()
+        if len(text) > room:
+            raise Limit(f"the program printed more than {MAX_OUTPUT:,} characters")
+
+    def arrange(self, items: list[T]) -> list[T]:
+        """Put items in an order that real Python leaves to chance."""
+        self.spend(4 * len(items))
+        if self.order_ignored:
+            return items
+        for place in range(len(items) - 1):
+            other = place + self.runtime.world.pick(len(items) - place)
+            items[place], items[other] = items[other], items[place]
+        return items
+
+    def reserve(self, size: int | float) -> None:
+        """Call before allocating `size` bytes."""
+        if self._memory + size > MAX_MEMORY:
+            self._forget_unused()
+            check_size(self._memory + size)
+
+    def admit(self, value: T) -> T:
+        """Pay for a value that was just made or has grown, and count it as long as it lives."""
+        kind = type(value)
+        if kind is int:
+            check_bits(value.bit_length())  # type: ignore[attr-defined]
+        elif isinstance(value, EagerTensor):
+            self.admit(value.array)
+        elif isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
+            self.admit(value.base)
+        elif kind is not float:
+            self._hold(value)
+            if isinstance(value, tuple | list | dict) and len(value) <= 8:
+                for part in value.values() if isinstance(value, dict) else value:
+                    if isinstance(part, np.ndarray | EagerTensor | bytes):
+                        self.admit(part)
+        return value
+
+    def _hold(self, value: object) -> None:
+        size = value.nbytes if isinstance(value, np.ndarray) else sys.getsizeof(value)
+        if size < _SMALL:
+            self.steps -= size // 64
+            return
+        growth = size - self._held.get(id(value), (None, 0))[1]
+        self._held[id(value)] = value, size
+        self._memory += growth
+        flat = isinstance(value, np.ndarray | str | bytes)
+        self.spend(1 + max(growth, 0) // (_BYTES_A_STEP if flat else 64))
+        self.reserve(0)
+
+    def _forget_unused(self) -> None:
+        self.spend(len(self._held) // 4)
+        unused = (object(), 0)
+        alone = sys.getrefcount(unused[0])
+        for key in reversed(list(self._held)):  # A container is newer than its contents.
+            if sys.getrefcount(self._held[key][0]) <= alone:
+                self._memory -= self._held.pop(key)[1]
+
+
+def check_bits(bits: int | float) -> None:
+    if bits > MAX_BITS:
+        raise Limit(f"a whole number grew beyond {MAX_BITS:,} bits")
+
+
+MACHINE: ContextVar[Machine] = ContextVar("machine")
+machine = MACHINE.get

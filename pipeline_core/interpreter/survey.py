@@ -1,0 +1,111 @@
+"""Looks through values before real Python does, since nothing can interrupt it afterwards.
+
+A list that holds itself twice, fifty levels deep, is tiny, but takes for ever to print or compare.
+"""
+
+from collections import deque
+from collections.abc import ItemsView, KeysView, ValuesView
+from dataclasses import dataclass, field
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.errors import Limit
+from pipeline_core.engine.limits import MAX_NESTING, check_size
+from pipeline_core.interpreter.machine import machine
+from pipeline_core.tf.base import Listed
+from pipeline_core.tf.tensors.tensor import EagerTensor
+
+ATOMS = frozenset({int, float, bool, type(None)})
+SETS = (set, frozenset)
+COLLECTIONS = (list, tuple, dict, deque, *SETS, KeysView, ValuesView, ItemsView)
+WORD = 2**64
+
+
+@dataclass
+class Survey:
+    kinds: set[type] = field(default_factory=set)
+    items: int = 0  # In containers, at any depth.
+    cells: int = 0  # In arrays.
+    nbytes: int = 0  # Of arrays.
+    shown: int = 0  # The cells that printing would show.
+    size: int = 0  # Bytes of text and of long numbers.
+    widest: int = 1  # Bytes of the widest array cell that any one value would need.
+    objects: bool = False  # Would NumPy compute with Python's own, unbounded, arithmetic?
+    others: list[Any] = field(default_factory=list)  # Sets, and all that is not plain data.
+
+
+def survey(*values: Any) -> Survey:
+    """Measure the values, and pay for one pass over them."""
+    found, level, spend = Survey(), list(values), machine().spend
+    for _ in range(MAX_NESTING):
+        kinds = set(map(type, level))
+        found.kinds |= kinds
+        if kinds <= {int, bool} and -WORD < min(level, default=0) <= max(level, default=0) < WORD:
+            level = []
+        elif kinds in ({str}, {bytes}):
+            found.size += sum(map(len, level))
+            found.widest = max(found.widest, 4 * max(map(len, level)))
+            level = []
+        elif kinds == {float}:
+            level = []
+        spend(1 + len(level))
+        inner: list[Any] = []
+        for value in level:
+            _visit(value, found, inner)
+        if not inner:
+            spend(found.items // 8 + found.cells // 512 + found.size // 512)
+            return found
+        level = inner
+    raise Limit(f"a value is nested more than {MAX_NESTING} deep")
+
+
+def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
+    parts: Any = ()
+    if isinstance(value, EagerTensor):
+        value = value.array
+    if isinstance(value, str | bytes):
+        found.size += len(value)
+        found.widest = max(found.widest, 4 * len(value))
+    elif isinstance(value, int):
+        if not -WORD < value < WORD:
+            found.size += value.bit_length()
+            found.objects = True
+    elif isinstance(value, np.ndarray | np.generic):
+        shape: tuple[int, ...] = value.shape
+        found.cells += prod(size or 1 for size in shape)
+        found.nbytes += value.nbytes
+        found.shown += value.size if value.size <= 1000 else prod(min(size, 6) for size in shape)
+        found.widest = max(found.widest, value.itemsize)
+        if value.dtype.hasobject:
+            found.objects, parts = True, value.ravel()
+    elif isinstance(value, COLLECTIONS):
+        parts = [*value, *value.values()] if isinstance(value, dict) else value
+        if isinstance(value, SETS):
+            found.others.append(value)
+    elif isinstance(value, slice):
+        parts = value.start, value.stop, value.step
+    elif value is not None and not isinstance(value, float):
+        found.others.append(value)
+        parts = value.args if isinstance(value, Exception) else ()
+        parts = list(value) if isinstance(value, Listed) and value else parts
+    found.items += len(parts)
+    check_size(32 * found.items)
+    inner.extend(parts)
+
+
+def length(numbers: range) -> int:
+    """`len` fails on the longest ranges."""
+    return max(0, -((numbers.start - numbers.stop) // numbers.step))
+
+
+def has_fixed_order(items: set[Any] | frozenset[Any]) -> bool:
+    """Only numbers hash alike in every process."""
+    return len(items) < 2 or all(map(_hashes_alike, items))
+
+
+def _hashes_alike(item: object) -> bool:
+    if isinstance(item, tuple | frozenset):
+        return all(map(_hashes_alike, item))
+    return isinstance(item, int | float | np.number | np.bool_) and bool(item == item)

@@ -1,0 +1,92 @@
+"""Reading and writing names, as closures made once for each place in the text."""
+
+import ast
+import builtins
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.faults import own
+from pipeline_core.interpreter.library import BUILTINS
+from pipeline_core.interpreter.machine import Machine
+from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
+from pipeline_core.interpreter.typos import CONSTANTS, suggest
+from pipeline_core.tf.base import Exposed
+
+_MODULE_NAMES = ("__file__", "__builtins__", "__annotations__", "__cached__", "__class__")
+
+
+def undefined(name: str, frame: Frame) -> NoReturn:
+    error = own(NameError(f"name '{name}' is not defined"))
+    raise suggest(error, name, [*frame.names(), *CONSTANTS, *BUILTINS])
+
+
+class Variables:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.module = Frame({"__name__": "__main__"}, None, False)
+
+    def supply(self, name: str, frame: Frame) -> Any:
+        """Asked for a global that has no value."""
+        undefined(name, frame)
+
+    def named(self, value: Exposed, name: str) -> None:
+        if value.built is not None:
+            self.machine.runtime.world.names.setdefault(value.built.site.number, name)
+
+    def load(self, node: ast.Name, scope: Scope) -> Getter:
+        name, line, levels = node.id, node.lineno, scope.find(node.id)
+        values = self.module.values
+
+        def load_global(frame: Frame) -> Any:
+            if name in values:
+                return values[name]
+            if name in BUILTINS:
+                return BUILTINS[name]
+            frame.line = line
+            if hasattr(builtins, name) or name in _MODULE_NAMES:
+                raise Unsupported(f"the built-in {name}")
+            return self.supply(name, frame)
+
+        def load_local(frame: Frame) -> Any:
+            home = frame.up(levels) if levels else frame
+            if name in home.values:
+                return home.values[name]
+            if scope.kind == "class" and not levels:
+                return load_global(frame)
+            raise _unbound(name, home, home is frame)
+
+        return load_global if levels is None else load_local
+
+    def store(self, name: str, scope: Scope) -> Setter:
+        levels, module = scope.find(name), self.module
+
+        def store(frame: Frame, value: Any) -> None:
+            home = module if levels is None else frame.up(levels) if levels else frame
+            home.values[name] = value
+            if isinstance(value, Exposed):
+                self.named(value, name)
+
+        return store
+
+    def forget(self, name: str, scope: Scope) -> Callable[[Frame], None]:
+        levels = scope.find(name)
+
+        def forget(frame: Frame) -> None:
+            home = self.module if levels is None else frame.up(levels)
+            if name not in home.values:
+                if levels is None or scope.kind == "class":
+                    undefined(name, frame)
+                raise _unbound(name, home, home is frame)
+            del home.values[name]
+
+        return forget
+
+
+def _unbound(name: str, home: Frame, local: bool) -> BaseException:
+    if home.undecided and name in home.undecided:
+        return home.undecided[name]
+    text = f"variable '{name}' where it is not associated with a value"
+    if local:
+        return own(UnboundLocalError(f"cannot access local {text}"))
+    return own(NameError(f"cannot access free {text} in enclosing scope"))

@@ -1,0 +1,1 @@
+"""How well a pipeline of real size mixes its classes."""

@@ -1,0 +1,1 @@
+"""From a link to the data that the browser's player draws."""

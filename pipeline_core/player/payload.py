@@ -1,0 +1,126 @@
+"""A View as the data that the browser's player loads."""
+
+from dataclasses import asdict
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from pipeline_core.diagnosis import notes as diagnosis
+from pipeline_core.lessons import playground, samples
+from pipeline_core.lessons.view import View
+from pipeline_core.paths import asset
+from pipeline_core.picture.layout import WIDTH
+from pipeline_core.picture.scene import Printed, Scene
+from pipeline_core.player.rendered_run import compared, showing
+from pipeline_core.result import Run
+from pipeline_core.search.steering import steerable
+from pipeline_core.text import Text, catalogue
+
+
+def player_script() -> str:
+    return "\n".join(asset(f"{name}.js") for name in ("stage", "tools", "chooser", "player"))
+
+
+def player_styles() -> str:
+    return asset("stage.css") + asset("player.css")
+
+
+def payload(view: View, narrow: bool = False) -> dict[str, Any]:
+    """With `narrow`, it holds a second stage for a phone."""
+    link, lang = view.link, view.lang
+    shown, comparison = showing(link, lang, manual=view.manual), compared(view, WIDTH)
+    run, scene = shown.run, shown.scene
+    places = run.trace.places.values() if run.trace else ()
+    words = _words(lang) | {"verdict": shown.verdict}
+    if link.pasted:  # It may well not run unchanged.
+        words["program_note"] = ""
+    return {
+        "link": str(link),
+        "address": str(view),
+        "lang": lang,
+        "tag": catalogue(lang)["language_tag"],
+        "step": view.step,
+        "preset": shown.preset,
+        # Someone who runs their own code wants its result first.
+        "opening": shown.last if link.pasted else 0,
+        "stage": _stage(scene),
+        "narrow": _stage(showing(link, lang, manual=view.manual, narrow=True).scene)
+        if narrow
+        else None,
+        "moments": [moment._asdict() for moment in scene.moments],
+        "code": _coloured(link.program)
+        if link.foreign
+        else [*map(_coloured_line, link.program.splitlines())],
+        "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
+        "racy": run.racy and run.finished,
+        "badge": "" if run.racy or not run.finished else Text(lang)("badge.one_of", count=1),
+        "steerable": steerable(run),
+        "manual": view.manual,
+        "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),
+        "threads": any(place.kind == "thread" for place in places),
+        "shuffles": any(p.kind == "buffer" or "min_after_dequeue" in p.facts for p in places),
+        "raised": diagnosis.raised(run),
+        "error": shown.error and shown.error._asdict(),
+        "hang": shown.hang and shown.hang._asdict(),
+        "comparison": comparison and comparison._asdict(),
+        "words": words,
+    } | (_own_code(run, Text(lang)) if link.pasted else {})
+
+
+def _stage(scene: Scene) -> dict[str, Any]:
+    return {
+        "size": scene.size,
+        "share": scene.share,
+        "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
+        "offers": {step: asdict(offer) for step, offer in scene.offers.items()},
+    }
+
+
+def _own_code(run: Run, text: Text) -> dict[str, Any]:
+    return {
+        "line": run.line,
+        "notes": list(diagnosis.notes(run, text)),
+        "stand_ins": [asdict(stand_in) for stand_in in run.stand_ins],
+        "used_files": run.used_files,
+        "missing_files": run.missing_files,
+        "mixed_up": samples.MIXED_UP in run.stdout,
+    }
+
+
+@lru_cache
+def _words(lang: str) -> dict[str, str]:
+    entries = catalogue(lang).items()
+    return {key.removeprefix("player."): said for key, said in entries if key.startswith("player.")}
+
+
+@lru_cache(maxsize=2048)
+def _coloured_line(line: str) -> str:
+    """A lesson's program has no string that spans lines, and a control changes few of them."""
+    return _coloured(f"{line}\n")[0]
+
+
+def _coloured(program: str) -> list[str]:
+    # Blank lines at the top count, or the wrong line would light up.
+    return highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")[
+        :-1
+    ]
+
+
+def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[int, str]]:
+    """The output as HTML, in pieces: each with the printed length at which it appears."""
+    pieces, position, spans = [], 0, list(reversed(printed))
+    for end in ends:
+        html = ""
+        while spans and spans[-1].start < end:
+            span = spans.pop()
+            html += escape(stdout[position : span.start])
+            html += f'<mark class="{span.look}" data-follows="{span.follows}">'
+            html += f"{escape(stdout[span.start : span.end])}</mark>"
+            position = span.end
+        pieces.append((end, html + escape(stdout[position:end])))
+        position = end
+    return pieces

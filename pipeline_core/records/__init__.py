@@ -1,0 +1,1 @@
+"""What a visitor's TFRecord files hold."""

@@ -1,0 +1,351 @@
+"""`tf.data.Dataset`: a recipe of stages, and the methods that add one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pipeline_core.engine.data import batches, branches, order, work
+from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, Stage
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.philox import Seeds, seed_pair
+from pipeline_core.tf.base import failure, flag, refuse, text, truth
+from pipeline_core.tf.data import grouping, iterators, padding, tracing
+from pipeline_core.tf.data.options import Options
+from pipeline_core.tf.data.recipe import (
+    Form,
+    Recipe,
+    amount,
+    check_name,
+    components,
+    int64,
+    make,
+    scalar,
+    static,
+)
+from pipeline_core.tf.runtime import current, executing_eagerly
+from pipeline_core.tf.tensors.dtypes import BOOL, INT32, INT64, STRING
+from pipeline_core.tf.tensors.shapes import one_slice
+from pipeline_core.tf.tensors.tensor import Tensor, apply_many, convert
+
+
+def shuffle_seeds(seed: Any) -> tuple[Callable[[int], Seeds | None], Tensor | int]:
+    """How the seeds follow from a value that may be known only when it is run, and that value."""
+    if seed is None or isinstance(seed, int):
+        seeds = current().seeds(seed)
+        return lambda _: seeds, 0
+    outer = current().global_seed
+    if isinstance(seed, list | tuple | dict) or convert(seed).dtype.kind not in "if":
+        raise Unsupported("a seed that is not a number")
+    return lambda given: seed_pair(outer, given), int64(seed)
+
+
+def _parallel(calls: Any, deterministic: Any) -> tuple[Tensor | None, bool | None]:
+    ordered = None if deterministic is None else truth("deterministic", deterministic)
+    return None if calls is None else amount(calls), ordered
+
+
+class Dataset(Recipe, iterators.Typed):
+    NAMES = (
+        *("map", "filter", "flat_map", "interleave", "enumerate", "scan", "unique", "shuffle"),
+        *("batch", "padded_batch", "unbatch", "window", "group_by_window", "repeat", "take"),
+        *("bucket_by_sequence_length", "take_while", "skip", "shard", "concatenate", "cache"),
+        *("prefetch", "ignore_errors", "with_options", "apply", "reduce", "get_single_element"),
+        *("cardinality", "element_spec", "as_numpy_iterator", "__iter__", "__len__"),
+        *("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes"),
+    )
+    # With NAMES, these are all the public attributes that a dataset has in TensorFlow.
+    OTHER_NAMES = (
+        *("choose_from_datasets", "counter", "filter_with_legacy_function", "fingerprint", "load"),
+        *("from_generator", "from_sparse_tensor_slices", "from_tensor_slices", "from_tensors"),
+        *("list_files", "map_with_legacy_function", "options", "output_classes", "ragged_batch"),
+        *("random", "range", "rebatch", "rejection_resample", "sample_from_datasets", "save"),
+        *("snapshot", "sparse_batch", "zip"),
+    )
+
+    @classmethod
+    def lacks(cls, name: str) -> bool:
+        return not name.startswith("_") and name not in (*cls.NAMES, *cls.OTHER_NAMES)
+
+    def then(
+        self,
+        op: str,
+        stage: Callable[..., Stage],
+        *arguments: Any,
+        form: Form | None = None,
+        name: Any = None,
+    ) -> Dataset:
+        title = "CacheDataset" if op == "Cache" else f"_{op}Dataset"
+        return make(type(self), title, form or self.form, stage, [self], *arguments, name=name)
+
+    def retitled(self, title: str, kind: type[Dataset]) -> Dataset:
+        return kind(title, self.form, self._source, self.size)
+
+    def as_v2(self) -> Dataset:
+        """Some of TensorFlow 1's methods give a dataset of TensorFlow 2."""
+        return self.retitled(self.title, Dataset)
+
+    def map(
+        self,
+        map_func: Callable[..., Any],
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        *,
+        name: Any = None,
+    ) -> Dataset:
+        """The function runs once, now, on symbolic tensors."""
+        body, form = tracing.trace(map_func, self.form)
+        arguments = body, tracing.is_identity(body, self.form), not isinstance(self, DatasetV1)
+        op = "Map" if num_parallel_calls is None else "ParallelMap"
+        parallel = _parallel(num_parallel_calls, deterministic)
+        return self.then(op, work.Map, *arguments, *parallel, form=form, name=name)
+
+    def filter(self, predicate: Any, name: Any = None) -> Dataset:
+        return self.then("Filter", order.Filter, tracing.predicate(predicate, self.form), name=name)
+
+    def take_while(self, predicate: Any, name: Any = None) -> Dataset:
+        body = tracing.predicate(predicate, self.form)
+        return self.then("TakeWhile", order.TakeWhile, body, name=name).as_v2()
+
+    def flat_map(self, map_func: Callable[..., Any], name: Any = None) -> Dataset:
+        body, form = tracing.dataset_function(map_func, self.form)
+        return self.then("FlatMap", branches.FlatMap, body, form=form, name=name)
+
+    def interleave(
+        self,
+        map_func: Callable[..., Any],
+        cycle_length: Any = None,
+        block_length: Any = None,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        body, form = tracing.dataset_function(map_func, self.form)
+        cycle = amount(AUTOTUNE if cycle_length is None else cycle_length)
+        block = amount(1 if block_length is None else block_length)
+        op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"
+        arguments = body, cycle, block, *_parallel(num_parallel_calls, deterministic)
+        return self.then(op, branches.Interleave, *arguments, form=form, name=name)
+
+    def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
+        form = Form((None, self.form.structure), ((INT64, ()), *self.form.parts))
+        counted = self.then("Zip", work.Enumerate, amount(start), form=form, name=name)
+        return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
+
+    def scan(self, initial_state: Any, scan_func: Callable[..., Any], name: Any = None) -> Dataset:
+        first, state = components(initial_state)
+        (body, result), _ = tracing.folding(scan_func, first, self.form, scans=True)
+        form = Form(result.structure[1], result.parts[len(state) :])
+        return self.then("Scan", work.Scan, body, state, form=form, name=name).as_v2()
+
+    def unique(self, name: Any = None) -> Dataset:
+        if len(self.form.parts) > 1 or self.form.specs[0] not in _COMPARABLE:
+            raise Unsupported("unique on other than single integers or strings")
+        return self.then("Unique", order.Unique, name=name).as_v2()
+
+    def shuffle(
+        self,
+        buffer_size: Any,
+        seed: Any = None,
+        reshuffle_each_iteration: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        size, again = int64(buffer_size), reshuffle_each_iteration
+        if (static(size) or 0) > 2**30:
+            raise failure(ValueError, f"buffer_size must be at most 2**30; got {static(size)}")
+        if not isinstance(again, bool | None):
+            raise Unsupported("reshuffle_each_iteration other than True or False")
+        seeds, tensor = shuffle_seeds(seed)
+
+        def stage(site: Any, inputs: Any, size: int, seed: int) -> Stage:
+            return Shuffle(site, inputs, size, seeds(seed), again is not False)
+
+        return self.then("Shuffle", stage, size, tensor, name=name)
+
+    def batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        num_parallel_calls: Any = None,
+        deterministic: Any = None,
+        name: Any = None,
+    ) -> Dataset:
+        if num_parallel_calls is None:
+            return self._batch("Batch", batch_size, drop_remainder, name)
+        calls, ordered = _parallel(num_parallel_calls, deterministic)
+        if ordered is False or calls is None or (static(calls) or -2) < AUTOTUNE:
+            raise Unsupported("this parallel batch; leave num_parallel_calls out")
+        return self._batch("ParallelBatch", batch_size, drop_remainder, name)
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        drop_remainder: Any = False,
+        name: Any = None,
+    ) -> Dataset:
+        shapes = padding.padded_shapes(self.form, padded_shapes)
+        fillers = padding.padding_values(self.form, padding_values)
+        return self._batch("PaddedBatch", batch_size, drop_remainder, name, shapes, fillers)
+
+    def _batch(self, op: str, size: Any, drop: Any, name: Any, *padded: Any) -> Dataset:
+        size, drop = int64(size), scalar(drop, BOOL)
+        if padded or static(drop) or self.title == "_ParallelMapDataset":
+            size = amount(size)  # Only a plain batch that may come out short grows as it is filled.
+        if (rows := static(size) if static(drop) else None) is not None and rows < 0:
+            raise failure(ValueError, "a dimension cannot be negative")
+        shapes = padded[0] if padded else [shape for _, shape in self.form.specs]
+        parts = tuple(
+            (dtype, None if shape is None else (rows, *shape))
+            for (dtype, _), shape in zip(self.form.specs, shapes, strict=True)
+        )
+        form = Form(self.form.structure, parts)
+        stage = partial(batches.Batch, parallel=op == "ParallelBatch")
+        return self.then(op, stage, size, drop, *padded, form=form, name=name)
+
+    def unbatch(self, name: Any = None) -> Dataset:
+        phrase = "Cannot unbatch an input with scalar components"
+        parts = tuple((dtype, one_slice(shape, phrase)) for dtype, shape in self.form.specs)
+        if len(sizes := {shape[0] for _, shape in self.form.specs if shape} - {None}) > 1:
+            raise failure(ValueError, "the components differ in length", "unequal_slices")
+        form, size = Form(self.form.structure, parts), next(iter(sizes), None)
+        return self.then("Unbatch", batches.Unbatch, size, form=form, name=name)
+
+    def window(
+        self,
+        size: Any,
+        shift: Any = None,
+        stride: Any = 1,
+        drop_remainder: Any = False,
+        name: Any = None,
+    ) -> Dataset:
+        sizes = int64(size), int64(size if shift is None else shift), int64(stride)
+        form = Form(self.form.structure, tuple(Form(None, (part,)) for part in self.form.parts))
+        drop = scalar(drop_remainder, BOOL)
+        return self.then("Window", batches.Window, *sizes, drop, form=form, name=name)
+
+    group_by_window = grouping.group_by_window
+    bucket_by_sequence_length = grouping.bucket_by_sequence_length
+
+    def repeat(self, count: Any = None, name: Any = None) -> Dataset:
+        return self.then("Repeat", order.Repeat, int64(-1 if count is None else count), name=name)
+
+    def take(self, count: Any, name: Any = None) -> Dataset:
+        return self.then("Take", order.Take, int64(count), name=name)
+
+    def skip(self, count: Any, name: Any = None) -> Dataset:
+        return self.then("Skip", order.Skip, amount(count), name=name)
+
+    def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
+        count, index = int64(num_shards), int64(index)
+        # To TensorFlow -1 is a hint, and a graph drops a stage of one shard without checking it.
+        if static(count) == -1 or (
+            static(count) == 1 and static(index) and not executing_eagerly()
+        ):
+            raise Unsupported("num_shards=-1, or an index beyond the only shard")
+        return self.then("Shard", order.Shard, count, index, name=name)
+
+    def concatenate(self, dataset: Any, name: Any = None) -> Dataset:
+        if not isinstance(dataset, Recipe):
+            raise failure(AttributeError, "only a dataset can be concatenated")
+        form, inputs = tracing.common(self.form, dataset.form), [self, dataset]
+        return make(
+            type(self), "_ConcatenateDataset", form, branches.Concatenate, inputs, name=name
+        )
+
+    def cache(self, filename: Any = "", name: Any = None) -> Dataset:
+        refuse(filename=text("filename", filename) or None)
+        return self.then("Cache", order.Cache, name=name)
+
+    def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
+        size = int64(AUTOTUNE if buffer_size is None else buffer_size)
+        return self.then("Prefetch", work.Prefetch, size, name=name)
+
+    def ignore_errors(self, log_warning: Any = False, name: Any = None) -> Dataset:
+        """A warning would go to standard error, which is not part of the output."""
+        flag("log_warning", log_warning)
+        return self.then("IgnoreErrors", order.IgnoreErrors, name=name).as_v2()
+
+    def with_options(self, options: Any, name: Any = None) -> Dataset:
+        if not isinstance(options, Options):
+            raise failure(AttributeError, "with_options needs a tf.data.Options()")
+        return self.then("Options", order.Options, options.use(), name=name)
+
+    def apply(self, transformation_func: Callable[..., Any]) -> Dataset:
+        if not isinstance(result := transformation_func(self), Dataset):
+            raise failure(TypeError, "the function given to apply must return a dataset")
+        if not isinstance(self, DatasetV1):
+            return result
+        adapted = isinstance(result, DatasetV1)
+        return result.retitled("DatasetV1Adapter" if adapted else result.title, DatasetV1)
+
+    def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:
+        check_name(name)
+        first, state = components(initial_state)
+        traced, form = tracing.folding(reduce_func, first, self.form, scans=False)
+        return iterators.consume(self, form, traced.body, state)
+
+    def get_single_element(self, name: Any = None) -> Any:
+        check_name(name)
+        return iterators.consume(self, self.form, None, [])
+
+    def cardinality(self) -> Tensor:
+        if executing_eagerly():
+            return int64(self.stage.cardinality())
+        return apply_many(
+            lambda box: [np.array(box.item().cardinality(), np.int64)],
+            [self.variant],
+            [(INT64, ())],
+        )[0]
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __len__(self) -> int:
+        if current().tracing:
+            raise Unsupported("len of a dataset inside a traced function; use cardinality()")
+        if not current().eager:
+            raise failure(TypeError, "a dataset has a length only in eager mode")
+        if (length := self.stage.cardinality()) < 0:
+            phrase = "The dataset " + ("is infinite" if length == INFINITE else "length is unknown")
+            raise failure(TypeError, "the dataset has no known length", "no_length", phrase)
+        return length
+
+    def __getitem__(self, key: Any) -> Any:
+        raise failure(
+            TypeError,
+            "a dataset cannot be indexed; use skip and take",
+            phrase="object is not subscriptable",
+        )
+
+    def __repr__(self) -> str:
+        return f"<{self.title} element_spec={self.element_spec}>"
+
+    def __iter__(self) -> iterators.EagerIterator:
+        return iterators.EagerIterator(self)
+
+    def as_numpy_iterator(self) -> iterators.NumpyIterator:
+        return iterators.NumpyIterator(self)
+
+    def _missing(self) -> Any:
+        raise failure(AttributeError, "only a dataset of tf.compat.v1.data has this attribute")
+
+    make_one_shot_iterator: Any = property(_missing)
+    make_initializable_iterator: Any = property(_missing)
+    output_types: Any = property(_missing)
+    output_shapes: Any = property(_missing)
+
+
+class DatasetV1(Dataset):
+    make_one_shot_iterator = iterators.make_one_shot_iterator
+    make_initializable_iterator = iterators.make_initializable_iterator
+    output_types = iterators.Typed.output_types
+    output_shapes = iterators.Typed.output_shapes
+
+
+_COMPARABLE = [(dtype, ()) for dtype in (INT32, INT64, STRING)]

@@ -1,0 +1,1 @@
+"""Tensors, their dtypes and shapes, and the operations on them."""

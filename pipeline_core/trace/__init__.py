@@ -1,0 +1,1 @@
+"""The Trace: all that a picture needs to know about a run."""
