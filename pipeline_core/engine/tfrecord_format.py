@@ -1,10 +1,11 @@
-"""The TFRecord file format: length, its checksum, payload, its checksum."""
+"""The TFRecord file format. A record's frame is: length, its checksum, payload, its checksum."""
 
 import gc
+import io
 import struct
 import zlib
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Callable, Iterator
+from typing import Literal, Self
 
 import google_crc32c
 
@@ -18,9 +19,9 @@ from pipeline_core.engine.errors import (
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.limits import MAX_MEMORY, check_size
 
-_HEADER = 12
+HEADER, FOOTER = 12, 4  # The bytes before and after a payload.
 _DISK_BLOCK = 4096
-_WINDOWS = {"GZIP": 31, "ZLIB": 15}
+WINDOW_BITS = {"GZIP": 31, "ZLIB": 15}  # They tell zlib which wrapper a stream has.
 _BUFFER = 256 * 1024  # TensorFlow inflates this much at a time.
 
 
@@ -34,20 +35,44 @@ def frame(payload: bytes) -> bytes:
     return length + masked_crc(length) + payload + masked_crc(payload)
 
 
-def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
-    """The payload at `offset` and the next record's offset, or None at the end."""
-    header = data[offset : offset + _HEADER]
-    if len(header) < _HEADER:  # TensorFlow takes a cut header for the end of the file.
+class BadFrame(Exception):
+    """A record cannot be read. `length` is what its header says, if the header is sound."""
+
+    def __init__(
+        self, fault: Literal["cut_header", "length", "long", "cut", "payload"], length: int = 0
+    ) -> None:
+        self.fault, self.length = fault, length
+
+
+def unframe(read: Callable[[int], bytes], longest: int) -> bytes | None:
+    """Reads one record, and returns its payload, or None at the end of the file.
+
+    A payload of more than `longest` bytes is not read, because a file may claim any length.
+    """
+    if not (header := read(HEADER)):
         return None
     if masked_crc(header[:8]) != header[8:]:
-        raise DataLossError(f"corrupted record at {offset}", phrase="corrupted record at")
-    start = offset + _HEADER
-    end = start + int.from_bytes(header[:8], "little")
-    if end + 4 > len(data):
-        raise DataLossError(f"truncated record at {offset}", phrase="truncated record at")
-    if masked_crc(data[start:end]) != data[end : end + 4]:
-        raise DataLossError(f"corrupted record at {start}", phrase="corrupted record at")
-    return data[start:end], end + 4
+        raise BadFrame("cut_header" if len(header) < HEADER else "length")
+    if (length := int.from_bytes(header[:8], "little")) > longest:
+        raise BadFrame("long", length)
+    if masked_crc(payload := read(length)) != (footer := read(FOOTER)):
+        raise BadFrame("cut" if len(footer) < FOOTER else "payload", length)
+    return payload
+
+
+def read_record(data: bytes, offset: int) -> tuple[bytes, int] | None:
+    """The payload at `offset` and the next record's offset, or None. Fails as TensorFlow does."""
+    file = io.BytesIO(data)
+    file.seek(offset)
+    try:
+        payload = unframe(file.read, len(data))
+    except BadFrame as bad:
+        if bad.fault == "cut_header":  # TensorFlow takes it for the end of the file.
+            return None
+        phrase = "truncated record at" if bad.fault in ("long", "cut") else "corrupted record at"
+        place = offset + HEADER if bad.fault == "payload" else offset
+        raise DataLossError(f"{phrase} {place}", phrase=phrase) from None
+    return None if payload is None else (payload, file.tell())
 
 
 class Unflushed(bytes):
@@ -88,19 +113,19 @@ def contents(files: Files, name: bytes) -> bytes:
 
 
 def deflate(data: bytes, compression: str) -> bytes:
-    if compression not in _WINDOWS:
+    if compression not in WINDOW_BITS:
         return data
-    packer = zlib.compressobj(wbits=_WINDOWS[compression], memLevel=9)
+    packer = zlib.compressobj(wbits=WINDOW_BITS[compression], memLevel=9)
     return packer.compress(data) + packer.flush()
 
 
 def inflate(data: bytes, compression: str) -> bytes:
     """As much as a file's streams hold. Any other type than GZIP or ZLIB means none."""
-    if compression not in _WINDOWS:
+    if compression not in WINDOW_BITS:
         return data
     result = bytearray()
     while data:
-        unpacker = zlib.decompressobj(_WINDOWS[compression])
+        unpacker = zlib.decompressobj(WINDOW_BITS[compression])
         try:
             part = unpacker.decompress(data[:_BUFFER], _BUFFER)
         except zlib.error:

@@ -15,25 +15,27 @@ DTYPES = {"int64_list": "int64", "float_list": "float32", "bytes_list": "string"
 MAX_EXAMINED = 16 * 2**20  # Parsing copies a record several times.
 _EMPTY_VALUE = b"\x12\x00"  # Field 2 of a map entry, with a length of 0.
 _VALUES, _BYTES = 6, 24  # Shown in a preview.
-# Looking at features is the slow part. In a large file, each record earns a look at one.
-_FREE_LOOKS = 200_000
+# Examining features is the slow part. After so many, a file gets one more for each record, which
+# spreads a sample evenly over the rest of it.
+_FREE_FEATURES = 200_000
 _MOST_DIGESTS, _LONGEST_DIGESTED = 256, 2**13
 
 
 @dataclass
 class Variety:
-    """How much a feature differs between records, judged until it has shown enough values."""
+    """How much a feature differs between records, judged by the first few hundred values."""
 
     records: int = 0
     digests: set[int] = field(default_factory=set)
     longest: int = 0  # In bytes, serialized.
+    enough: bool = False
 
-    def note(self, feature: Any) -> None:
-        if len(self.digests) < _MOST_DIGESTS and self.longest <= _LONGEST_DIGESTED:
-            data = feature.SerializeToString()
-            self.records += 1
-            self.digests.add(zlib.crc32(data))
-            self.longest = max(self.longest, len(data))
+    def add(self, feature: Any) -> None:
+        data = feature.SerializeToString()
+        self.records += 1
+        self.digests.add(zlib.crc32(data))
+        self.longest = max(self.longest, len(data))
+        self.enough = len(self.digests) == _MOST_DIGESTS or self.longest > _LONGEST_DIGESTED
 
 
 @dataclass
@@ -51,24 +53,27 @@ class Feature:
     def dtype(self) -> str:
         return self.dtypes[0] if self.dtypes else "string"
 
-    def note(self, steps: Sequence[Any], record: int) -> None:
+    def add(self, steps: Sequence[Any], record: int) -> None:
         self.records += 1
-        self.steps = _widened(self.steps, len(steps)) if self.sequence else None
-        if not self.sequence:
-            self.variety.note(steps[0])
+        if self.sequence:
+            self.steps = _widened(self.steps, len(steps))
+        elif not self.variety.enough:
+            self.variety.add(steps[0])
         for step in steps:
             dtype, values = values_of(step)
             self.lengths = _widened(self.lengths, len(values))
             if dtype and dtype not in self.dtypes:
                 self.dtypes.append(dtype)
         if record <= PREVIEWS:
-            shown = [_listed(values_of(step)[1], _VALUES) for step in steps[:3]]
+            shown = [_listed(values_of(step)[1]) for step in steps[:3]]
             more = ["…"] * (len(steps) > 3)
             self.preview[record] = f"[{', '.join(shown + more)}]" if self.sequence else shown[0]
 
 
 def _widened(bounds: tuple[int, int] | None, n: int) -> tuple[int, int]:
-    return (n, n) if bounds is None else (min(bounds[0], n), max(bounds[1], n))
+    if bounds is None:
+        return n, n
+    return bounds if bounds[0] <= n <= bounds[1] else (min(bounds[0], n), max(bounds[1], n))
 
 
 def values_of(feature: Any) -> tuple[str, Sequence[Any]]:
@@ -76,12 +81,13 @@ def values_of(feature: Any) -> tuple[str, Sequence[Any]]:
     return (DTYPES[kind], getattr(feature, kind).value) if kind else ("", ())
 
 
-def _listed(values: Sequence[Any], most: int) -> str:
-    return f"[{', '.join([*map(shown, values[:most]), *['…'] * (len(values) > most)])}]"
+def _listed(values: Sequence[Any]) -> str:
+    more = ["…"] * (len(values) > _VALUES)
+    return f"[{', '.join([*map(shown, values[:_VALUES]), *more])}]"
 
 
 def shown(value: bytes | float | int) -> str:
-    """Short, and with nothing in it that a terminal would obey."""
+    """A short text for a value, without control characters, which a terminal would obey."""
     if not isinstance(value, bytes):
         return f"{value:.6g}" if isinstance(value, float) else str(value)
     text = value[: 4 * _BYTES].decode(errors="replace")[:_BYTES]
@@ -97,7 +103,7 @@ class Inspection:
     kind: str = "bytes"  # "Example", "SequenceExample" or "bytes".
     compression: str = ""  # As TFRecordDataset wants it.
     examined: int = 0  # The records whose features were looked at.
-    opaque: int = 0  # Of those, how many are no message.
+    opaque: int = 0  # Of those, how many are neither kind of Example.
     sizes: tuple[int, int] | None = None  # Of the shortest and the longest record.
     features: Sequence[Feature] = ()
     preview: Sequence[str] = ()  # The first records as bytes.
@@ -122,8 +128,8 @@ def _entries(record: bytes) -> list[tuple[str, bool, Sequence[Any]]] | None:
     entries = [(name, False, (value,)) for name, value in message.context.feature.items()]
     if message.HasField("feature_lists"):
         entries += [(k, True, v.feature) for k, v in message.feature_lists.feature_list.items()]
-    # Or their nested messages pass for names without values. TensorFlow's parser rejects those,
-    # and wants even an empty value written out after its name.
+    # A message that holds Examples also parses, as names without values. TensorFlow's parser
+    # rejects those, and wants even an empty value written out after its name.
     for name, sequence, steps in entries:
         empty = not steps if sequence else not steps[0].WhichOneof("kind")
         if empty and name.encode() + _EMPTY_VALUE not in record:
@@ -138,23 +144,25 @@ def inspect(
     progress: Progress = silent,
 ) -> Inspection:
     """Checks every checksum. Looks at the features of `every` record, or of an even sample."""
-    stream, features = RecordStream(file, max_inflated, progress), dict[tuple[bool, str], Feature]()
-    looks = examined = opaque = 0
+    stream = RecordStream(file, max_inflated, progress)
+    features: dict[tuple[bool, str], Feature] = {}
+    work = examined = opaque = 0  # Work is counted in features examined.
     sizes, preview = None, []
     for record in stream:
-        if sizes is None or not sizes[0] <= len(record) <= sizes[1]:
-            sizes = _widened(sizes, len(record))
+        sizes = _widened(sizes, len(record))
         if stream.count <= PREVIEWS:
             preview.append(shown(record))
-        if len(record) > MAX_EXAMINED or (looks > _FREE_LOOKS + stream.count and not every):
+        if len(record) > MAX_EXAMINED or (work > _FREE_FEATURES + stream.count and not every):
             continue
-        entries, examined, looks = _entries(record), examined + 1, looks + 2
+        entries, examined, work = _entries(record), examined + 1, work + 2
         opaque += entries is None
         for name, sequence, steps in entries or ():
-            looks += 1 + len(steps)
-            if (sequence, name) in features or len(features) < MAX_FEATURES:
-                feature = features.setdefault((sequence, name), Feature(name, sequence))
-                feature.note(steps, stream.count)
+            work += 1 + len(steps)
+            feature = features.get((sequence, name))
+            if feature is None and len(features) < MAX_FEATURES:
+                feature = features[sequence, name] = Feature(name, sequence)
+            if feature:
+                feature.add(steps, stream.count)
     found = [features[key] for key in sorted(features)] if opaque <= examined / 2 else []
     kind = "SequenceExample" if any(f.sequence for f in found) else "Example" if found else "bytes"
     return Inspection(

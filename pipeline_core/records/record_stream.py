@@ -1,18 +1,23 @@
-"""Reads somebody's TFRecord file one record at a time, trusting nothing in it."""
+"""Reads a TFRecord file of any size one record at a time, and says where it is damaged."""
 
 import io
 import zlib
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
-from pipeline_core.engine.tfrecord_format import masked_crc
+from pipeline_core.engine.tfrecord_format import (
+    FOOTER,
+    HEADER,
+    WINDOW_BITS,
+    BadFrame,
+    masked_crc,
+    unframe,
+)
 from pipeline_core.progress import Progress, silent
 
 MAX_RECORD = 64 * 2**20
 MAX_INFLATED, MAX_UPLOAD_INFLATED = 64 * 2**30, 2**30
-_HEADER, _FOOTER = 12, 4
 _PIECE, _REPORT_EVERY = 2**18, 2**22
-_WINDOW_BITS = {"GZIP": 31, "ZLIB": 15}
 
 
 class Damage(NamedTuple):
@@ -21,13 +26,13 @@ class Damage(NamedTuple):
     offset: int  # Where that record begins, in the inflated bytes.
 
 
-class _Inflating(io.RawIOBase):
-    """Streams that follow one another are read through, as TensorFlow does."""
+class _Inflater(io.RawIOBase):
+    """The inflated bytes of a file. Like TensorFlow, it reads on where a second stream follows."""
 
     def __init__(self, file: IO[bytes], window_bits: int) -> None:
         self._file, self._window_bits = file, window_bits
         self._stream = zlib.decompressobj(window_bits)
-        self._pending, self._appetite = b"", _PIECE
+        self._pending, self._piece_size = b"", _PIECE
         self.problem = ""
 
     def readable(self) -> bool:
@@ -41,13 +46,13 @@ class _Inflating(io.RawIOBase):
                 if not self._pending:
                     break
                 self._stream = zlib.decompressobj(self._window_bits)
-            piece, before = self._pending[: self._appetite], self._stream.copy()
+            piece, before = self._pending[: self._piece_size], self._stream.copy()
             try:
                 data = self._stream.decompress(piece, len(buffer))
             except zlib.error:
-                # Creep up on the fault in smaller pieces, to save what lies before it.
-                self._stream, self._appetite = before, len(piece) // 2
-                self.problem = "" if self._appetite else "compression"
+                # Trying again with half as much saves the records that lie before the fault.
+                self._stream, self._piece_size = before, len(piece) // 2
+                self.problem = "" if self._piece_size else "compression"
                 continue
             rest = self._stream.unused_data if self._stream.eof else self._stream.unconsumed_tail
             self._pending = rest + self._pending[len(piece) :]
@@ -73,7 +78,7 @@ class RecordStream:
     def __init__(
         self, file: IO[bytes], max_inflated: int = MAX_INFLATED, progress: Progress = silent
     ) -> None:
-        self.compression = _compression(file.read(_HEADER))
+        self.compression = _compression(file.read(HEADER))
         self._size, self._progress = file.seek(0, io.SEEK_END), progress
         file.seek(0)
         self.count = self.offset = 0
@@ -81,29 +86,23 @@ class RecordStream:
         self._file, self._max_inflated = file, max_inflated
 
     def __iter__(self) -> Iterator[bytes]:
-        raw = _Inflating(self._file, _WINDOW_BITS[self.compression]) if self.compression else None
+        raw = _Inflater(self._file, WINDOW_BITS[self.compression]) if self.compression else None
         read = (io.BufferedReader(raw, _PIECE) if raw else self._file).read
-        problem, due = "", 0
-        while header := read(_HEADER):
-            length = int.from_bytes(header[:8], "little")
-            if masked_crc(header[:8]) != header[8:]:
-                problem = "cut" if len(header) < _HEADER else "length"
-                problem = problem if self.count else "foreign"
-            elif length > MAX_RECORD:
-                problem = "long"
-            elif raw and self.offset + length > self._max_inflated:
-                problem = "inflated"
-            elif masked_crc(payload := read(length)) != (footer := read(_FOOTER)):
-                problem = "cut" if len(footer) < _FOOTER else "payload"
-            else:
+        problem, longest, next_report = "", MAX_RECORD, 0
+        try:
+            while True:
+                if raw:
+                    longest = min(MAX_RECORD, self._max_inflated - self.offset)
+                if (payload := unframe(read, longest)) is None:
+                    break
                 self.count += 1
-                self.offset += _HEADER + length + _FOOTER
-                if self.offset > due:
-                    due = self.offset + _REPORT_EVERY
+                self.offset += HEADER + len(payload) + FOOTER
+                if self.offset > next_report:
+                    next_report = self.offset + _REPORT_EVERY
                     self._progress(self._file.tell() / self._size)
                 yield payload
-                continue
-            break
+        except BadFrame as bad:
+            problem = self._problem(bad)
         if raw and raw.problem and problem in ("", "cut"):
             problem = raw.problem
         if problem in ("compression", "cut") and self.compression == "ZLIB" and not self.count:
@@ -111,3 +110,10 @@ class RecordStream:
             problem, self.compression = "foreign", ""
         if problem:
             self.damage = Damage(problem, self.count + 1, self.offset)
+
+    def _problem(self, bad: BadFrame) -> str:
+        if bad.fault in ("cut_header", "length") and not self.count:
+            return "foreign"  # It is some other kind of file.
+        if bad.fault == "long" and bad.length <= MAX_RECORD:
+            return "inflated"
+        return "cut" if bad.fault == "cut_header" else bad.fault

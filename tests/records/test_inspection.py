@@ -145,7 +145,7 @@ def test_records_larger_than_a_piece_survive_inflating():
 
 
 def test_a_large_file_is_sampled_to_its_end_and_says_so(monkeypatch):
-    monkeypatch.setattr(inspection, "_FREE_LOOKS", 10)
+    monkeypatch.setattr(inspection, "_FREE_FEATURES", 10)
     data = file([example(early=[1])] * 200 + [example(late=[1])] * 20)
     found = look(data)
     assert [feature.name for feature in found.features] == ["early", "late"]
