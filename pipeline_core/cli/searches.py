@@ -25,7 +25,7 @@ _budget = click.option(
 @common.as_json
 def outcomes(view: View, budget: float, as_json: bool) -> None:
     """List everything that SOURCE can print, each with a schedule that replays it."""
-    from pipeline_core.search import wording as verdicts
+    from pipeline_core.search import verdicts
     from pipeline_core.search.outcomes import outcomes
 
     with common.progress_on_stderr("Searching, budget used:") as progress:
@@ -46,7 +46,7 @@ def outcomes(view: View, budget: float, as_json: bool) -> None:
 @common.as_json
 def explain(view: View, output: str, budget: float, as_json: bool) -> None:
     """Could SOURCE print the text of FILE? Finds a schedule, or the place where none fits."""
-    from pipeline_core.search import wording as verdicts
+    from pipeline_core.search import verdicts
     from pipeline_core.search.explain import MAX_TEXT, explain
 
     with common.progress_on_stderr("Searching, budget used:") as progress:

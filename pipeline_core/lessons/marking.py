@@ -12,7 +12,7 @@ from pipeline_core.lessons.searching import GLANCE, any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.story import Story
 from pipeline_core.progress import Progress, silent
-from pipeline_core.search.predictions import Followed, follow
+from pipeline_core.search.predictions import OrderMatch, match_order
 from pipeline_core.search.schedules import UNFINISHED
 
 
@@ -34,8 +34,8 @@ def words_of(answer: str) -> list[str]:
 def mark(question: Question, answer: Sequence[str], progress: Progress = silent) -> Mark:
     link = question.link
 
-    def followed(wanted: Sequence[str], within: Link = link) -> Followed:
-        return follow(within.searchable, question.output, wanted, GLANCE, progress)
+    def followed(wanted: Sequence[str], within: Link = link) -> OrderMatch:
+        return match_order(within.searchable, question.output, wanted, GLANCE, progress)
 
     if question.kind == "first":
         return _mark_first(link, set(answer), followed([""]))
@@ -61,12 +61,12 @@ def mark(question: Question, answer: Sequence[str], progress: Progress = silent)
     return _mark_order(link, wanted, followed(wanted))
 
 
-def _shown(link: Link, found: Followed, name: str | None = None) -> tuple[Link, int]:
+def _shown(link: Link, found: OrderMatch, name: str | None = None) -> tuple[Link, int]:
     schedule, step = found.witnesses[name or next(iter(found.witnesses))]
     return link.changed(schedule=schedule), step
 
 
-def _mark_order(link: Link, wanted: Sequence[str], found: Followed) -> Mark:
+def _mark_order(link: Link, wanted: Sequence[str], found: OrderMatch) -> Mark:
     if found.matched == len(wanted):
         return Mark("right", "possible", {}, *_shown(link, found))
     facts = {
@@ -79,7 +79,7 @@ def _mark_order(link: Link, wanted: Sequence[str], found: Followed) -> Mark:
     return Mark("wrong", "ruled_out", facts, *_shown(link, found))
 
 
-def _mark_first(link: Link, answer: set[str], found: Followed) -> Mark:
+def _mark_first(link: Link, answer: set[str], found: OrderMatch) -> Mark:
     extra = sorted(answer - set(found.witnesses), key=lambda name: (len(name), name))
     if extra and found.complete:
         return _mark_order(link, extra[:1], found)

@@ -33,4 +33,4 @@ def check(link: Link, pasted: str, progress: Progress = silent) -> explain.Expla
 
 
 def choose(link: Link, index: int, answer: int) -> tuple[str, int]:
-    return steering.branch(link.searchable, link.run().schedule, index, answer)
+    return steering.with_answer(link.searchable, link.run().schedule, index, answer)

@@ -1,4 +1,9 @@
-"""Could a thread crash, if it ran far ahead of the program?"""
+"""Could a thread crash, if it ran far ahead of the program?
+
+A crash stops all the other threads, so it can change the output even if the program never waits
+for the thread that crashed. A search postpones such threads, and would never see it. So it first
+sends all the data through the threads, and postpones nothing if one of them crashes.
+"""
 
 from pipeline_core.engine.errors import Halt
 from pipeline_core.engine.queue_ops import Dequeue, Produce
@@ -10,21 +15,29 @@ from pipeline_core.engine.world import World
 _MOST_MOVES = 20_000
 
 
-def may_crash(world: World, favourite: int) -> bool:
-    """Sends all the data through the threads, with one of them first in line. Ruins the world.
+def workers_of(world: World) -> list[Worker]:
+    return [thread for thread in world.threads if isinstance(thread, Worker)]
 
-    The answer is yes unless all of it came through.
+
+def has_crashed(world: World) -> bool:
+    return any(worker.crashed_at is not None for worker in workers_of(world))
+
+
+def may_crash(world: World, favourite: int) -> bool:
+    """Yes, unless all the data comes through while the `favourite` thread moves whenever it can.
+
+    It empties the last queues to make room, so the run cannot go on afterwards.
     """
-    workers = [t for t in world.threads if isinstance(t, Worker) and not t.done]
+    workers = [worker for worker in workers_of(world) if not worker.done]
     runners = {worker.runner for worker in workers}
     if len({runner.queue for runner in runners}) < len(runners):
-        return True  # One may close the queue under the other.
+        return True  # Two runners share a queue, and one may close it while the other puts.
     if any(isinstance(s, VariableSpec) and s.reference for s in world.session.variables):
-        return True  # What a queue holds changes with them, which no reduction foresees.
+        return True  # Assigning such a variable changes queued elements, which no reduction sees.
     consumed = {
         op.queue for w in workers for op in w.evaluation.plan if isinstance(op, Dequeue | Read)
     }
-    # A thread whose input is constant shows all that it has in one turn.
+    # A thread whose input is constant repeats itself, so two turns show any fault that it has.
     turns = {w.number: 2 if len(w.evaluation.plan) == 1 else _MOST_MOVES for w in workers}
     workers.sort(key=lambda w: (isinstance(w.evaluation.plan[-1], Produce), w.number != favourite))
     try:

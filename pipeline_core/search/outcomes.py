@@ -11,7 +11,7 @@ from pipeline_core.simulation import Program, run
 
 MAX_OUTCOMES = 5_000
 _MAX_CHARACTERS = 20_000_000
-_SECOND_OPINION = 1.0  # Seconds, for a program that its structure shows to be certain.
+_SECONDS_IF_CERTAIN = 1.0  # For a program whose structure already shows it to have one output.
 
 
 class Outcome(NamedTuple):
@@ -39,13 +39,12 @@ def outcomes(program: Program, seconds: float, progress: Progress = silent) -> O
             seen[key] = Outcome(*key, result.schedule)
             characters += len(result.stdout) + len(result.schedule)
         certain &= not result.racy and len(seen) == 1
-        search.seconds = min(seconds, _SECOND_OPINION) if certain else seconds
+        search.seconds = min(seconds, _SECONDS_IF_CERTAIN) if certain else seconds
         if len(seen) == MAX_OUTCOMES or characters > _MAX_CHARACTERS:
             search.gaps.add("budget")
             break
-    return Outcomes(
-        list(seen.values()), tuple(sorted(search.gaps - {"budget"} if certain else search.gaps))
-    )
+    gaps = search.gaps - {"budget"} if certain else search.gaps
+    return Outcomes(list(seen.values()), tuple(sorted(gaps)))
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def sample(
 
 
 def joined(found: Outcomes, sampled: Sample) -> Outcomes:
-    """The most frequent first. A search that ran out of budget may lack some of those."""
+    """The outputs of both, the most frequent first. A search that was cut short may lack some."""
     first: dict[tuple[str, str], Outcome] = {}
     for outcome in (*sampled.counts, *found.outputs):
         first.setdefault(outcome[:2], outcome)

@@ -8,6 +8,7 @@ from pipeline_core.engine.world import World
 from pipeline_core.picture.story import Seating
 from pipeline_core.progress import Progress, silent
 from pipeline_core.recording.recorder import Recorder
+from pipeline_core.search.matching import common_length, shortest_first
 from pipeline_core.search.schedules import Search
 from pipeline_core.search.search_run import Guide
 from pipeline_core.search.steering import continued
@@ -27,13 +28,13 @@ def name_of(token: Token) -> str:
 
 
 def arrivals(trace: Trace, output: int) -> list[Arrival]:
-    """In the first loop over that output, those of an unfinished batch included."""
+    """The examples of the first loop over an output, including those of an unfinished batch."""
     outputs = [name for name, place in trace.places.items() if place.kind == "output"]
     seating, since = Seating(trace), dict[Holder, int]()
     for index, step in enumerate(trace.steps):
         seating.apply(step)
         for move in step.moves:
-            # A token that padding replaces hands on its moment.
+            # A padded example arrived when the example that it replaces did.
             earlier = move.token if move.start is None else move.start
             since[move.token] = (
                 since[earlier] if step.kind == "padded" and earlier in since else index
@@ -55,54 +56,53 @@ def arrivals(trace: Trace, output: int) -> list[Arrival]:
 
 
 @dataclass
-class _InOrder(Guide):
+class _OrderGuide(Guide):
+    """It ends a run as soon as an example arrives that is not the wanted one."""
+
     wanted: Sequence[str]
     output: int
-    records = True
-
-    def names(self, world: World) -> list[str]:
-        assert isinstance(world.observer, Recorder)
-        return [arrival.name for arrival in arrivals(world.observer.trace, self.output)]
+    needs_trace = True
 
     def judge(self, world: World, stdout: str) -> tuple[int, bool]:
-        if not isinstance(world.observer, Recorder):  # The trace is full.
+        if not isinstance(world.observer, Recorder):  # The run has grown too long to be recorded.
             return 0, False
-        names = self.names(world)
-        same = _matched(names, self.wanted)
+        names = _names(world.observer.trace, self.output)
+        same = common_length(names, self.wanted)
         return same, same == len(names) < len(self.wanted)
 
 
-def _matched(names: Sequence[str], wanted: Sequence[str]) -> int:
-    pairs = enumerate(zip(names, wanted, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(names), len(wanted)))
+def _names(trace: Trace, output: int) -> list[str]:
+    return [arrival.name for arrival in arrivals(trace, output)]
 
 
 class Witness(NamedTuple):
+    """A run in which an example arrives, and the step at which it does."""
+
     schedule: str
     step: int
 
 
 @dataclass(frozen=True)
-class Followed:
+class OrderMatch:
     matched: int  # How many of the wanted examples the best run delivers in order.
     complete: bool  # Is it proved that no run does better?
-    # A run for each example that can come next. If all are matched, for the last of those.
+    # One for each example that can come next, or for the last example if all are matched.
     witnesses: dict[str, Witness]
 
 
-def follow(
+def match_order(
     program: Program,
     output: int,
     wanted: Sequence[str],
     seconds: float,
     progress: Progress = silent,
-) -> Followed:
-    search = Search(program, seconds, progress, _InOrder(wanted, output))
+) -> OrderMatch:
+    search = Search(program, seconds, progress, _OrderGuide(wanted, output))
     furthest, ways = 0, dict[str, list[int]]()
     for result, answers in search:
         assert result.trace is not None
-        names = [arrival.name for arrival in arrivals(result.trace, output)]
-        if (same := _matched(names, wanted)) > furthest:
+        names = _names(result.trace, output)
+        if (same := common_length(names, wanted)) > furthest:
             furthest, ways = same, {}
         if same == len(wanted):
             ways = {wanted[-1]: answers}
@@ -110,11 +110,10 @@ def follow(
         if same == furthest:
             ways.setdefault(names[same] if same < len(names) else "", answers)
     witnesses = {}
-    for name in sorted(ways, key=lambda name: (len(name), name)):
+    for name in sorted(ways, key=shortest_first):
         whole = continued(program, ways[name], record=True)
         assert whole.trace is not None
         later = arrivals(whole.trace, output)[min(furthest, len(wanted) - 1) :]
-        witnesses[name] = Witness(
-            whole.schedule, later[0].step if later else len(whole.trace.steps) - 1
-        )
-    return Followed(furthest, not search.gaps, witnesses)
+        step = later[0].step if later else len(whole.trace.steps) - 1
+        witnesses[name] = Witness(whole.schedule, step)
+    return OrderMatch(furthest, not search.gaps, witnesses)

@@ -1,5 +1,9 @@
-"""The state of the threads and queues: compared, so that a search follows only one of two
-schedules that meet, and saved, so that it can go back without rerunning the program."""
+"""The state of the threads, queues and readers, as a digest to compare and as a copy to restore.
+
+Two schedules that reach the same state have the same futures, so a search follows only one. The
+interpreter's state is not compared. It follows from what the program has received, for which the
+search keeps a `history`.
+"""
 
 from collections.abc import Iterable
 from hashlib import blake2b
@@ -55,27 +59,18 @@ def _queue(queue: Queue, threads: list[str]) -> object:
     return queue.spec.site, stored, queue.closed, queue.words_used, puts, takes
 
 
-def state(world: World, history: bytes, interchangeable: bool) -> bytes:
-    """`history` stands for the program's own state, its iterators included.
+def _reader(reader: Reader, threads: list[str]) -> object:
+    owner = reader.owner and (threads[reader.owner[0]], reader.owner[1].site)
+    return reader.file, reader.offset, reader.records, reader.files, owner
 
-    If `interchangeable`, it does not matter which of a runner's like threads is which.
-    """
+
+def state(world: World, history: bytes, interchangeable: bool) -> bytes:
+    """If `interchangeable`, threads that do the same work may swap numbers without changing it."""
     session = world.session
     threads = [repr(_thread(thread, interchangeable)) for thread in world.threads]
-    readers = [
-        (
-            r.site,
-            s.file,
-            s.offset,
-            s.records,
-            s.files,
-            s.owner and (threads[s.owner[0]], s.owner[1].site),
-        )
-        for r, s in session.readers.items()
-    ]
     parts = (
         [_queue(queue, threads) for queue in session.queues.values()],
-        readers,
+        [(spec.site, _reader(reader, threads)) for spec, reader in session.readers.items()],
         [(op.site, count) for op, count in session.epochs.items()],
         [(spec.site, value.array.tolist()) for spec, value in session.variables.items()],
         [(built.site, type(error)) for built, error in world.stops.items()],
@@ -84,7 +79,7 @@ def state(world: World, history: bytes, interchangeable: bool) -> bytes:
 
 
 def _copied(part: Any) -> Any:
-    """Elements are tuples, and never change."""
+    """A deep copy that shares elements and specs, which never change. `deepcopy` is too slow."""
     kind = type(part)
     if kind is list:
         return [item if type(item) is tuple else _copied(item) for item in part]
@@ -98,7 +93,7 @@ def _copied(part: Any) -> Any:
 
 
 class Snapshot:
-    """Good until the program's request is served. It leaves out variables and iterators."""
+    """It leaves out variables, iterators and the interpreter, so it holds within one request."""
 
     def __init__(self, world: World) -> None:
         session = world.session

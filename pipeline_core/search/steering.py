@@ -36,7 +36,7 @@ def steerable(run: Run) -> bool:
     return bool(run.trace and run.trace.choices) and len(run.schedule) <= MAX_SCHEDULE
 
 
-def branch(program: Program, schedule: str, index: int, answer: int) -> tuple[str, int]:
+def with_answer(program: Program, schedule: str, index: int, answer: int) -> tuple[str, int]:
     """The schedule with one answer changed and a new future, and the step of the next choice."""
     result = continued(program, [*decode(schedule)[:index], answer], record=True)
     assert result.trace is not None

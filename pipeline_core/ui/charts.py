@@ -14,7 +14,7 @@ from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import Delivery, deliveries, timeline
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.search.outcomes import Sample
-from pipeline_core.search.wording import one_line
+from pipeline_core.search.verdicts import one_line
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec
 

@@ -7,7 +7,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.marking import Mark, mark, mark_steering, words_of
 from pipeline_core.lessons.questions import ENDINGS, Question, questions
 from pipeline_core.lessons.searching import any_schedule
-from pipeline_core.search import wording as verdicts
+from pipeline_core.search import verdicts
 from pipeline_core.text import Text
 from pipeline_core.ui import address, background, jobs
 

@@ -7,7 +7,7 @@ import streamlit as st
 from pipeline_core import workers
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.search import wording as verdicts
+from pipeline_core.search import verdicts
 from pipeline_core.search.explain import MAX_TEXT
 from pipeline_core.search.outcomes import Outcomes, Sample, joined
 from pipeline_core.search.steering import MAX_SCHEDULE

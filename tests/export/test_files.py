@@ -76,7 +76,7 @@ def test_an_animation_reports_progress_and_ends_on_the_last_picture():
 
 
 def test_a_rejected_program_exports_its_error_and_cause():
-    assert "Switch on dynamic_pad" in words(export(parse_view("batch?input=ragged"), "svg"))
+    assert "switch on dynamic_pad" in words(export(parse_view("batch?input=ragged"), "svg"))
 
 
 def test_mixing_exports_the_score_and_the_charts_of_its_page():

@@ -6,12 +6,12 @@ from checks import conformance
 from pipeline_core import run
 from pipeline_core.lessons.examples import EXAMPLES
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.search import wording as verdicts
+from pipeline_core.search import verdicts
 from pipeline_core.search.explain import explain, explain_pasted
+from pipeline_core.search.matching import LooseText
 from pipeline_core.search.outcomes import Outcome, Outcomes, Sample, joined, outcomes, sample
 from pipeline_core.search.reduction import Assumptions
 from pipeline_core.search.schedules import Search
-from pipeline_core.search.targets import Loose
 from pipeline_core.simulation import Program, run_in
 from pipeline_core.text import Text
 from tests.support import races
@@ -21,7 +21,7 @@ UNHURRIED = 600
 
 def endings(source, merges=True, **assumed):
     search = Search(Program(source), UNHURRIED)
-    search.known.merges, search.known.assumed = merges, Assumptions(**assumed)
+    search.shared.merges, search.shared.assumed = merges, Assumptions(**assumed)
     return {(result.stdout, result.outcome) for result, _ in search}
 
 
@@ -32,7 +32,7 @@ def endings(source, merges=True, **assumed):
 def test_the_reductions_lose_no_output(seed):
     source = races.program(seed)
     reduced = endings(source)
-    assert reduced == endings(source, safe=False, anonymous=False, quiet=False)
+    assert reduced == endings(source, no_crash=False, anonymous=False, ends_at_stop=False)
     seen = sample(Program(source), "uniform", 30, UNHURRIED).counts
     assert {outcome[:2] for outcome in seen} <= reduced
 
@@ -132,7 +132,7 @@ with tf.Session() as sess:
 """
     search = Search(Program(source), UNHURRIED)
     assert len({result.stdout for result, _ in search}) == 27
-    assert search.tries < 40
+    assert search.runs < 40
 
 
 @pytest.mark.parametrize(
@@ -148,13 +148,13 @@ with tf.Session() as sess:
 )
 def test_what_a_console_does_to_a_text_does_not_matter(pasted, same):
     printed = "[array([1, 9], dtype=int32), array([13, 14], dtype=int32)]\n"
-    assert Loose(pasted).match(printed).whole == same
+    assert LooseText(pasted).match(printed).whole == same
 
 
 def test_a_beginning_ends_between_numbers():
-    assert not Loose("[1").match("[13 2]").covers
-    assert Loose("[13").match("[13 2]").covers
-    assert not Loose("[1 23]").match("[12 3]").whole
+    assert not LooseText("[1").match("[13 2]").covers
+    assert LooseText("[13").match("[13 2]").covers
+    assert not LooseText("[1 23]").match("[12 3]").whole
 
 
 @pytest.mark.parametrize(
@@ -209,11 +209,11 @@ def test_typed_brackets_must_enclose_the_batches(address, typed, possible):
     assert found.verdict == ("possible" if possible else "impossible")
 
 
-@pytest.mark.parametrize("faulty", ["a later try", "a look for crashes"])
+@pytest.mark.parametrize("faulty", ["a later run", "a look for crashes"])
 def test_a_search_that_meets_a_fault_of_ours_proves_nothing(monkeypatch, faulty):
     def run_with_fault(world, *args, **inputs):
-        result, attempt = run_in(world, *args, **inputs), world.attempt
-        hit = attempt.probe[0] if faulty == "a look for crashes" else attempt.prefix
+        result, search_run = run_in(world, *args, **inputs), world.search_run
+        hit = search_run.probe if faulty == "a look for crashes" else search_run.prefix
         return replace(result, outcome="internal_error") if hit else result
 
     monkeypatch.setattr("pipeline_core.search.schedules.run_in", run_with_fault)

@@ -1,8 +1,9 @@
-"""Compares what a program prints with a text that somebody pasted."""
+"""Compares what a program has printed so far with a wanted text, at three levels of strictness."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,27 +18,33 @@ _BRACKET = re.compile(r"(?P<call>(?<=[\w=])\()|(?P<opens>[\[({（【［])|[\])}�
 
 
 class Match(NamedTuple):
-    wanted: int  # How many characters of the pasted text are matched,
-    printed: int  # and by how many of the printed one.
+    wanted: int  # How many characters of the wanted text are matched.
+    printed: int  # How many characters of the printed text match them.
     departs: bool  # Whatever is printed next, it cannot match any more.
-    covers: bool  # All of the pasted text has been printed.
+    covers: bool  # All of the wanted text has been printed.
 
     @property
     def whole(self) -> bool:
         return self.covers and not self.departs
 
 
-def _shared(a: str, b: str) -> int:
+def common_length(a: Sequence[str], b: Sequence[str]) -> int:
+    """The length of the beginning that they share."""
     pairs = enumerate(zip(a, b, strict=False))
     return next((index for index, (x, y) in pairs if x != y), min(len(a), len(b)))
 
 
-class Exact:
+def shortest_first(word: str) -> tuple[int, str]:
+    """A sort key that puts 9 before 10."""
+    return len(word), word
+
+
+class ExactText:
     def __init__(self, text: str) -> None:
         self.text = text
 
     def match(self, stdout: str) -> Match:
-        same = len(stdout) if self.text.startswith(stdout) else _shared(self.text, stdout)
+        same = len(stdout) if self.text.startswith(stdout) else common_length(self.text, stdout)
         departs = same < len(stdout)
         while departs and same and _WORD.match(stdout[same - 1]):  # Half a number is no progress.
             same -= 1
@@ -77,7 +84,7 @@ def _squeeze(text: str, noise: re.Pattern[str]) -> _Squeezed:
     return _Squeezed(letters, [*(positions[index] for index in kept), len(text)], gaps)
 
 
-class Loose(Exact):
+class LooseText(ExactText):
     """Spacing and dtypes do not count. A line break may be a console's, even inside a number."""
 
     noise = _DTYPE
@@ -91,13 +98,13 @@ class Loose(Exact):
 
     def _match(self, printed: _Squeezed) -> Match:
         wanted = self._wanted
-        same = _shared(wanted.letters, printed.letters)
-        # 1 23 is not 12 3.
+        same = common_length(wanted.letters, printed.letters)
+        # Spacing that parts two numbers does count, since 1 23 is not 12 3.
         for number in sorted(wanted.gaps.keys() ^ printed.gaps.keys()):
             if number < same and "\n" not in wanted.gaps.get(number, ""):
                 same = number
         departs, ends = same < len(printed.letters), same == len(wanted.letters)
-        # Nor is 1 the beginning of 12: a number matches whole or not at all.
+        # A number matches whole or not at all, so 1 is not the beginning of 12.
         if departs and (printed.joined(same) or wanted.joined(same)):
             same, ends = same - 1, False
             while printed.joined(same):
@@ -118,7 +125,7 @@ class _Boundary:
 
 
 def _boundaries(text: str, squeezed: _Squeezed) -> defaultdict[int, _Boundary]:
-    """By the letter after them, in the order of the text."""
+    """Each boundary under the index of the letter after it, in the order of the text."""
     found, unclosed = defaultdict[int, _Boundary](_Boundary), list[bool]()
     brackets = defaultdict(list)
     for bracket in _BRACKET.finditer(text):
@@ -137,8 +144,8 @@ def _boundaries(text: str, squeezed: _Squeezed) -> defaultdict[int, _Boundary]:
     return found
 
 
-class Values(Loose):
-    """For those who type just the numbers. Any brackets that they add must group them rightly.
+class ValuesOnly(LooseText):
+    """Only the values count, but any brackets in the wanted text must group them rightly.
 
     Outer brackets may be left out or added, so only the levels that both texts have are compared.
     """
@@ -163,6 +170,6 @@ class Values(Loose):
                 differs = early and number == same and match.covers
             if differs:
                 start, other = wanted.positions[number - 1], printed.positions[number - 1]
-                alike = _shared(self.text[start:], stdout[other:])
+                alike = common_length(self.text[start:], stdout[other:])
                 return Match(start + alike, other + alike, number < len(printed.letters), False)
         return match
