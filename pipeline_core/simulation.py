@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping
 from contextvars import Context
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,10 +32,8 @@ from pipeline_core.interpreter.machine import MACHINE, Machine
 from pipeline_core.interpreter.notebooks import program_in
 from pipeline_core.result import Run
 from pipeline_core.text import BadInput
+from pipeline_core.tf.hooks.front_end import TensorFlow
 from pipeline_core.tf.runtime import CURRENT, Runtime
-
-if TYPE_CHECKING:
-    pass
 
 _PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call of the program.
 _MESSAGE = 2_000  # Characters.
@@ -101,14 +99,14 @@ def run_in(
             world.files.give(name, data)
         except (OSError, Limit) as error:
             raise ValueError(f"cannot store the file {name}: {error}") from None
-    program = Completer(Machine(Runtime(world)), values, assume)
+    runtime = Runtime(world)
+    program = Completer(Machine(TensorFlow(runtime)), values, assume)
     # In an empty context, so that no setting of NumPy's comes in or gets out.
-    return Context().run(_run, program, source, record, list(files))
+    return Context().run(_run, program, runtime, source, record, list(files))
 
 
-def _run(program: Completer, source: str, record: bool, files: list[str]) -> Run:
-    machine, runtime = program.machine, program.machine.runtime
-    world, recorder = runtime.world, None
+def _run(program: Completer, runtime: Runtime, source: str, record: bool, files: list[str]) -> Run:
+    machine, world, recorder = program.machine, runtime.world, None
     if record:
         from pipeline_core.recording.recorder import Recorder
 
@@ -117,7 +115,7 @@ def _run(program: Completer, source: str, record: bool, files: list[str]) -> Run
     MACHINE.set(machine)
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
-    outcome, message, cause, quote = _ending(program, source)
+    outcome, message, cause, quote = _ending(program, runtime, source)
     if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
         world.chance.finish()
     runtime.note_output(machine.output.getvalue())
@@ -147,7 +145,7 @@ def _run(program: Completer, source: str, record: bool, files: list[str]) -> Run
     )
 
 
-def _ending(program: Completer, source: str) -> tuple[str, str, str, str]:
+def _ending(program: Completer, runtime: Runtime, source: str) -> tuple[str, str, str, str]:
     """The outcome, and its message, cause and quote."""
     try:
         try:
@@ -164,7 +162,7 @@ def _ending(program: Completer, source: str) -> tuple[str, str, str, str]:
         raise
     except Halt as halt:
         prefix = "not simulated: " if isinstance(halt, Unsupported) else ""
-        cause = endless(program.machine.runtime) if isinstance(halt, Limit) else ""
+        cause = endless(runtime) if isinstance(halt, Limit) else ""
         return halt.outcome, _shortened(f"{prefix}{halt}"), cause, ""
     return "ok", "", "", ""
 

@@ -10,14 +10,12 @@ import numpy as np
 from pipeline_core.engine.errors import Failure, Unsupported
 from pipeline_core.interpreter.calls import Guard, Native, call
 from pipeline_core.interpreter.classes import Super, check_name, defines, is_programs
+from pipeline_core.interpreter.exposed import Exposed, Module, failure
 from pipeline_core.interpreter.faults import Opaque, adopt, real
 from pipeline_core.interpreter.formatting import class_path
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.typos import meant, suggest
-from pipeline_core.tf.base import EXPORTS, Exposed, Module, failure
-from pipeline_core.tf.data.dataset import Dataset
-from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
 
 _ALLOWED: dict[type, dict[str, Guard | None]] = {}
 
@@ -92,7 +90,7 @@ def assign_attribute(owner: Any, name: str, value: Any) -> None:
 
 
 def class_of(value: Any) -> type:
-    """`type`. A built-in error that TensorFlow raises has a class of ours, which stays hidden."""
+    """As `type`, but a Failure that stands for a built-in error gives that error's class."""
     kind = type(value)
     if isinstance(value, Failure) and kind.__bases__[-1].__name__ == kind.__name__:
         return kind.__bases__[-1]
@@ -111,18 +109,11 @@ def _member(module: Module, name: str) -> Any:
     if name in module.members:
         member = module.members[name]
         return machine().private(member.make) if isinstance(member, Private) else member
-    if module is TENSORFLOW_1 and name == "compat":
-        return TENSORFLOW.members[name]
-    if name == "contrib" and module in (TENSORFLOW, TENSORFLOW_1):
-        raise failure(AttributeError, "TensorFlow 2 has no tf.contrib; see tf.data.experimental")
-    root, _, path = f"{module.name}.{name}".partition(".")
-    if root == "tensorflow" and f"compat.v1.{path}" in EXPORTS:
-        text = f"TensorFlow 2 has no tf.{path}; it is now tf.compat.v1.{path}"
-        raise failure(AttributeError, text, phrase=f"has no attribute '{name}'")
-    if root == "tensorflow" and any(key.startswith(f"compat.v1.{path}.") for key in EXPORTS):
-        raise Unsupported(f"tf.{path} in TensorFlow 2; use tf.compat.v1.{path}")
-    if module.name.endswith("data.Dataset") and Dataset.lacks(name):
-        raise _absent("Dataset", name, module.members)
+    front_end = machine().front_end
+    if (member := front_end.missing_member(module, name)) is not None:
+        return member
+    if (kind := front_end.class_behind(module)) and kind.lacks(name):
+        raise _absent(kind.__name__, name, module.members)
     raise _lacking(module.name, name, module.members)
 
 
@@ -162,9 +153,8 @@ def _inherited(proxy: Super, name: str) -> Any:
 
 def _absent(title: str, name: str, names: Iterable[str]) -> Failure:
     phrase = f"has no attribute '{name}'"
-    return suggest(
-        failure(AttributeError, f"TensorFlow's {title} {phrase}", "", phrase), name, names
-    )
+    text = f"{machine().front_end.title}'s {title} {phrase}"
+    return suggest(failure(AttributeError, text, phrase=phrase), name, names)
 
 
 def _lacking(title: str, name: str, allowed: Iterable[str]) -> Unsupported:

@@ -6,14 +6,13 @@ from inspect import signature
 from typing import Any
 
 from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.faults import Opaque, crash, is_own, own, real
 from pipeline_core.interpreter.iteration import feed, iterate, lazy, surveyed
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.operators import check_data
 from pipeline_core.interpreter.signatures import check_arguments
 from pipeline_core.interpreter.survey import survey
-from pipeline_core.tf.base import EXPORTS, Exposed
-from pipeline_core.tf.data.dataset import Dataset
 
 Guard = Callable[..., Any]  # Takes the function, then its arguments, and makes the call.
 
@@ -72,28 +71,26 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         ):
             machine().spend(4)
             return real(function, *args, **kwargs)
-        if not any(function is member for member in EXPORTS.values()):
+        if not machine().front_end.can_construct(function):
             raise Unsupported(f"calling the class {function.__name__}")
     elif isinstance(function, Opaque) and callable(function):
         return function(*args, **kwargs)
     elif not callable(function):
-        return real(function) if not isinstance(function, Exposed) else _not_callable(function)
-    return _tensorflow(function, args, kwargs)
+        if isinstance(function, Exposed):
+            raise Unsupported(f"calling a {type(function).__name__}")
+        return real(function)  # Python raises its own error.
+    return _call_framework(function, args, kwargs)
 
 
-def _not_callable(value: Exposed) -> None:
-    raise Unsupported(f"calling a {type(value).__name__}")
-
-
-def _tensorflow(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Never passes off a gap in the simulation as an error that TensorFlow would raise."""
+def _call_framework(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Never passes off a gap in the simulation as an error that the framework would raise."""
     run = machine()
     run.spend(25 if args or kwargs else 2)
     if args or kwargs:
         check_data(*args, *kwargs.values(), promoted=False)
         run.spend(survey(*args, *kwargs.values()).items)
-    elif isinstance(getattr(function, "__self__", None), Dataset):
-        real(signature(function).bind)  # A dataset's methods need what TensorFlow's need.
+    elif isinstance(getattr(function, "__self__", None), run.front_end.dataset):
+        real(signature(function).bind)  # A dataset's methods require what the real ones do.
     try:
         result = function(*args, **kwargs)
     except StopIteration as error:

@@ -108,9 +108,9 @@ class Displays(Variables):
 
         def build(frame: Frame) -> Any:
             source = outermost(frame)
-            frame.line = machine.runtime.line = node.lineno
+            frame.line = machine.state.line = node.lineno
             # Python opens the outermost iterable at once, and opening a dataset has effects.
-            items: Any = loop(Frame({}, frame, frame.converted), 0, iterate(source))
+            items: Any = loop(Frame({}, frame, frame.converter), 0, iterate(source))
             if isinstance(node, ast.GeneratorExp):
                 return Generator(items)
             if isinstance(node, ast.ListComp):

@@ -6,20 +6,17 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import assign_attribute, attribute
-from pipeline_core.interpreter.autograph import staged, truth
 from pipeline_core.interpreter.calls import Native, call
 from pipeline_core.interpreter.classes import Super
 from pipeline_core.interpreter.displays import Displays, mapping, refused
-from pipeline_core.interpreter.faults import Stopped, own
+from pipeline_core.interpreter.faults import Stopped, own, real
 from pipeline_core.interpreter.formatting import CONVERSIONS, formatted, joined, show
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.iteration import unpack
 from pipeline_core.interpreter.library import ORDERED_BY_CHANCE
 from pipeline_core.interpreter.operators import BINARY, UNARY, get_item, set_item, unary
 from pipeline_core.interpreter.outline import Outline
-from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
-from pipeline_core.tf.tensors import control
-from pipeline_core.tf.tensors.tensor import Tensor
+from pipeline_core.interpreter.scope import Converter, Frame, Getter, Scope, Setter
 
 
 class Expressions(Displays):
@@ -101,11 +98,11 @@ class Expressions(Displays):
         self, operate: Any, line: int | None, first: ast.expr, second: ast.expr, scope: Scope
     ) -> Getter:
         left, right = self.value(first, scope), self.value(second, scope)
-        runtime, number = self.machine.runtime, line or 0
+        state, number = self.machine.state, line or 0
 
         def apply(frame: Frame) -> Any:
             a, b = left(frame), right(frame)
-            frame.line = runtime.line = number
+            frame.line = state.line = number
             return operate(a, b)
 
         return apply
@@ -116,7 +113,9 @@ class Expressions(Displays):
 
         def negate(frame: Frame) -> Any:
             value = operand(frame)
-            return control.negate(value) if staged(value, frame) else not truth(value, frame)
+            if converter := converter_of(value, frame):
+                return converter.negate(value)
+            return not truth(value, frame)
 
         return negate
 
@@ -128,8 +127,8 @@ class Expressions(Displays):
             result = BINARY[type(node.ops[place])](left, right)
             if place + 1 == len(node.ops):
                 return result
-            if staged(result, frame):
-                return control.choose(
+            if converter := converter_of(result, frame):
+                return converter.choose(
                     result, lambda: compare(frame, right, place + 1), lambda: result
                 )
             return compare(frame, right, place + 1) if truth(result, frame) else result
@@ -141,14 +140,14 @@ class Expressions(Displays):
         keywords = [(keyword.arg, self.value(keyword.value, scope)) for keyword in node.keywords]
         # In a chain over several lines, each method call belongs to the line of its name.
         line = (isinstance(node.func, ast.Attribute) and node.func.end_lineno) or node.lineno
-        machine, runtime = self.machine, self.machine.runtime
+        machine, state = self.machine, self.machine.state
         if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
             return self._super(scope)
 
         def invoke(frame: Frame) -> Any:
             function, given = callee(frame), args(frame)
             named = _keywords(keywords, frame) if keywords else {}
-            frame.line = runtime.line = line
+            frame.line = state.line = line
             try:
                 if type(function) in (Function, Native) and not order_ignored:
                     return function(*given, **named)
@@ -193,19 +192,33 @@ class Expressions(Displays):
         return assign
 
 
+def converter_of(condition: Any, frame: Frame) -> Converter | None:
+    """The converter that puts this condition into a graph, or None if Python decides it."""
+    return frame.converter if frame.converter and frame.converter.converts(condition) else None
+
+
+def truth(value: Any, frame: Frame) -> bool:
+    """A condition that only Python can decide."""
+    if value is True or value is False:
+        return value
+    if converter_of(value, frame):
+        raise Unsupported("a loop or an assertion that depends on a symbolic tensor")
+    return bool(real(bool, value))
+
+
 def _logic(is_or: bool, operands: list[Getter]) -> Getter:
     def evaluate(frame: Frame, start: int = 0) -> Any:
         for place in range(start, len(operands) - 1):
             value = operands[place](frame)
-            if staged(value, frame):
-                return branch(value, frame, place + 1)
+            if converter := converter_of(value, frame):
+                return branch(converter, value, frame, place + 1)
             if truth(value, frame) is is_or:
                 return value
         return operands[-1](frame)
 
-    def branch(value: Tensor, frame: Frame, rest: int) -> Any:
+    def branch(converter: Converter, value: Any, frame: Frame, rest: int) -> Any:
         sides = [lambda: value, lambda: evaluate(frame, rest)]
-        return control.choose(value, *(sides if is_or else reversed(sides)))
+        return converter.choose(value, *(sides if is_or else reversed(sides)))
 
     return evaluate
 
@@ -213,8 +226,8 @@ def _logic(is_or: bool, operands: list[Getter]) -> Getter:
 def _either(test: Getter, yes: Getter, no: Getter) -> Getter:
     def evaluate(frame: Frame) -> Any:
         value = test(frame)
-        if staged(value, frame):
-            return control.choose(value, lambda: yes(frame), lambda: no(frame))
+        if converter := converter_of(value, frame):
+            return converter.choose(value, lambda: yes(frame), lambda: no(frame))
         return yes(frame) if truth(value, frame) else no(frame)
 
     return evaluate

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from pipeline_core.engine.errors import Failure, Halt, InternalError, Limit, Unsupported
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.machine import machine
-from pipeline_core.tf.base import Exposed
 
 E = TypeVar("E", bound=BaseException)
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Failure, OpError, Unsupported
+from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.faults import Opaque, own, real
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.survey import SETS, WORD, has_fixed_order, survey
-from pipeline_core.tf.base import Exposed
-from pipeline_core.tf.tensors.tensor import EagerTensor
 
 CONVERSIONS: dict[str, Callable[[Any], str]] = {"s": str, "r": repr, "a": ascii}
 _TRUE_MODULES = ("builtins", "numpy", "collections", "__main__")
@@ -21,11 +20,9 @@ _PERCENT_SPEC = re.compile(r"%(?:\([^)]*\))?([-+ #0-9.*]*)")
 
 
 def class_path(kind: type) -> str:
-    """A class's module and name, as they are in real Python and TensorFlow."""
-    if kind is EagerTensor:
-        return "tensorflow.python.framework.ops.EagerTensor"
-    if issubclass(kind, OpError):
-        return f"tensorflow.python.framework.errors_impl.{kind.__name__}"
+    """A class's module and name, as they are in real Python and the real framework."""
+    if path := machine().front_end.class_path(kind):
+        return path
     if kind.__module__.partition(".")[0] not in _TRUE_MODULES:
         raise Unsupported(f"the full name of the class {kind.__name__}")
     return f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
@@ -36,7 +33,7 @@ def check_showable(value: Any, copies: int = 1) -> None:
         return
     found = survey(value)
     machine().reserve(copies * (4 * found.size + 24 * found.items + found.shown * found.widest))
-    arrays = bool(found.kinds & {np.ndarray, EagerTensor})
+    arrays = bool(found.kinds & {np.ndarray, machine().front_end.eager_tensor})
     machine().spend(found.items + found.size // 64 + 4 * found.shown + 30 * arrays)
     for other in found.others:
         if isinstance(other, SETS):

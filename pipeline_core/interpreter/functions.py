@@ -11,11 +11,11 @@ from typing import Any
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_DEPTH
-from pipeline_core.interpreter import autograph, effects
+from pipeline_core.interpreter import effects
 from pipeline_core.interpreter.faults import Opaque, Stopped, adopt, caught, own
 from pipeline_core.interpreter.iteration import Lazy
 from pipeline_core.interpreter.machine import machine
-from pipeline_core.interpreter.scope import Frame, Getter, parameters
+from pipeline_core.interpreter.scope import Converter, Frame, Getter, parameters
 
 
 def _arguments() -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Definition:
     name: str
     body: Getter
     doc: str | None
-    convertible: bool  # Can AutoGraph find and rewrite its source?
+    converter: Converter | None  # What converts it when it is traced.
     code: ast.AST
 
 
@@ -67,29 +67,32 @@ class Function(Opaque):
         return self if instance is None else Method(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        run, runtime = self._machine, self._machine.runtime
+        run, state = self._machine, self._machine.state
         run.spend(3)
         if run.depth == MAX_DEPTH:
             raise Limit(f"calls were nested more than {MAX_DEPTH} deep")
-        outer, line, converted = run.autograph, runtime.line, None
-        if runtime.tracing:
-            convertible = self.definition.convertible and outer is not False
-            converted = self._closure.converted or convertible
+        in_traced, outer, line, converter = run.traced, run.converter, state.line, None
+        if state.tracing:
+            # A traced function that was not converted does not convert the functions it calls.
+            convertible = outer or not in_traced
+            converter = self._closure.converter or (
+                self.definition.converter if convertible else None
+            )
         run.depth += 1
-        run.autograph = converted
+        run.traced, run.converter = state.tracing, converter
         try:
             try:
                 values = self.bind(*args, **kwargs)
             except TypeError as error:
                 adopt(error)
                 raise
-            return self.definition.body(Frame(values, self._closure, bool(converted)))
+            return self.definition.body(Frame(values, self._closure, converter))
         except Exception as raised:
             seen = caught(raised)
-            raise (autograph.reworded(seen) if converted and outer is None else seen)  # noqa: B904
+            raise converter.rewrite_error(seen) if converter and not in_traced else seen  # noqa: B904
         finally:
             run.depth -= 1
-            run.autograph, runtime.line = outer, line
+            run.traced, run.converter, state.line = in_traced, outer, line
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,7 +119,7 @@ class Generator(Lazy):
         run.spend()
         if steps.gi_running:  # type: ignore[attr-defined]
             raise own(ValueError("generator already executing"))
-        line = run.runtime.line
+        line = run.state.line
         try:
             return steps.send(value)
         except StopIteration as end:
@@ -125,7 +128,7 @@ class Generator(Lazy):
         except Stopped:
             raise own(RuntimeError("generator raised StopIteration")) from None
         finally:
-            run.runtime.line = line
+            run.state.line = line
 
     def close(self) -> None:
         if self._machine.cleanups:

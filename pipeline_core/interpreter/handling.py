@@ -6,12 +6,12 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import class_of
-from pipeline_core.interpreter.autograph import truth
 from pipeline_core.interpreter.calls import call
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.interpreter.expressions import truth
 from pipeline_core.interpreter.faults import Opaque, Stopped, caught, own
 from pipeline_core.interpreter.scope import Frame, Scope, walk
 from pipeline_core.interpreter.statements import Action, Block, Statements, Steps
-from pipeline_core.tf.base import Exposed
 
 
 class Handling(Statements):
@@ -55,7 +55,7 @@ class Handling(Statements):
                 frame.line = line
                 raise
             pending.remove(node.lineno)
-            frame.line = self.machine.runtime.line = node.lineno
+            frame.line = self.machine.state.line = node.lineno
             call(leave, None, None, None)
             return jump
 
@@ -114,7 +114,7 @@ class Handling(Statements):
 
         def handle(frame: Frame, error: Exception) -> Steps:
             outer, frame.handling = frame.handling, (error, frame.line)
-            self.machine.runtime.handled = error
+            self.machine.state.handled = error
             if store:
                 store(frame, error)
             try:

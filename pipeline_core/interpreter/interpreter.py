@@ -4,25 +4,21 @@ import ast
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter import autograph
 from pipeline_core.interpreter.attributes import attribute
 from pipeline_core.interpreter.calls import call
 from pipeline_core.interpreter.classes import make_class
 from pipeline_core.interpreter.displays import refused
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.functions import Definition, Function, Generator, binder, finish
 from pipeline_core.interpreter.handling import Handling
 from pipeline_core.interpreter.library import load_module
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, bound, parameters, walk
 from pipeline_core.interpreter.statements import Action, Block, Steps, returned
-from pipeline_core.tf.base import Module
-from pipeline_core.tf.names import TENSORFLOW
 
 MODULE = Scope("module")
 
 
 class Interpreter(Handling):
-    tensorflow = TENSORFLOW  # What `import tensorflow` gives.
-
     def expressed(self, node: ast.Expr, value: Any, scope: Scope) -> None:
         """Told the value of each statement that is only an expression."""
 
@@ -34,9 +30,10 @@ class Interpreter(Handling):
             self.module.line = self.machine.cleanups[0]
             raise Unsupported("leaving a generator unfinished inside `try` or `with`")
 
-    def load_module(self, name: str) -> Any:
+    def load_module(self, name: str, *wanted: str) -> Any:
+        """`wanted` is the member that a `from` import takes from the module."""
         root, *path = name.split(".")
-        module = self.tensorflow if root == "tensorflow" else load_module(root)
+        module = self.machine.front_end.root_module([root, *path, *wanted]) or load_module(root)
         for part in path:
             module = attribute(module, part)
             if not isinstance(module, Module):
@@ -59,7 +56,7 @@ class Interpreter(Handling):
         return super().statement(node, scope)
 
     def function(self, node: ast.FunctionDef | ast.Lambda, scope: Scope) -> Getter:
-        args, named = node.args, isinstance(node, ast.FunctionDef)
+        args = node.args
         name = node.name if isinstance(node, ast.FunctionDef) else "<lambda>"
         body: list[Any] = node.body if isinstance(node.body, list) else [node.body]
         pauses = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk(body))
@@ -73,8 +70,9 @@ class Interpreter(Handling):
         def start(frame: Frame) -> Any:
             return Generator(_generate(block, frame)) if pauses else returned(block, frame)
 
-        findable = named or autograph.findable(node, self.outline.lambdas)  # type: ignore[arg-type]
-        definition = Definition(name, start, doc, findable and not pauses, node)
+        converter = self.machine.front_end.converter_for(node, self.outline)
+        # A generator is never converted.
+        definition = Definition(name, start, doc, None if pauses else converter, node)
         defaults = self.spread(args.defaults, scope)
         keywords = {
             arg.arg: self.value(default, scope)
@@ -108,7 +106,7 @@ class Interpreter(Handling):
 
         def define(frame: Frame) -> type:
             given = bases(frame)
-            namespace = Frame({"__doc__": ast.get_docstring(node, clean=False)}, frame, False)
+            namespace = Frame({"__doc__": ast.get_docstring(node, clean=False)}, frame)
             finish(body(namespace))
             made = make_class(inner.name, given, namespace.values, annotated)
             namespace.values["__class__"] = made
@@ -136,10 +134,9 @@ class Interpreter(Handling):
 
         def load(frame: Frame) -> None:
             for alias, store in zip(node.names, stores, strict=True):
-                if "contrib" in f"{getattr(node, 'module', '')}.{alias.name}".split("."):
-                    raise Unsupported("importing tf.contrib; see tf.data.experimental")
                 if isinstance(node, ast.ImportFrom):
-                    store(frame, attribute(self.load_module(node.module or ""), alias.name))
+                    module = self.load_module(node.module or "", alias.name)
+                    store(frame, attribute(module, alias.name))
                 else:
                     module, root = self.load_module(alias.name), alias.name.partition(".")[0]
                     store(frame, module if alias.asname else self.load_module(root))
@@ -148,6 +145,6 @@ class Interpreter(Handling):
 
 
 def _generate(block: Block, frame: Frame) -> Steps:
-    frame.converted = False  # AutoGraph leaves generators alone.
+    frame.converter = None  # Not even inside a converted function is a generator converted.
     jump = yield from block(frame)
     return jump and jump[0]

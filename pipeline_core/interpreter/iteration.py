@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.faults import Opaque, adopt, own, real
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.survey import (
@@ -17,7 +18,6 @@ from pipeline_core.interpreter.survey import (
     length,
     survey,
 )
-from pipeline_core.tf.base import Exposed
 
 
 class Lazy(Opaque):

@@ -12,9 +12,9 @@ import numpy as np
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_BITS, MAX_MEMORY, MAX_OUTPUT, MAX_STEPS, check_size
-from pipeline_core.tf.base import failure
-from pipeline_core.tf.runtime import Runtime
-from pipeline_core.tf.tensors.tensor import EagerTensor
+from pipeline_core.interpreter.exposed import Exposed, failure
+from pipeline_core.interpreter.front_end import FrontEnd, Use
+from pipeline_core.interpreter.scope import Converter
 
 T = TypeVar("T")
 
@@ -26,19 +26,22 @@ _SMALL = 512  # Bytes. Smaller values are not tracked; their price keeps their t
 
 
 class Machine:
-    def __init__(self, runtime: Runtime) -> None:
-        self.runtime = runtime
+    def __init__(self, front_end: FrontEnd) -> None:
+        self.front_end = front_end
+        self.state = front_end.state
+        self.world = front_end.state.world
         self.output = io.StringIO()
         self.steps = MAX_STEPS  # Those that are left.
         self.depth = 0
-        self.autograph: bool | None = None  # Is the running function converted? None: not traced.
+        self.traced = False  # The running function was called while the framework was tracing.
+        self.converter: Converter | None = None  # That of the running function.
         self.order_ignored = False  # The value being made goes straight to `sorted`.
         self.cleanups: list[int] = []  # Lines of `finally` blocks that generators have yet to run.
         self.random_names: list[str] = []  # Of temporary files.
         self._private: dict[Callable[[], Any], Any] = {}
         self._held: dict[int, tuple[Any, int]] = {}
         self._memory = 0
-        self._ticks = runtime.world.ticks
+        self._ticks = self.world.ticks
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
@@ -46,7 +49,7 @@ class Machine:
             raise Limit(f"the program took more than {MAX_STEPS:,} steps")
 
     def pay_for_moves(self) -> None:
-        world = self.runtime.world
+        world = self.world
         moves, self._ticks = world.ticks - self._ticks, world.ticks
         self.spend(1 + moves * (_THREADED_MOVE if len(world.threads) > 1 else _MOVE))
 
@@ -67,8 +70,8 @@ class Machine:
                 raise failure(UnicodeEncodeError, str(error), phrase=error.reason) from None
         room = MAX_OUTPUT - self.output.tell()
         self.output.write(text[:room])
-        self.runtime.world.prints += 1
-        self.runtime.world.observer.printed()
+        self.world.prints += 1
+        self.world.observer.printed()
         if len(text) > room:
             raise Limit(f"the program printed more than {MAX_OUTPUT:,} characters")
 
@@ -78,7 +81,7 @@ class Machine:
         if self.order_ignored:
             return items
         for place in range(len(items) - 1):
-            other = place + self.runtime.world.pick(len(items) - place)
+            other = place + self.world.pick(len(items) - place)
             items[place], items[other] = items[other], items[place]
         return items
 
@@ -90,10 +93,10 @@ class Machine:
 
     def admit(self, value: T) -> T:
         """Pay for a value that was just made or has grown, and count it as long as it lives."""
-        kind = type(value)
+        kind, tensor = type(value), self.front_end.eager_tensor
         if kind is int:
             check_bits(value.bit_length())  # type: ignore[attr-defined]
-        elif isinstance(value, EagerTensor):
+        elif isinstance(value, tensor):
             self.admit(value.array)
         elif isinstance(value, np.ndarray) and isinstance(value.base, np.ndarray):
             self.admit(value.base)
@@ -101,7 +104,7 @@ class Machine:
             self._hold(value)
             if isinstance(value, tuple | list | dict) and len(value) <= 8:
                 for part in value.values() if isinstance(value, dict) else value:
-                    if isinstance(part, np.ndarray | EagerTensor | bytes):
+                    if isinstance(part, (np.ndarray, tensor, bytes)):
                         self.admit(part)
         return value
 
@@ -124,6 +127,13 @@ class Machine:
         for key in reversed(list(self._held)):  # A container is newer than its contents.
             if sys.getrefcount(self._held[key][0]) <= alone:
                 self._memory -= self._held.pop(key)[1]
+
+
+def check_use(use: Use, *values: Any) -> None:
+    """Let the framework object to this use of any of its objects."""
+    for value in values:
+        if isinstance(value, Exposed):
+            machine().front_end.check_use(use, value)
 
 
 def check_bits(bits: int | float) -> None:

@@ -11,13 +11,12 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.limits import check_size
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.faults import adopt, real
 from pipeline_core.interpreter.formatting import percent
 from pipeline_core.interpreter.iteration import collect, feed, surveyed
-from pipeline_core.interpreter.machine import check_bits, machine
+from pipeline_core.interpreter.machine import check_bits, check_use, machine
 from pipeline_core.interpreter.survey import ATOMS, SETS, WORD, length, survey
-from pipeline_core.tf.base import Exposed, failure
-from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor
 
 Binary = Callable[[Any, Any], Any]
 
@@ -72,7 +71,10 @@ def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:
     elif isinstance(a, Exposed) or isinstance(b, Exposed):
         check_data(a, b, promoted=False)
         run.spend(25)
-        if all(isinstance(x, (EagerTensor, *_NUMPY)) for x in (a, b)) and name != "matmul":
+        if (
+            all(isinstance(x, (run.front_end.eager_tensor, *_NUMPY)) for x in (a, b))
+            and name != "matmul"
+        ):
             check_broadcast([getattr(x, "array", x) for x in (a, b)], 1)
     elif isinstance(a, _NUMPY) or isinstance(b, _NUMPY):
         _check_numpy(name, a, b, in_place)
@@ -105,9 +107,9 @@ def _check_numpy(name: str, a: Any, b: Any, in_place: bool) -> None:
 
 
 def check_data(*values: Any, promoted: bool = True) -> int:
-    """Before NumPy or TensorFlow makes arrays of the values. Returns the bytes of a cell.
+    """Before NumPy or the framework makes arrays of the values. Returns the bytes of a cell.
 
-    NumPy promotes all cells to the widest dtype; TensorFlow does not.
+    NumPy promotes all cells to the widest dtype; the framework does not.
     """
     found = survey(*values)
     for other in found.others:
@@ -180,8 +182,7 @@ def get_item(owner: Any, key: Any) -> Any:
 
 def set_item(owner: Any, key: Any, value: Any) -> None:
     _check_key(owner, key)
-    if isinstance(owner, Tensor):
-        raise failure(TypeError, "a tensor does not support item assignment")
+    check_use("assign_item", owner)
     if isinstance(owner, np.ndarray):
         check_data(value)
         machine().spend(np.size(real(operator.getitem, owner, key)) // 512)

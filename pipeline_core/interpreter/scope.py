@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Frame:
-    __slots__ = ("converted", "handling", "line", "parent", "undecided", "values")
+    __slots__ = ("converter", "handling", "line", "parent", "unreadable", "values")
 
-    def __init__(self, values: dict[str, Any], parent: Frame | None, converted: bool) -> None:
+    def __init__(
+        self, values: dict[str, Any], parent: Frame | None, converter: Converter | None = None
+    ) -> None:
         self.values = values
         self.parent = parent
-        self.converted = converted  # By AutoGraph.
+        self.converter = converter
         self.line = 0
         self.handling: tuple[Exception, int] | None = None  # For a bare `raise`, with its line.
         # Variables that a branch on a tensor left without a value, with what reading them raises.
-        self.undecided: dict[str, BaseException] | None = None
+        self.unreadable: dict[str, BaseException] | None = None
 
     def up(self, levels: int) -> Frame:
         frame = self
@@ -37,6 +39,42 @@ class Frame:
 
 Getter = Callable[[Frame], Any]
 Setter = Callable[[Frame, Any], None]
+Branch = Callable[[], Any]
+
+
+class Converter(Hashable, Protocol):
+    """Turns a traced function's conditions on tensors into graph operations, as AutoGraph does."""
+
+    def converts(self, condition: Any) -> bool:
+        """Does a condition on this value go into the graph? Otherwise Python decides it."""
+
+    def negate(self, condition: Any) -> Any:
+        """`not condition`."""
+
+    def choose(self, condition: Any, if_true: Branch, if_false: Branch) -> Any:
+        """`if_true() if condition else if_false()`."""
+
+    def split_if(self, node: ast.If, rest: Sequence[ast.stmt]) -> Sequence[list[ast.stmt]]:
+        """The statements of the two branches. `rest` is what follows the `if` in its block."""
+
+    def trace_if(
+        self,
+        condition: Any,
+        statements: Sequence[ast.stmt],
+        branches: Sequence[Branch],
+        frame: Frame,
+        scope: Scope,
+    ) -> tuple[Any] | None:
+        """Run both branches of an `if`. If they return, gives the result in a tuple of one."""
+
+    def check_loop(self, items: Any) -> None:
+        """Refuse a `for` loop that would go into the graph."""
+
+    def call_builtin(self, function: Any, argument: Any) -> Any:
+        """The result of `int`, `float` or `len`, or None if Python's own is to be called."""
+
+    def rewrite_error(self, error: Exception) -> Exception:
+        """The error as it leaves the outermost converted function."""
 
 
 @dataclass(frozen=True)

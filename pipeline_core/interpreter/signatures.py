@@ -6,20 +6,19 @@ from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.data.dataset import Dataset
-
-_CLASSES = {"Dataset": Dataset}  # Some annotations name it in files that cannot import it.
+from pipeline_core.interpreter.machine import machine
 
 
-def declared(function: Callable[..., Any]) -> Signature:
-    return signature(function, eval_str=True, locals=_CLASSES)
+def declared(function: Callable[..., Any], dataset: type) -> Signature:
+    """Some annotations name the class of datasets in files that cannot import it."""
+    return signature(function, eval_str=True, locals={dataset.__name__: dataset})
 
 
 def check_arguments(
     function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any], title: str
 ) -> None:
     """Only a call that has crashed is checked, so one that works pays nothing."""
-    wanted = declared(function)
+    wanted = declared(function, machine().front_end.dataset)
     try:
         arguments = wanted.bind(*args, **kwargs).arguments
     except TypeError as error:

@@ -9,15 +9,13 @@ from functools import cache, partial
 from inspect import isgeneratorfunction
 from typing import Any
 
-from pipeline_core.interpreter import autograph
 from pipeline_core.interpreter.attributes import assign_attribute, attribute
-from pipeline_core.interpreter.autograph import staged, truth
 from pipeline_core.interpreter.displays import refused
-from pipeline_core.interpreter.expressions import Expressions
+from pipeline_core.interpreter.expressions import Expressions, converter_of, truth
 from pipeline_core.interpreter.functions import finish
 from pipeline_core.interpreter.iteration import begin, iterate
 from pipeline_core.interpreter.operators import IN_PLACE, delete_item, get_item, set_item
-from pipeline_core.interpreter.scope import Frame, Scope
+from pipeline_core.interpreter.scope import Converter, Frame, Scope
 
 # How a block ended early: BREAK, CONTINUE, or a returned value in a tuple of one.
 Jump = str | tuple[Any] | None
@@ -29,7 +27,7 @@ Action = Callable[[Frame], Any]  # Gives a Jump, or is a Block.
 
 class Statements(Expressions):
     def block(self, body: Sequence[ast.stmt], scope: Scope) -> Block:
-        machine, runtime, actions = self.machine, self.machine.runtime, []
+        machine, state, actions = self.machine, self.machine.state, []
         outside = self.nodes
         for place, node in enumerate(body):
             self.nodes = 0
@@ -42,7 +40,7 @@ class Statements(Expressions):
 
         def run(frame: Frame) -> Steps:
             for line, price, pauses, action in actions:
-                frame.line = runtime.line = line
+                frame.line = state.line = line
                 machine.steps -= price
                 if machine.steps < 0:
                     machine.spend()
@@ -128,20 +126,19 @@ class Statements(Expressions):
         yes, no = self.block(node.body, scope), self.block(node.orelse, scope)
 
         @cache
-        def traced() -> tuple[list[ast.stmt], list[Block]]:
-            first, second = autograph.branches(node, rest())
+        def traced(converter: Converter) -> tuple[list[ast.stmt], list[Block]]:
+            first, second = converter.split_if(node, rest())
             return [*first, *second], [self.block(side, scope) for side in (first, second)]
 
         def decide(frame: Frame) -> Steps:
             value = test(frame)
-            if value is True or value is False or not staged(value, frame):
+            if value is True or value is False or not (converter := converter_of(value, frame)):
                 if truth(value, frame):
                     return (yield from yes(frame))
                 return (yield from no(frame)) if node.orelse else None
-            statements, blocks = traced()
-            sides = [partial(returned, block, frame) for block in blocks]
-            result = autograph.fork(value, frame, statements, sides, scope.own)
-            return (result,) if autograph.always_returns(statements) else None
+            statements, blocks = traced(converter)
+            branches = [partial(returned, block, frame) for block in blocks]
+            return converter.trace_if(value, statements, branches, frame, scope)
 
         return decide
 
@@ -152,15 +149,16 @@ class Statements(Expressions):
 
         def loop(frame: Frame) -> Steps:
             given = source(frame)
-            frame.line = machine.runtime.line = line
-            autograph.check_loop(given, frame)
+            frame.line = machine.state.line = line
+            if frame.converter:
+                frame.converter.check_loop(given)
             items = begin(given) if type(given) in (range, list) else iterate(given)
             while (item := next(items, end)) is not end:
                 store(frame, item)
                 jump = yield from body(frame)
                 if jump is not None and jump is not CONTINUE:
                     return None if jump is BREAK else jump
-                frame.line = machine.runtime.line = line
+                frame.line = machine.state.line = line
             return (yield from after(frame))
 
         return loop

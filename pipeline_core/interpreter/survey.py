@@ -13,9 +13,8 @@ import numpy as np
 
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.limits import MAX_NESTING, check_size
+from pipeline_core.interpreter.exposed import Listed
 from pipeline_core.interpreter.machine import machine
-from pipeline_core.tf.base import Listed
-from pipeline_core.tf.tensors.tensor import EagerTensor
 
 ATOMS = frozenset({int, float, bool, type(None)})
 SETS = (set, frozenset)
@@ -38,7 +37,8 @@ class Survey:
 
 def survey(*values: Any) -> Survey:
     """Measure the values, and pay for one pass over them."""
-    found, level, spend = Survey(), list(values), machine().spend
+    found, level, run = Survey(), list(values), machine()
+    spend, tensor = run.spend, run.front_end.eager_tensor
     for _ in range(MAX_NESTING):
         kinds = set(map(type, level))
         found.kinds |= kinds
@@ -53,7 +53,7 @@ def survey(*values: Any) -> Survey:
         spend(1 + len(level))
         inner: list[Any] = []
         for value in level:
-            _visit(value, found, inner)
+            _visit(value.array if isinstance(value, tensor) else value, found, inner)
         if not inner:
             spend(found.items // 8 + found.cells // 512 + found.size // 512)
             return found
@@ -63,8 +63,6 @@ def survey(*values: Any) -> Survey:
 
 def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
     parts: Any = ()
-    if isinstance(value, EagerTensor):
-        value = value.array
     if isinstance(value, str | bytes):
         found.size += len(value)
         found.widest = max(found.widest, 4 * len(value))

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.faults import own
 from pipeline_core.interpreter.library import BUILTINS
 from pipeline_core.interpreter.machine import Machine
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
 from pipeline_core.interpreter.typos import CONSTANTS, suggest
-from pipeline_core.tf.base import Exposed
 
 _MODULE_NAMES = ("__file__", "__builtins__", "__annotations__", "__cached__", "__class__")
 
@@ -24,7 +24,7 @@ def undefined(name: str, frame: Frame) -> NoReturn:
 class Variables:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.module = Frame({"__name__": "__main__"}, None, False)
+        self.module = Frame({"__name__": "__main__"}, None)
 
     def supply(self, name: str, frame: Frame) -> Any:
         """Asked for a global that has no value."""
@@ -32,7 +32,7 @@ class Variables:
 
     def named(self, value: Exposed, name: str) -> None:
         if value.built is not None:
-            self.machine.runtime.world.names.setdefault(value.built.site.number, name)
+            self.machine.world.names.setdefault(value.built.site.number, name)
 
     def load(self, node: ast.Name, scope: Scope) -> Getter:
         name, line, levels = node.id, node.lineno, scope.find(node.id)
@@ -84,8 +84,8 @@ class Variables:
 
 
 def _unbound(name: str, home: Frame, local: bool) -> BaseException:
-    if home.undecided and name in home.undecided:
-        return home.undecided[name]
+    if home.unreadable and name in home.unreadable:
+        return home.unreadable[name]
     text = f"variable '{name}' where it is not associated with a value"
     if local:
         return own(UnboundLocalError(f"cannot access local {text}"))

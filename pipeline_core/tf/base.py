@@ -2,15 +2,18 @@
 
 import operator
 from collections import namedtuple
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from pipeline_core.engine.errors import Failure, Unsupported
-from pipeline_core.engine.graph import Built
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.exposed import Exposed as Exposed
+from pipeline_core.interpreter.exposed import Listed as Listed
+from pipeline_core.interpreter.exposed import Module as Module
+from pipeline_core.interpreter.exposed import failure as failure
 
 T = TypeVar("T")
 
@@ -32,46 +35,6 @@ def export(names: str = "", *, v1: str = "", v2: str = "") -> Callable[[T], T]:
         return member
 
     return register
-
-
-class Exposed:
-    """An object that programs may hold. They reach only the attributes in NAMES."""
-
-    NAMES: ClassVar[tuple[str, ...]] = ()
-    SETTABLE: ClassVar[tuple[str, ...]] = ()  # Those that a program may assign.
-    ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though TensorFlow lacks them too.
-    built: Built | None = None  # What the stage calls by this object's variable name.
-
-    @classmethod
-    def lacks(cls, name: str) -> bool:
-        """Is it certain that TensorFlow's own class has no such attribute?"""
-        return name in cls.ABSENT
-
-    def __repr__(self) -> str:
-        raise Unsupported(f"printing a {type(self).__name__}")
-
-
-class Listed(Exposed):
-    """A sequence of plain values, which NumPy may read too."""
-
-    def __iter__(self) -> Iterator[Any]:
-        raise NotImplementedError
-
-
-class Module(Exposed):
-    def __init__(self, name: str, members: dict[str, Any]) -> None:
-        self.name = name
-        self.members = members
-
-
-@cache
-def _failure_class(kind: type) -> type[Failure]:
-    return type(kind.__name__, (Failure, kind), {})
-
-
-def failure(kind: type, text: str, cause: str = "", phrase: str = "") -> Failure:
-    """A built-in error, such as ValueError, that TensorFlow raises too."""
-    return _failure_class(kind)(text, cause, phrase)
 
 
 @cache

@@ -20,7 +20,7 @@ from pipeline_core.engine.races import unordered
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import Session as SessionState
-from pipeline_core.engine.world import World
+from pipeline_core.interpreter.front_end import SharedState
 from pipeline_core.tf.base import Exposed, export, failure, integer
 
 if TYPE_CHECKING:
@@ -63,14 +63,11 @@ class GraphState:
 
 
 @dataclass
-class Runtime:
-    world: World
-    line: int = 0  # Kept current by the interpreter.
+class Runtime(SharedState):
     built: int = 0
     eager: bool = True
     v1: bool = False  # After disable_v2_behavior().
-    tracing: bool = False  # Inside a function given to map.
-    notes: Notes = field(default_factory=Notes)  # On that function.
+    notes: Notes = field(default_factory=Notes)  # On the function that is being traced.
     eager_seed: tuple[int, random.Random] | None = None
     drawn: Counter[object] = field(default_factory=Counter)  # Blocks used by eager random kernels.
     graphs: list[GraphState] = field(default_factory=lambda: [GraphState()])  # The last is default.
@@ -78,7 +75,6 @@ class Runtime:
     active: Built | None = None  # The session whose state the World holds. None is eager mode.
     # Evidence for `certainty`: what the main thread ran beside other threads.
     contended: list[Node] = field(default_factory=list)
-    handled: Exception | None = None  # The last error that the program caught.
     loose_keys: set[str] = field(default_factory=set)  # Serialized in no fixed order.
     unordered: bool = False  # One request had operations that race with each other.
     shares_generator: bool = False  # Two passes of from_generator drew on one iterator.

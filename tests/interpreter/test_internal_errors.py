@@ -14,6 +14,7 @@ from pipeline_core.cli import main
 from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.interpreter.signatures import declared
 from pipeline_core.tf.base import EXPORTS, Exposed
+from pipeline_core.tf.data.dataset import Dataset
 
 SHUFFLE = """\
 import tensorflow as tf
@@ -76,4 +77,4 @@ def test_every_signature_can_be_read():
 
     methods = [getattr(kind, name, None) for kind in classes(Exposed) for name in kind.NAMES]
     functions = [f for f in (*EXPORTS.values(), *methods) if inspect.isfunction(f)]
-    assert len([declared(function) for function in functions]) > 300
+    assert len([declared(function, Dataset) for function in functions]) > 300

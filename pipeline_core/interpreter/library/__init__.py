@@ -10,7 +10,7 @@ from pipeline_core.interpreter.library import arrays, methods  # noqa: F401
 from pipeline_core.interpreter.library.builtin import BUILTINS
 from pipeline_core.interpreter.library.system import ORDERED_BY_CHANCE
 
-__all__ = ["BUILTINS", "MODULES", "ORDERED_BY_CHANCE", "load_module"]
+__all__ = ["BUILTINS", "MODULES", "ORDERED_BY_CHANCE", "USUAL_IMPORTS", "load_module"]
 
 # The file of this package that describes each module.
 MODULES = {
@@ -21,12 +21,25 @@ MODULES = {
         "paths": "pathlib",
         "data_classes": "dataclasses",
         "standard": "collections copy functools itertools math operator pprint six string struct "
-        "typing warnings",
+        "textwrap typing warnings",
         "system": "glob os shutil sys tempfile time",
         "tables": "csv json",
-        "text": "logging re textwrap",
+        "log": "logging",
+        "regex": "re",
     }.items()
     for name in names.split()
+}
+
+# The import statement of each name that fragments use without importing it.
+USUAL_IMPORTS = {
+    **{name: f"import {name}" for name in MODULES},
+    "np": "import numpy as np",
+    "partial": "from functools import partial",
+    **{name: f"from typing import {name}" for name in ("Dict", "List", "Optional", "Tuple")},
+    **{
+        name: f"from collections import {name}"
+        for name in ("Counter", "OrderedDict", "defaultdict", "deque", "namedtuple")
+    },
 }
 
 

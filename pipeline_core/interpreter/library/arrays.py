@@ -10,13 +10,12 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import Private, allow
 from pipeline_core.interpreter.calls import Guard, Native, cheap, estimated, members
+from pipeline_core.interpreter.exposed import Listed, Module
 from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.formatting import check_showable
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.machine import check_use, machine
 from pipeline_core.interpreter.operators import check_broadcast, check_data, check_product
 from pipeline_core.interpreter.survey import survey
-from pipeline_core.tf.base import Listed, Module, failure
-from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor
 
 _KEYWORDS = {"axis", "axes", "dtype", "keepdims", "decimals", "ddof", "copy", "side", "kind"}
 _KEYWORDS |= {"return_counts", "return_index", "return_inverse", "rtol", "atol", "shift", "k"}
@@ -51,8 +50,8 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         given = [*mine, *args, *kwargs.values()]
         widest, found = check_data(*given), survey(*given)
         converts = getattr(function, "nin", 0) == 1 or function in (np.array, np.asarray)
-        if converts and len(args) == 1 and not kwargs and type(args[0]) is Tensor:
-            raise failure(NotImplementedError, "a symbolic tensor has no value yet for NumPy")
+        if converts and len(args) == 1 and not kwargs:
+            check_use("to_numpy", args[0])
         for other in found.others:
             if not isinstance(other, type | np.dtype | range | complex | Listed):
                 raise Unsupported(f"a {type(other).__name__} given to NumPy; make a list of it")
@@ -72,7 +71,7 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         try:
             return real(function, *args, **kwargs)
         except TypeError as error:
-            if EagerTensor in found.kinds:
+            if machine().front_end.eager_tensor in found.kinds:
                 raise Unsupported(f"this use of a tensor in {function.__name__}") from error
             raise
 

@@ -11,7 +11,6 @@ from pipeline_core.interpreter.attributes import allow, assign_attribute, attrib
 from pipeline_core.interpreter.calls import (
     CONSTRUCTORS,
     Native,
-    call,
     cheap,
     consuming,
     deep,
@@ -20,17 +19,15 @@ from pipeline_core.interpreter.calls import (
     natives,
 )
 from pipeline_core.interpreter.classes import Super, is_programs
+from pipeline_core.interpreter.exposed import Exposed, Module
 from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import formatted, show
 from pipeline_core.interpreter.functions import Function, Generator
 from pipeline_core.interpreter.iteration import Lazy, begin, feed, lazy
 from pipeline_core.interpreter.library.methods import check_codec
 from pipeline_core.interpreter.library.system import open_file
-from pipeline_core.interpreter.machine import check_bits, machine
+from pipeline_core.interpreter.machine import check_bits, check_use, machine
 from pipeline_core.interpreter.operators import BINARY, check_operands
-from pipeline_core.tf.base import EXPORTS, Exposed, Module, failure
-from pipeline_core.tf.data.dataset import Dataset
-from pipeline_core.tf.tensors.control import is_symbolic
 
 
 def _print(
@@ -67,25 +64,21 @@ def _bytes(function: Any, source: Any = b"", /, *args: Any, **kwargs: Any) -> An
     return real(function, source if isinstance(source, Exposed) else feed(source), *args, **kwargs)
 
 
-def _casting(dtype: str) -> Any:
-    """AutoGraph makes `int(tensor)` and `float(tensor)` casts."""
+def _converted(function: Any, args: tuple[Any, ...]) -> Any:
+    converter = machine().converter
+    return converter.call_builtin(function, args[0]) if converter and len(args) == 1 else None
 
-    def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if len(args) == 1 and is_symbolic(args[0]) and machine().autograph:
-            if args[0].dtype.name == "string":
-                return call(EXPORTS["strings.to_number"], args[0], EXPORTS[dtype])
-            return call(EXPORTS["cast"], args[0], EXPORTS[dtype])
-        machine().spend(len(args[0]) // 16 if args and isinstance(args[0], str | bytes) else 0)
-        return real(function, *args, **kwargs)
 
-    return guard
+def _number(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    if (result := _converted(function, args)) is not None:
+        return result
+    machine().spend(len(args[0]) // 16 if args and isinstance(args[0], str | bytes) else 0)
+    return real(function, *args, **kwargs)
 
 
 def _len(function: Any, /, *args: Any) -> Any:
-    if len(args) == 1 and is_symbolic(args[0]) and machine().autograph and args[0].static:
-        known = args[0].static[0]
-        return call(EXPORTS["shape"], args[0])[0] if known is None else known
-    return real(function, *args)
+    result = _converted(function, args)
+    return real(function, *args) if result is None else result
 
 
 def _iter(value: Any, /) -> Any:
@@ -94,8 +87,7 @@ def _iter(value: Any, /) -> Any:
 
 
 def _next(function: Any, /, *args: Any) -> Any:
-    if args and isinstance(args[0], Dataset):
-        raise failure(TypeError, "a dataset is not an iterator; use next(iter(dataset))")
+    check_use("next", *args[:1])
     item = real(function, *args)
     machine().pay_for_moves()
     return item
@@ -160,9 +152,7 @@ def _issubclass(kind: Any, base: Any, /) -> bool:
 
 
 def _class_behind(kind: Any) -> Any:
-    if isinstance(kind, Module) and kind.name.endswith("data.Dataset"):
-        return Dataset
-    return kind
+    return (isinstance(kind, Module) and machine().front_end.class_behind(kind)) or kind
 
 
 def _type(function: Any, value: Any, /) -> type:
@@ -187,8 +177,7 @@ def _hasattr(owner: Any, name: str, /) -> bool:
 
 
 def _range(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if any(map(is_symbolic, args)):
-        raise Unsupported("range() of a symbolic tensor")
+    check_use("range", *args)
     return real(function, *args, **kwargs)
 
 
@@ -236,8 +225,8 @@ BUILTINS: dict[str, Any] = {
             "enumerate": lazily(slice(1)),
             "zip": lazily(slice(None)),
             "filter map": lazily(slice(1, None), called=0),
-            **{"bytes": _bytes, "str": _str, "int": _casting("int32")},
-            **{"float": _casting("float32"), "len": _len, "next": _next, "range": _range},
+            **{"bytes": _bytes, "str": _str, "int": _number},
+            **{"float": _number, "len": _len, "next": _next, "range": _range},
             **{"reversed": _reversed, "round": _round, "sorted": _sorted, "type": _type},
         },
     ),

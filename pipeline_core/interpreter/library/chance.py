@@ -9,18 +9,18 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow, attribute
 from pipeline_core.interpreter.calls import Guard, Native, deep, guarded, natives
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.iteration import feed
 from pipeline_core.interpreter.library.arrays import cells, computing
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.survey import survey
-from pipeline_core.tf.base import Module
 
 
 def _seed(seed: Any) -> Any:
     machine().spend(150)
     if seed is None:
-        return machine().runtime.world.pick(2**31)
+        return machine().world.pick(2**31)
     if not isinstance(seed, int | np.integer | str | float) or seed != seed:
         raise Unsupported(f"a {type(seed).__name__} as a seed")
     return seed

@@ -6,12 +6,12 @@ from typing import Any
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.calls import natives
 from pipeline_core.interpreter.classes import Instance
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.formatting import joined, show
 from pipeline_core.interpreter.functions import binder
 from pipeline_core.interpreter.machine import machine
 from pipeline_core.interpreter.operators import BINARY
-from pipeline_core.tf.base import Module
 
 _MADE = {"__init__", "__repr__", "__eq__", "__hash__"}
 

@@ -7,10 +7,10 @@ from typing import Any
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow
 from pipeline_core.interpreter.calls import guarded, ours
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.iteration import lazy
 from pipeline_core.interpreter.library.system import GLOB, OS, open_file
-from pipeline_core.tf.base import Module
 
 _OS, _ASK = OS.members, OS.members["path"].members
 

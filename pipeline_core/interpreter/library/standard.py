@@ -8,6 +8,7 @@ import math
 import pprint
 import string
 import struct
+import textwrap
 from collections.abc import Iterator
 from functools import partial, reduce
 from typing import Any
@@ -27,8 +28,10 @@ from pipeline_core.interpreter.calls import (
     lazily,
     members,
     natives,
+    sized,
 )
 from pipeline_core.interpreter.classes import namedtuple
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import check_showable
 from pipeline_core.interpreter.functions import Function
@@ -37,7 +40,6 @@ from pipeline_core.interpreter.library.methods import copying, searching, shifti
 from pipeline_core.interpreter.machine import check_bits, machine
 from pipeline_core.interpreter.operators import BINARY, get_item
 from pipeline_core.interpreter.survey import survey
-from pipeline_core.tf.base import Module
 
 
 def _counting(function: Any, /, *args: Any) -> Any:
@@ -230,6 +232,7 @@ PPRINT = Module(
 )
 STRUCT = Module("struct", members(struct, {"calcsize pack unpack": _packing}))
 SIX = Module("six", {"moves": Module("six.moves", {"range": range, "xrange": range})})
+TEXTWRAP = Module("textwrap", members(textwrap, {"dedent": sized(lambda text: 4 * len(text))}))
 
 _ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits punctuation whitespace"
 STRING = Module("string", {name: getattr(string, name) for name in _ALPHABETS.split()})

@@ -11,25 +11,18 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.files import Files
 from pipeline_core.interpreter.attributes import Private, allow
 from pipeline_core.interpreter.calls import consuming, deep, members, natives, ours
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import Opaque, own, real
 from pipeline_core.interpreter.iteration import Lazy
 from pipeline_core.interpreter.library.methods import check_codec
-from pipeline_core.interpreter.machine import machine
-from pipeline_core.tf.base import Module, failure
-from pipeline_core.tf.tensors.dtypes import STRING
-from pipeline_core.tf.tensors.tensor import Tensor
+from pipeline_core.interpreter.machine import check_use, machine
 
 _SETTLING_SLEEP = 0.1  # Seconds in which other threads do all that they can.
 _SETTLING_TICKS = 5_000
 
 
-def _reject_tensors(*paths: Any) -> None:
-    if any(isinstance(path, Tensor) and path.dtype is STRING for path in paths):
-        raise failure(TypeError, "Python needs a file name as text, not as a tensor")
-
-
 def _on_names(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    _reject_tensors(*args)
+    check_use("edit_path", *args)
     return deep(function, *args, **kwargs)
 
 
@@ -37,12 +30,11 @@ def _on_disk(action: Callable[..., Any]) -> Callable[..., Any]:
     """The file system's errors are those of a real one."""
 
     def act(path: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if type(path) is Tensor:  # Python takes an eager one for a buffer of bytes.
-            _reject_tensors(path)
+        check_use("open_path", path)
         path = os.fspath(path) if isinstance(path, os.PathLike) else path
         if not isinstance(path, str | bytes) or len(path) > 1000 or b"\0" in os.fsencode(path):
             raise Unsupported("this as the name of a file")
-        files = machine().runtime.world.files
+        files = machine().world.files
         machine().spend(10 + len(files) + len(files.folders))
         try:
             return ours(action, files, path, *args, **kwargs)
@@ -229,7 +221,7 @@ class _Stream(Opaque):
 def _sleep(seconds: float, /) -> None:
     if seconds < 0:
         raise own(ValueError("sleep length must be non-negative"))
-    world = machine().runtime.world
+    world = machine().world
     for _ in range(_SETTLING_TICKS if seconds >= _SETTLING_SLEEP else 0):
         if not any(not thread.done and thread.ready(world) for thread in world.threads[1:]):
             break

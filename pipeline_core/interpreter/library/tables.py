@@ -9,11 +9,11 @@ from typing import Any
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow, attribute
 from pipeline_core.interpreter.calls import natives
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import check_showable
 from pipeline_core.interpreter.iteration import Lazy, collect, iterate
 from pipeline_core.interpreter.machine import machine
-from pipeline_core.tf.base import Module
 
 _FORMAT = {"delimiter", "quotechar", "quoting", "lineterminator", "skipinitialspace", "fieldnames"}
 

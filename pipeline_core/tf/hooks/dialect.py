@@ -2,23 +2,27 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
-from pipeline_core.tf.base import Module
-from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
+from pipeline_core.interpreter.exposed import Module
+from pipeline_core.interpreter.outline import Outline
+from pipeline_core.tf import names
 
 _ITERATORS = ("make_one_shot_iterator", "make_initializable_iterator")
 _EAGER = ("numpy", "as_numpy_iterator")
 
 
-def first_tf1_name(nodes: list[ast.AST]) -> tuple[str, int] | None:
+@lru_cache(maxsize=16)
+def first_tf1_name(outline: Outline) -> tuple[str, int] | None:
     """The name that shows a program to be for TensorFlow 1, and its line.
 
     None if there is also a sign of TensorFlow 2, where that name is a mistake.
     """
+    nodes = outline.nodes
     paths = list(_paths(nodes))
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     used = {node.attr for node in attributes}
-    old = [(line, f"tf.{'.'.join(path)}") for line, path in paths if _only(TENSORFLOW_1, path)]
+    old = [(line, f"tf.{'.'.join(path)}") for line, path in paths if _only_in_tf1(path)]
     old += [(node.end_lineno or 1, node.attr) for node in attributes if node.attr in _ITERATORS]
     if not old or any(path[:2] == ["compat", "v1"] for _, path in paths):
         return None
@@ -27,7 +31,7 @@ def first_tf1_name(nodes: list[ast.AST]) -> tuple[str, int] | None:
         loops = any(isinstance(node, ast.For | ast.comprehension) for node in nodes)
         if (
             used.intersection(_EAGER)
-            or any(_only(TENSORFLOW, path) for _, path in paths if path[0] != "compat")
+            or any(_only_in_tf2(path) for _, path in paths if path[0] != "compat")
             or (not runs_graph and loops and "data" in used)
         ):
             return None
@@ -56,9 +60,12 @@ def _paths(nodes: list[ast.AST]) -> Iterator[tuple[int, list[str]]]:
             yield part.lineno, [*roots[part.id][1:], *path]
 
 
-def _only(module: Module, path: list[str]) -> bool:
-    other = TENSORFLOW if module is TENSORFLOW_1 else TENSORFLOW_1
-    return _has(module, path) and not _has(other, path)
+def _only_in_tf1(path: list[str]) -> bool:
+    return not _has(names.TENSORFLOW, path) and _has(names.TENSORFLOW_1, path)
+
+
+def _only_in_tf2(path: list[str]) -> bool:
+    return _has(names.TENSORFLOW, path) and not _has(names.TENSORFLOW_1, path)
 
 
 def _has(module: object, path: list[str]) -> bool:

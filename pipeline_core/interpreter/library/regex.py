@@ -1,20 +1,18 @@
-"""`re`, `textwrap` and `logging`."""
+"""`re`."""
 
 import re
-import textwrap
 from functools import partial
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow
 from pipeline_core.interpreter.calls import Native, call, cheap, members, natives, sized
+from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.iteration import lazy
 from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.regex_price import price
 from pipeline_core.interpreter.survey import survey
-from pipeline_core.tf.base import Module
-from pipeline_core.tf.tensors.patterns import price
-from pipeline_core.tf.utilities import Logger, log
 
 _FLAGS = {
     name: getattr(re, name)
@@ -67,17 +65,4 @@ RE = Module(
     | natives(compile=_compile)
     | members(re, {"escape": sized(lambda pattern: 8 * len(pattern))})
     | _FLAGS,
-)
-TEXTWRAP = Module("textwrap", members(textwrap, {"dedent": sized(lambda text: 4 * len(text))}))
-
-
-def _configure(*, level: Any = None, format: Any = None, datefmt: Any = None) -> None:
-    """Without a stream or a file, the log goes to standard error, which is not kept."""
-
-
-LOGGING = Module(
-    "logging",
-    {"DEBUG": 10, "INFO": 20, "WARN": 30, "WARNING": 30, "ERROR": 40, "FATAL": 50, "CRITICAL": 50}
-    | natives(debug=log, info=log, warning=log, error=log)
-    | natives(basicConfig=_configure, getLogger=lambda name=None: Logger()),
 )

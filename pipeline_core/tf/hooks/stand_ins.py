@@ -3,26 +3,19 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from pipeline_core.interpreter.library import MODULES
+from pipeline_core.interpreter.library import USUAL_IMPORTS
+from pipeline_core.interpreter.outline import Outline
 from pipeline_core.interpreter.typos import meant
 from pipeline_core.tf.data.dataset import Dataset
 
-# Names that fragments use without their import.
 IMPORTS = {
-    **{name: f"import {name}" for name in MODULES},
     "tf": "import tensorflow as tf",
     "tensorflow": "import tensorflow",
-    "np": "import numpy as np",
-    "Dataset": "from tensorflow.data import Dataset",
-    "TFRecordDataset": "from tensorflow.data import TFRecordDataset",
-    "TextLineDataset": "from tensorflow.data import TextLineDataset",
-    "AUTOTUNE": "from tensorflow.data import AUTOTUNE",
-    **{name: f"from typing import {name}" for name in ("Dict", "List", "Optional", "Tuple")},
-    "partial": "from functools import partial",
     **{
-        name: f"from collections import {name}"
-        for name in ("Counter", "OrderedDict", "defaultdict", "deque", "namedtuple")
+        name: f"from tensorflow.data import {name}"
+        for name in ("Dataset", "TFRecordDataset", "TextLineDataset", "AUTOTUNE")
     },
 }
 
@@ -71,17 +64,28 @@ _METHODS = (
     "prefetch reduce repeat shard shuffle skip take unbatch window with_options"
 )
 DATASET_METHODS = frozenset(_METHODS.split())
+_DATASET_MAKERS = {"tf", "Dataset", "TFRecordDataset", "TextLineDataset"}
 _ARRAY_ATTRIBUTES = ("astype", "dtype", "reshape", "shape", "size", "tolist")
 
 
-class Uses:
-    def __init__(self, tree: ast.Module) -> None:
-        nodes = list(ast.walk(tree))
+class NameUses:
+    """How a program's text uses its names."""
+
+    def __init__(self, outline: Outline) -> None:
+        nodes = outline.nodes
         self._parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         self._names = [n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)]
         self._functions = {n.name: n for n in nodes if isinstance(n, ast.FunctionDef)}
+        self.builds_dataset = bool(outline.identifiers & _DATASET_MAKERS)
+        # The names that stand before a dataset's method, as in `train.shuffle`.
+        self.datasets = {
+            node.value.id
+            for node in nodes
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+            if _is_dataset_method(node)
+        } - {*outline.imported_names, *IMPORTS, *USUAL_IMPORTS}
 
-    def guess(self, name: str) -> str | None:
+    def stand_in(self, name: str) -> str | None:
         """An expression; None for a model or the like, which nothing can stand in for."""
         uses = [node for node in self._names if node.id == name]
         clues = [text for node in uses for text in self._clues(node)]
@@ -96,7 +100,7 @@ class Uses:
         match parent:
             case ast.Attribute(attr=name):
                 known = DATA if name in _ARRAY_ATTRIBUTES else ""
-                yield DATASET if takes_a_dataset(parent) else known
+                yield DATASET if _is_dataset_method(parent) else known
             case ast.Call(func) if func is node:
                 method = getattr(node, "id", "")
                 if method in DATASET_METHODS and isinstance(self._parents[parent], ast.Attribute):
@@ -146,7 +150,10 @@ class Uses:
         return node in self._parents
 
 
-def takes_a_dataset(node: ast.Attribute) -> bool:
+name_uses = lru_cache(maxsize=16)(NameUses)
+
+
+def _is_dataset_method(node: ast.Attribute) -> bool:
     """Is it like `x.shuffle`, `x.shufle` or `dataset.scan`?"""
     if _by_word(getattr(node.value, "id", "")) == DATASET:
         return not Dataset.lacks(node.attr) or meant(node.attr, Dataset.NAMES) is not None

@@ -1,0 +1,48 @@
+"""The base of a framework's simulated objects, modules and errors, as programs meet them."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, ClassVar
+
+from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.engine.graph import Built
+
+
+class Exposed:
+    """An object that programs may hold. They reach only the attributes in NAMES."""
+
+    NAMES: ClassVar[tuple[str, ...]] = ()
+    SETTABLE: ClassVar[tuple[str, ...]] = ()  # The attributes that a program may assign.
+    ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though the real class lacks them too.
+    built: Built | None = None  # The picture labels this with the object's variable name.
+
+    @classmethod
+    def lacks(cls, name: str) -> bool:
+        """Is it certain that the real class has no such attribute?"""
+        return name in cls.ABSENT
+
+    def __repr__(self) -> str:
+        raise Unsupported(f"printing a {type(self).__name__}")
+
+
+class Listed(Exposed):
+    """A sequence of plain values, which NumPy may read too."""
+
+    def __iter__(self) -> Iterator[Any]:
+        raise NotImplementedError
+
+
+class Module(Exposed):
+    def __init__(self, name: str, members: dict[str, Any]) -> None:
+        self.name = name
+        self.members = members
+
+
+@cache
+def _failure_class(kind: type) -> type[Failure]:
+    return type(kind.__name__, (Failure, kind), {})
+
+
+def failure(kind: type, text: str, cause: str = "", phrase: str = "") -> Failure:
+    """A built-in error, such as ValueError, that the real program raises too, in other words."""
+    return _failure_class(kind)(text, cause, phrase)

@@ -1,0 +1,1 @@
+"""TensorFlow's front end: what the interpreter asks of a framework."""
