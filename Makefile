@@ -10,11 +10,12 @@ run: .venv/.app
 test: .venv/.tools
 	$(BIN)/pytest -n 2 --dist loadfile
 
-lint: .venv/.tools
+lint: .venv/.tools node_modules/.ready
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci --error-on-warnings
 
 conformance: .venv/.app .venv-tf/.ready
 	$(BIN)/python -m checks.conformance --tensorflow .venv-tf/bin/python
@@ -35,6 +36,10 @@ gallery: .venv/.app
 
 .venv/.tools: .venv/.app requirements-dev.txt
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
+
+node_modules/.ready: package.json
+	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
 # Arrays are printed by NumPy, so both sides get the same version of it.

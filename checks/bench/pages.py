@@ -19,11 +19,11 @@ st.container(key="count").text(st.session_state.clicks)
 """
 _FRAMES_A_SECOND = """async (root) => {
   root.querySelector(".speed").value = 4;
-  root.player.play();
+  root.player.transport.play();
   const start = await new Promise(requestAnimationFrame);
   let frames = 0, now = start;
   for (; now - start < 5000; frames++) now = await new Promise(requestAnimationFrame);
-  root.player.pause();
+  root.player.transport.pause();
   return (1000 * frames) / (now - start);
 }"""
 # From the click to the frame after the one in which the watched element has changed.

@@ -16,13 +16,14 @@ from pipeline_core.paths import asset
 from pipeline_core.picture.layout import WIDTH
 from pipeline_core.picture.scene import Printed, Scene
 from pipeline_core.player.rendered_run import compared, showing
+from pipeline_core.player.scripts import bundle
 from pipeline_core.result import Run
 from pipeline_core.search.steering import steerable
 from pipeline_core.text import Text, catalogue
 
 
 def player_script() -> str:
-    return "\n".join(asset(f"{name}.js") for name in ("stage", "tools", "chooser", "player"))
+    return bundle("mount_player.js")
 
 
 def player_styles() -> str:

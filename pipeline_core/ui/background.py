@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.paths import asset
+from pipeline_core.player.scripts import bundle
 from pipeline_core.text import Text
 from pipeline_core.ui import jobs
 
@@ -90,7 +90,7 @@ def result(
 
 def messenger(slot: str, **data: object) -> None:
     """Invisible. With `again`, it reruns its fragment after so many milliseconds."""
-    mount = st.components.v2.component("messenger", js=asset("messenger.js"))
+    mount = st.components.v2.component("messenger", js=bundle("messenger.js"))
     with st.container(key=f"messenger_{slot}"):
         mount(
             key=f"ask_{slot}", data=data | {"turn": time.monotonic()}, on_again_change=lambda: None

@@ -14,6 +14,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.playground import LESSON, assignments, with_program, with_samples
 from pipeline_core.paths import asset
+from pipeline_core.player.scripts import bundle
 from pipeline_core.text import BadInput, Text
 from pipeline_core.ui import address, controls, lesson_page, long_values, player, uploads
 
@@ -75,7 +76,7 @@ def _editor(link: Link, line: int | None, text: Text) -> None:
 
     css = asset("stage.css") + asset("editor.css")
     editor = st.components.v2.component(
-        "editor", html=asset("editor.html"), css=css, js=asset("drafts.js") + asset("editor.js")
+        "editor", html=asset("editor.html"), css=css, js=bundle("editor.js")
     )
     names = "name", "run", "open", "restore", "hint", "edited", "too_long", "too_large"
     limits = {"size": MAX_SOURCE // 1000, "megabytes": MAX_NOTEBOOK // 10**6}

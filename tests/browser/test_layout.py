@@ -18,7 +18,7 @@ def test_nothing_overlaps_or_is_clipped_at_the_ends_of_any_control(visit, route)
     presets = [link for link in PRESETS if link.lesson.route == route]
     views = [(link, lang) for link in presets for lang in LANGUAGES]
     views += [(link, LANGUAGES[i % 2]) for i, link in enumerate(extremes(route, mixtures=25))]
-    script = f"(root, json) => ({FAULTS})(root, JSON.parse(json))"
+    script = f"(root, json) => ({FAULTS.replace('export ', '')})(root, JSON.parse(json))"
     found = {
         (str(link), lang): player.evaluate(script, json.dumps(payload(View(link, lang))))
         for link, lang in views

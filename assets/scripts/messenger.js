@@ -1,21 +1,29 @@
 // Asks the server again about work under way, and hands a finished badge to the player.
 
 let lastInput = performance.now();
-for (const type of ["keydown", "pointerdown", "input", "batchscope-playing"]) {
-  document.addEventListener(type, () => (lastInput = performance.now()), true);
+
+function noteInput() {
+  lastInput = performance.now();
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+for (const type of ["keydown", "pointerdown", "input", "batchscope-playing"]) {
+  document.addEventListener(type, noteInput, true);
+}
+
+export default function mount({ data, parentElement, setTriggerValue }) {
   const { again, patience = 0, badge, link } = data;
   const stop = () => clearInterval(parentElement.timer);
   stop();
-  // The player may not have loaded this run yet, so it finds the badge here too.
-  if (badge) document.dispatchEvent(new CustomEvent("batchscope-badge", { detail: (window.batchscopeBadge = { badge, link }) }));
+  if (badge) {
+    // The player may not have loaded this run yet, so the badge is also kept for it to find.
+    window.batchscopeBadge = { badge, link };
+    document.dispatchEvent(new CustomEvent("batchscope-badge", { detail: { badge, link } }));
+  }
   if (again) {
     parentElement.timer = setInterval(() => {
       // Work that nobody asked for waits until the visitor pauses.
       if (performance.now() < lastInput + patience) return;
-      // It goes on until the answer restarts it, since Streamlit drops a question during a rerun.
+      // Streamlit drops a request during a rerun, so the request is repeated until it is answered.
       setTriggerValue("again", true);
     }, again);
   }

@@ -3,7 +3,7 @@
 const DRAFTS = "batchscope-drafts";
 const MOST_DRAFTS = 10;
 
-// Each has the `text` that was typed and the `program` that it began as. The newest is first.
+// Each draft has the `text` that was typed and the `program` that it began as. The newest is first.
 let drafts = [];
 try {
   drafts = JSON.parse(sessionStorage.getItem(DRAFTS)) ?? [];
@@ -11,9 +11,11 @@ try {
   // A frame on another site may be denied storage. Its drafts last until it is reloaded.
 }
 
-const draftOf = (program) => drafts.find((draft) => draft.program === program)?.text;
+export const latestDraft = () => drafts[0]?.text;
 
-function saveDraft(program, text, replaced = program) {
+export const draftOf = (program) => drafts.find((draft) => draft.program === program)?.text;
+
+export function saveDraft(program, text, replaced = program) {
   const others = drafts.filter((draft) => draft.program !== program && draft.program !== replaced);
   drafts = [{ program, text }, ...others].slice(0, MOST_DRAFTS);
   try {

@@ -1,4 +1,7 @@
-// A text area with line numbers. Nothing that is typed in it is lost. Follows drafts.js.
+// A text area with line numbers. Nothing that is typed in it is lost.
+
+import { element } from "./dom.js";
+import { draftOf, latestDraft, saveDraft } from "./drafts.js";
 
 const INDENT = "    ";
 const [FEWEST_ROWS, MOST_ROWS] = [4, 12];
@@ -9,10 +12,10 @@ class Editor {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
     this.area = this.find("textarea");
-    this.sent = []; // Programs whose runs are under way, oldest first.
+    this.sent = []; // These programs are still running. The oldest is first.
     this.area.oninput = () => this.typed();
-    this.area.onscroll = () => (this.find("pre").scrollTop = this.area.scrollTop);
-    this.area.onkeydown = (event) => this.press(event);
+    this.area.onscroll = () => this.find("pre").scrollTo({ top: this.area.scrollTop });
+    this.area.onkeydown = (event) => this.handleKey(event);
     this.find(".run").onclick = () => this.run();
     this.find(".open").onclick = () => this.open();
     this.find(".restore").onclick = () => this.restore();
@@ -29,7 +32,9 @@ class Editor {
       this.area.value = draftOf(data.code) ?? data.code;
     }
     this.area.ariaLabel = data.words.name;
-    for (const button of this.root.querySelectorAll("button")) button.textContent = data.words[button.className];
+    for (const button of this.root.querySelectorAll("button")) {
+      button.textContent = data.words[button.className];
+    }
     this.refresh();
     if (changed && data.line && !this.edited) this.area.scrollTop = (data.line - 4) * ROW_PX;
   }
@@ -38,25 +43,28 @@ class Editor {
     return this.area.value !== this.data.code;
   }
 
-  // The visitor's latest text, if a link, a preset or a file has taken its place.
+  // This is the visitor's latest text, if a link, a preset or a file has taken its place.
   get displaced() {
-    return drafts[0]?.text.trim() && drafts[0].text !== this.area.value ? drafts[0].text : null;
+    const text = latestDraft();
+    return text?.trim() && text !== this.area.value ? text : null;
   }
 
   refresh() {
     const { root, area, data, edited } = this;
     const count = area.value.split("\n").length;
     const flagged = edited ? null : data.line;
-    const numbers = Array.from({ length: count }, (_, i) => (i + 1 === flagged ? `<b>${i + 1}</b>` : i + 1));
+    const numbers = Array.from({ length: count }, (_, i) =>
+      i + 1 === flagged ? `<b>${i + 1}</b>` : i + 1,
+    );
     Object.assign(this.find("pre"), { innerHTML: numbers.join("\n"), scrollTop: area.scrollTop });
     root.style.setProperty("--rows", Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, count)));
     root.style.setProperty("--flagged", flagged ?? -1);
     root.classList.toggle("edited", area.value !== this.program);
     this.find(".restore").hidden = !this.displaced;
-    this.say(area.value === this.program ? "hint" : "edited");
+    this.showStatus(area.value === this.program ? "hint" : "edited");
   }
 
-  say(word) {
+  showStatus(word) {
     this.find(".foot span").textContent = this.data.words[word];
   }
 
@@ -73,35 +81,36 @@ class Editor {
 
   run() {
     const text = this.area.value;
-    if (new Blob([text]).size > this.data.limits.program) return this.say("too_long");
+    if (new Blob([text]).size > this.data.limits.program) return this.showStatus("too_long");
     if (text !== this.program) {
       saveDraft(text, text, this.program);
-      this.sent.push((this.program = text));
+      this.program = text;
+      this.sent.push(text);
     }
     this.send(text);
     this.refresh();
   }
 
   open() {
-    const chooser = Object.assign(document.createElement("input"), { type: "file", accept: ".py,.ipynb,.txt" });
-    chooser.onchange = async () => {
-      const [file] = chooser.files;
-      if (file.size > this.data.limits.file) this.say("too_large");
+    const picker = element("input", { type: "file", accept: ".py,.ipynb,.txt" });
+    picker.onchange = async () => {
+      const [file] = picker.files;
+      if (file.size > this.data.limits.file) this.showStatus("too_large");
       else this.send(await file.text());
     };
-    chooser.click();
+    picker.click();
   }
 
-  // Setting a text area's value empties the browser's own history of it.
+  // Setting a text area's value empties the browser's undo history, so Ctrl+Z restores the draft.
   undo(event) {
-    const typing = event.composedPath()[0];
+    const [target] = event.composedPath();
     if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || !this.displaced) return;
-    if (typing !== this.area && typing.matches("input, textarea")) return;
+    if (target !== this.area && target.matches("input, textarea")) return;
     event.preventDefault();
     this.restore();
   }
 
-  press(event) {
+  handleKey(event) {
     event.stopPropagation();
     const { area } = this;
     const { key, shiftKey } = event;
@@ -113,7 +122,8 @@ class Editor {
     // Unlike setting the value, insertText can be undone.
     const insert = (text) => document.execCommand("insertText", false, text);
     if (key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
-    else if (key === "Enter") insert(`\n${line.match(/^\s*/)[0]}${line.endsWith(":") ? INDENT : ""}`);
+    else if (key === "Enter")
+      insert(`\n${line.match(/^\s*/)[0]}${line.endsWith(":") ? INDENT : ""}`);
     else if (key === "Tab" && !shiftKey && !leaving) {
       const { selectionStart: start, selectionEnd: end, value } = area;
       if (start === end) insert(INDENT);
@@ -127,7 +137,7 @@ class Editor {
 }
 
 // Streamlit calls this again, on the same element, whenever the data or the theme changes.
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function mount({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".editor");
   if (!root.editor) {
     root.editor = new Editor(root);

@@ -1,0 +1,53 @@
+// Lets the learner make the scheduler's choices, with buttons below the diagram and outlines on it.
+
+import { element } from "./dom.js";
+
+const firstChoiceFrom = (scene, start) =>
+  Object.keys(scene.offers)
+    .map(Number)
+    .find((step) => step >= start);
+
+// A learner who has just taken control should not have to look for the first choice.
+export function jumpToChoice(player) {
+  const step = firstChoiceFrom(player.scene, player.step);
+  if (player.data.manual && step !== undefined) player.jump(step);
+}
+
+function addOutline(svg, [x, y, width, height], onclick) {
+  const bounds = `x="${x - 3}" y="${y - 3}" width="${width + 6}" height="${height + 6}"`;
+  svg.insertAdjacentHTML("beforeend", `<rect class="offer" ${bounds} rx="10"/>`);
+  svg.lastElementChild.onclick = onclick;
+}
+
+export function showChooser(player) {
+  const { root, find, scene, step, diagram } = player;
+  const { manual, words, goal, judged } = player.data;
+  const box = find(".chooser");
+  const hadFocus = box.contains(box.getRootNode().activeElement);
+  for (const outline of diagram.svg.querySelectorAll(".offer")) outline.remove();
+  box.hidden = !manual;
+  if (!manual) return;
+  const menu = scene.offers[step];
+  const next = firstChoiceFrom(scene, step + 1);
+  const buttons = (menu?.options ?? []).map(({ label, look, answer, area }) => {
+    const onclick = () => player.request({ do: "choose", step, index: menu.index, answer });
+    if (area.length && answer !== null) addOutline(diagram.svg, area, onclick);
+    return element("button", {
+      textContent: label,
+      className: look,
+      disabled: answer === null,
+      onclick,
+    });
+  });
+  if (!menu && next !== undefined) {
+    buttons.push(
+      element("button", { textContent: words.next_choice, onclick: () => player.jump(next) }),
+    );
+  }
+  const prompt = words[menu?.kind ?? (next === undefined ? "no_more_choices" : "no_choice")];
+  box.ariaLabel = prompt;
+  box.firstElementChild.textContent = prompt;
+  box.querySelector("div").replaceChildren(...buttons);
+  box.querySelector("b").textContent = step >= judged?.step ? judged.goal : (goal ?? "");
+  if (hadFocus) (box.querySelector("button:enabled") ?? root).focus({ preventScroll: true });
+}

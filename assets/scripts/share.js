@@ -1,0 +1,36 @@
+// Shares the current step as a link on the clipboard, or as a QR code in a dialog.
+
+import { urlOfStep } from "./url.js";
+
+const TOAST_MS = 1800;
+const LOCAL_HOST = /^(localhost|127\.|\[::1\]|0\.0\.0\.0)/;
+
+export async function copyLink(player) {
+  const { find, data } = player;
+  const url = urlOfStep(player);
+  try {
+    await navigator.clipboard.writeText(url);
+  } catch {
+    // A page served over plain http, as in a classroom, has no clipboard interface.
+    openShareDialog(player, url);
+    if (!document.execCommand("copy")) return;
+    find(".share").close();
+  }
+  find(".toast").textContent = data.words.copied;
+  setTimeout(() => find(".toast").replaceChildren(), TOAST_MS);
+}
+
+// `image` is the QR code. It is an empty string if the URL is too long for one.
+export function openShareDialog({ find, data: { words } }, url, image) {
+  const warning = LOCAL_HOST.test(location.hostname) ? words.qr_local : "";
+  find(".share h2").textContent = image ? words.qr_title : words.link;
+  Object.assign(
+    find(".share img"),
+    { hidden: !image, alt: words.qr_title },
+    image && { src: image },
+  );
+  find(".share p").textContent = image === "" ? words.qr_long : warning;
+  Object.assign(find(".share input"), { value: url, ariaLabel: words.link });
+  find(".share").showModal();
+  find(".share input").select();
+}

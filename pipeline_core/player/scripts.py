@@ -1,0 +1,27 @@
+"""Joins JavaScript modules, because a Streamlit component and an offline page take one script."""
+
+import re
+from functools import cache
+
+from pipeline_core.paths import asset
+
+_IMPORT = re.compile(r'^import \{[\w\s,]+\} from "\./([\w.]+)";\n', re.MULTILINE)
+_NAMED_EXPORT = re.compile(r"^export (?!default )", re.MULTILINE)
+
+
+@cache
+def bundle(entry: str) -> str:
+    """A module of assets/scripts, after all the modules that it imports.
+
+    They then share one scope, so their top-level names must differ, and `import` cannot use `as`.
+    """
+    sources: dict[str, str] = {}
+
+    def add(name: str) -> None:
+        source = asset(f"scripts/{name}")
+        for imported in _IMPORT.findall(source):
+            add(imported)
+        sources.setdefault(name, _NAMED_EXPORT.sub("", _IMPORT.sub("", source)))
+
+    add(entry)
+    return "\n".join(sources.values())
