@@ -10,10 +10,10 @@ from pipeline_core.paths import ASSETS
 LANGUAGES = ("en", "zh")
 
 
-def _entries(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in table.items():
         if isinstance(value, dict):
-            yield from _entries(value, f"{prefix}{key}.")
+            yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
@@ -22,7 +22,7 @@ def _entries(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 def catalogue(lang: str) -> dict[str, str]:
     files = sorted((ASSETS / "text" / lang).glob("*.toml"))
     tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
-    return {key: value for table in tables for key, value in _entries(table)}
+    return {key: value for table in tables for key, value in _flattened(table)}
 
 
 class Text:
@@ -40,7 +40,7 @@ class Text:
 
 
 class BadInput(ValueError):
-    """It can be put into words in each language. Its arguments: a key, and facts."""
+    """An error that can be told in each language. Its arguments are a key and its facts."""
 
     def describe(self, text: Text) -> str:
         key, facts = self.args

@@ -1,4 +1,4 @@
-"""SOURCE, and the options that complete it, as a link."""
+"""Turns SOURCE (a link, a file or standard input), with --file and --set, into a View."""
 
 import os
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from pipeline_core.cli.common import usage
+from pipeline_core.cli.reporting import usage_errors
 from pipeline_core.engine.limits import MAX_GIVEN, MAX_SOURCE
 from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK, program_in
 from pipeline_core.lessons import playground
@@ -20,7 +20,7 @@ from pipeline_core.text import Text
 
 
 def read_text(name: str, most: int) -> str:
-    """Up to one character more than `most`, which is enough to refuse it by."""
+    """Read one character more than `most` at most, so that a caller can tell it is too long."""
     try:
         with click.open_file(name, encoding="utf-8-sig") as file:
             return str(file.read(most + 1))
@@ -32,7 +32,7 @@ def read_text(name: str, most: int) -> str:
         raise click.UsageError(Text("en")("problem.not_utf8", name=name)) from None
 
 
-def _file(option: str) -> Upload:
+def _upload(option: str) -> Upload:
     name, _, path = option.partition("=")
     try:
         with Path(path).open("rb") as file:
@@ -52,7 +52,7 @@ def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> Vie
         view = parse_view(source)
     link = view.link
     if link.lesson is playground.LESSON:
-        given = tuple(_file(option) for option in files if "=" in option)
+        given = tuple(_upload(option) for option in files if "=" in option)
         link = link.lesson.link(
             **link.values
             | {
@@ -84,13 +84,13 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def takes_source(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets a View as its first argument."""
+    """Give a command SOURCE and its options. It receives them as a View, in first place."""
 
     @click.argument("source")
     @source_options
     @wraps(command)
     def wrapped(source: str, files: tuple[str, ...], values: tuple[str, ...], **rest: Any) -> None:
-        with usage():
+        with usage_errors():
             command(view_of(source, files, values), **rest)
 
     return wrapped

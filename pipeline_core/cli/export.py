@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from pipeline_core.cli.common import progress_on_stderr, usage
+from pipeline_core.cli.reporting import progress_on_stderr, usage_errors
 from pipeline_core.cli.source import source_options, view_of
 from pipeline_core.lessons.links import parse_query, query_of, route_of
 from pipeline_core.text import LANGUAGES, Text
@@ -55,7 +55,7 @@ def export(
         raise click.UsageError(f"There is no folder {output.parent}.")
     if step is not None and kind == "gif":
         raise click.UsageError("A .gif shows the whole run, so it takes no --step.")
-    with usage(), progress_on_stderr("Drawing") as progress:
+    with usage_errors(), progress_on_stderr("Drawing") as progress:
         if route_of(source) == four_ways.ROUTE:
             values, problems = parse_query((), query_of(source))
             if problems:

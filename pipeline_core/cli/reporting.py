@@ -1,4 +1,4 @@
-"""What the commands share: reading SOURCE, and showing progress."""
+"""How the commands report: exit status, JSON, bad input and progress."""
 
 import sys
 import time
@@ -9,14 +9,16 @@ import click
 
 from pipeline_core.progress import Progress
 
+EXIT_STATUS = {"ok": 0, "unsupported": 2, "hang": 3, "limit": 4, "internal_error": 70}
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
-_PATIENCE = 1.0  # Seconds before progress is shown, and between reports to a log.
+_DELAY = 1.0  # Seconds before progress is shown, and between reports to a log.
 
 
 @contextmanager
-def usage() -> Iterator[None]:
-    """The core reports bad input as ValueError."""
+def usage_errors() -> Iterator[None]:
+    """Turn a ValueError, by which the core reports bad input, into a usage error."""
     try:
         yield
     except ValueError as error:
@@ -25,12 +27,12 @@ def usage() -> Iterator[None]:
 
 @contextmanager
 def progress_on_stderr(label: str) -> Iterator[Progress]:
-    due, terminal = time.monotonic() + _PATIENCE, sys.stderr.isatty()
+    due, terminal = time.monotonic() + _DELAY, sys.stderr.isatty()
 
     def report(share: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            due = time.monotonic() + (0.1 if terminal else _PATIENCE)
+            due = time.monotonic() + (0.1 if terminal else _DELAY)
             click.echo(f"{label} {share:.0%}" + ("\r" if terminal else "\n"), nl=False, err=True)
 
     try:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from pipeline_core.cli import common
+from pipeline_core.cli import reporting
 from pipeline_core.cli.source import read_text, takes_source
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
@@ -22,13 +22,13 @@ _budget = click.option(
 @click.command()
 @takes_source
 @_budget
-@common.as_json
+@reporting.as_json
 def outcomes(view: View, budget: float, as_json: bool) -> None:
     """List everything that SOURCE can print, each with a schedule that replays it."""
     from pipeline_core.search import verdicts
     from pipeline_core.search.outcomes import outcomes
 
-    with common.progress_on_stderr("Searching, budget used:") as progress:
+    with reporting.progress_on_stderr("Searching, budget used:") as progress:
         found = outcomes(view.link.searchable, budget, progress)
     if as_json:
         outputs = [outcome._asdict() for outcome in found.outputs]
@@ -43,13 +43,13 @@ def outcomes(view: View, budget: float, as_json: bool) -> None:
 @takes_source
 @click.option("--output", required=True, metavar="FILE", help="Holds the whole output; - reads it.")
 @_budget
-@common.as_json
+@reporting.as_json
 def explain(view: View, output: str, budget: float, as_json: bool) -> None:
     """Could SOURCE print the text of FILE? Finds a schedule, or the place where none fits."""
     from pipeline_core.search import verdicts
     from pipeline_core.search.explain import MAX_TEXT, explain
 
-    with common.progress_on_stderr("Searching, budget used:") as progress:
+    with reporting.progress_on_stderr("Searching, budget used:") as progress:
         found = explain(view.link.searchable, read_text(output, MAX_TEXT), budget, progress)
     message = verdicts.explanation(found, Text("en"))
     schedule = found.schedule if found.verdict == "possible" else None

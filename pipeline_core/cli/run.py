@@ -1,0 +1,84 @@
+"""`batchscope run`: the program's output, and on standard error what we have to say about it."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from pipeline_core import simulation
+from pipeline_core.cli import reporting
+from pipeline_core.cli.source import takes_source
+from pipeline_core.engine.chance import SCHEDULERS
+from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.interpreter.notebooks import place_in_cell
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.view import View
+from pipeline_core.result import Run
+from pipeline_core.text import Text
+
+_LONGEST_SCHEDULE = 400  # Characters. A longer one would bury the message that offers it.
+
+
+@click.command()
+@takes_source
+@click.option("--schedule-seed", type=click.IntRange(0, MAX_SEED), help="Decides races and picks.")
+@click.option("--schedule", help="Replay the schedule of an earlier run.")
+@click.option("--scheduler", type=click.Choice(list(SCHEDULERS)), help="[default: bursty]")
+@reporting.as_json
+def run(view: View, as_json: bool, **flags: Any) -> None:
+    """Print what SOURCE prints: a Python file, a notebook, - for standard input, or a link."""
+    given, link = {name: value for name, value in flags.items() if value is not None}, view.link
+    if "schedule" in given and len(given) > 1:
+        raise click.UsageError("--schedule cannot be combined with --schedule-seed or --scheduler.")
+    chance = link.chance | {"schedule": None} | given if given else link.chance
+    result = simulation.run(link.program, **chance, **link.inputs)
+    if as_json:
+        fields = ("stdout", "outcome", "line", "message", "schedule", "quote")
+        click.echo(json.dumps({name: getattr(result, name) for name in fields}))
+    else:
+        click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
+        if result.crashed or result.outcome == "hang":  # Only a trace tells which thread failed.
+            result = simulation.run(
+                link.program, schedule=result.schedule, record=True, **link.inputs
+            )
+        for line in *_diagnosis(link, result), *_advice(link, result):
+            click.echo(line, err=True)
+    sys.exit(reporting.EXIT_STATUS.get(result.outcome, 1))
+
+
+def _diagnosis(link: Link, result: Run) -> Iterator[str]:
+    """What went wrong, and what was assumed."""
+    warned = result.crashed or result.discarded or any(f.kind != "tally" for f in result.findings)
+    if result.outcome == "ok" and not warned and not result.assumptions:
+        return  # Most runs have no notes, and so need not load the modules that word them.
+    from pipeline_core.diagnosis import notes
+    from pipeline_core.picture import waiting
+
+    text = Text("en")
+    for note in notes.notes(result, text, tallies=0):
+        yield from filter(None, ["Warning: " * (note.kind == "warning") + note.title, note.advice])
+    if place := place_in_cell(link.program, result.line or 0):
+        yield f"Line {result.line} is line {place[1]} of code cell {place[0]}."
+    if result.quote.strip("… ") not in result.message:
+        yield f"In TensorFlow's words: {notes.raised(result)}"
+    if result.trace:
+        for row in waiting.rows(result.trace, result.line or 0, text):
+            yield waiting.sentence(row, text)
+
+
+def _advice(link: Link, result: Run) -> Iterator[str]:
+    """The options that would change this run or replay it."""
+    for stand_in in result.stand_ins:
+        if stand_in.text == stand_in.default:
+            yield f"Stand-in: {stand_in.name} = {stand_in.text} (change it with --set)"
+    for name in result.missing_files[:3]:
+        yield f"Give it {name} with --file NAME=PATH, or the sample records with --file NAME."
+    for name in sorted(set(link.inputs.get("values", ())) - {s.name for s in result.stand_ins}):
+        yield f"Warning: --set {name} had no effect: no such name is left undefined."
+    if result.racy:
+        reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in result.depends_on)
+        short = len(result.schedule) < _LONGEST_SCHEDULE
+        replay = f" Replay this run with --schedule {result.schedule}" if short else ""
+        yield f"TensorFlow may print something else: it {reasons}.{replay}"
