@@ -1,4 +1,4 @@
-"""Runs a program from its text to its outcome."""
+"""Runs a program from its text to its outcome: the interpreter, with TensorFlow's front end."""
 
 from __future__ import annotations
 
@@ -25,22 +25,25 @@ from pipeline_core.engine.files import normal
 from pipeline_core.engine.limits import MAX_DEPTH
 from pipeline_core.engine.waits import first_fault
 from pipeline_core.engine.world import World
-from pipeline_core.interpreter.faults import caught
+from pipeline_core.interpreter.execution import EXECUTION, Execution
 from pipeline_core.interpreter.formatting import describe
-from pipeline_core.interpreter.fragments import Completer, check_values
-from pipeline_core.interpreter.machine import MACHINE, Machine
+from pipeline_core.interpreter.fragments import FragmentInterpreter, check_values
 from pipeline_core.interpreter.notebooks import program_in
+from pipeline_core.interpreter.program_errors import catchable
 from pipeline_core.result import Run
 from pipeline_core.text import BadInput
 from pipeline_core.tf.hooks.front_end import TensorFlow
 from pipeline_core.tf.runtime import CURRENT, Runtime
 
 _PYTHON_FRAMES = 20 * MAX_DEPTH  # The interpreter needs several for each call of the program.
-_MESSAGE = 2_000  # Characters.
+_MAX_MESSAGE = 2_000  # Characters.
 
 
-class Misfit(BadInput):
+class ScheduleError(BadInput):
     """A schedule does not fit the program."""
+
+
+Misfit = ScheduleError
 
 
 class Program(NamedTuple):
@@ -75,10 +78,10 @@ def run(
     try:
         return run_in(world, source, record, files=files, values=values, assume=assume)
     except ScheduleMismatch as mismatch:
-        if not record:  # Only a recording counts steps. It fails in the same way.
+        if not record:  # Only a recorded run knows the step, and it fails in the same way.
             run(source, schedule=schedule, record=True, files=files, values=values, assume=assume)
         how, facts = mismatch.args
-        raise Misfit(
+        raise ScheduleError(
             f"problem.schedule.{how}", facts | {"step": world.observer.next_step}
         ) from None
 
@@ -100,33 +103,35 @@ def run_in(
         except (OSError, Limit) as error:
             raise ValueError(f"cannot store the file {name}: {error}") from None
     runtime = Runtime(world)
-    program = Completer(Machine(TensorFlow(runtime)), values, assume)
-    # In an empty context, so that no setting of NumPy's comes in or gets out.
-    return Context().run(_run, program, runtime, source, record, list(files))
+    interpreter = FragmentInterpreter(Execution(TensorFlow(runtime)), values, assume)
+    # The context is empty, so that no setting of NumPy's comes in or gets out.
+    return Context().run(_run, interpreter, runtime, source, record, list(files))
 
 
-def _run(program: Completer, runtime: Runtime, source: str, record: bool, files: list[str]) -> Run:
-    machine, world, recorder = program.machine, runtime.world, None
+def _run(
+    interpreter: FragmentInterpreter, runtime: Runtime, source: str, record: bool, files: list[str]
+) -> Run:
+    execution, world, recorder = interpreter.execution, runtime.world, None
     if record:
         from pipeline_core.recording.recorder import Recorder
 
-        world.observer = recorder = Recorder(world, lambda: runtime.line, machine.output)
+        world.observer = recorder = Recorder(world, lambda: runtime.line, execution.output)
     CURRENT.set(runtime)
-    MACHINE.set(machine)
+    EXECUTION.set(execution)
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
-    outcome, message, cause, quote = _ending(program, runtime, source)
+    outcome, message, cause, quote = _ending(interpreter, runtime, source)
     if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
         world.chance.finish()
-    runtime.note_output(machine.output.getvalue())
-    line = None if outcome == "ok" else max(program.module.line, 1)
+    runtime.note_output(execution.output.getvalue())
+    line = None if outcome == "ok" else max(interpreter.module.line, 1)
     trace = recorder.finish(outcome, line) if recorder else None
     if recorder and trace:
         from pipeline_core.diagnosis.leak_marks import mark_leaks
 
         mark_leaks(trace.steps, recorder.arrivals, leaks(world.readings, world.names))
     return Run(
-        machine.output.getvalue(),
+        execution.output.getvalue(),
         outcome,
         line,
         message,
@@ -134,10 +139,10 @@ def _run(program: Completer, runtime: Runtime, source: str, record: bool, files:
         cause,
         depends_on(runtime),
         trace,
-        tuple(program.assumptions),
-        tuple(program.stand_ins),
+        tuple(interpreter.assumptions),
+        tuple(interpreter.stand_ins),
         tuple(name.decode(errors="replace") for name in world.files.missing),
-        tuple(sorted(program.discarded)),
+        tuple(sorted(interpreter.discarded)),
         findings(runtime),
         first_fault(world) is not None,
         quote,
@@ -145,16 +150,18 @@ def _run(program: Completer, runtime: Runtime, source: str, record: bool, files:
     )
 
 
-def _ending(program: Completer, runtime: Runtime, source: str) -> tuple[str, str, str, str]:
+def _ending(
+    interpreter: FragmentInterpreter, runtime: Runtime, source: str
+) -> tuple[str, str, str, str]:
     """The outcome, and its message, cause and quote."""
     try:
         try:
-            program.complete(source)
+            interpreter.run_source(source)
         except SyntaxError as error:
-            program.module.line = error.lineno or 1
+            interpreter.module.line = error.lineno or 1
             return type(error).__name__, error.msg, "", error.msg
         except Exception as raised:
-            failure = caught(raised)
+            failure = catchable(raised)
             cause = failure.cause if isinstance(failure, Failure) else ""
             message, quote = describe(failure)
             return type(failure).__name__, _shortened(message), cause, _shortened(quote)
@@ -169,4 +176,4 @@ def _ending(program: Completer, runtime: Runtime, source: str) -> tuple[str, str
 
 def _shortened(message: str) -> str:
     """As on standard error, half of a surrogate pair is written as its escape."""
-    return message[:_MESSAGE].encode(errors="backslashreplace").decode()
+    return message[:_MAX_MESSAGE].encode(errors="backslashreplace").decode()

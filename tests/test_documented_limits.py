@@ -30,7 +30,7 @@ LIMITS = {
     "Strings, containers, arrays and written files": [limits.MAX_MEMORY / MB],
     "One whole number": [limits.MAX_BITS],
     "Files": [limits.MAX_FILES, limits.MAX_GIVEN / MB],
-    "Elements printed of a dataset that nothing reads": [fragments.MAX_READ],
+    "Elements printed of a dataset that nothing reads": [fragments.MAX_ELEMENTS_READ],
     "Animation": [tape.MAX_STEPS, tape.OPENING],
     "A pasted program's process, in the app": [workers.PROGRAMS.seconds, workers.MAX_BYTES / MB],
     "A search": [searching.SECONDS, outcomes.MAX_OUTCOMES, searching.GLANCE],

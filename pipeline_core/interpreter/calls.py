@@ -6,18 +6,24 @@ from inspect import signature
 from typing import Any
 
 from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
-from pipeline_core.interpreter.faults import Opaque, crash, is_own, own, real
-from pipeline_core.interpreter.iteration import feed, iterate, lazy, surveyed
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.iteration import checked_iterable, iterate, measured, metered
+from pipeline_core.interpreter.measurement import measure
 from pipeline_core.interpreter.operators import check_data
+from pipeline_core.interpreter.program_errors import (
+    Unprintable,
+    as_program_error,
+    call_real,
+    halt_for,
+    is_program_error,
+)
 from pipeline_core.interpreter.signatures import check_arguments
-from pipeline_core.interpreter.survey import survey
 
 Guard = Callable[..., Any]  # Takes the function, then its arguments, and makes the call.
 
 
-class Native(Opaque):
+class Native(Unprintable):
     """A library function or method, as the program holds it."""
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
@@ -25,18 +31,18 @@ class Native(Opaque):
         self.function = function
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        run = machine()
+        run = execution()
         run.spend(2)
         try:
-            return run.admit(self.function(*args, **kwargs))
+            return run.track(self.function(*args, **kwargs))
         except Exception as error:
-            _halt_unless_own(error, self.name, self.function, args, kwargs)
+            _halt_unless_program_error(error, self.name, self.function, args, kwargs)
             raise
 
 
 Native.__name__ = "builtin_function_or_method"
 
-# The classes that a program may call. It holds the real ones, for `isinstance` and `dtype=`.
+# The guarded call of each class. Programs hold the real classes, for `isinstance` and `dtype=`.
 CONSTRUCTORS: dict[type, Native] = {}
 
 
@@ -48,7 +54,7 @@ def guarded(function: Any, guard: Guard, name: str = "") -> Any:
     return native
 
 
-def members(owner: Any, table: dict[str, Guard]) -> dict[str, Any]:
+def guarded_members(owner: Any, table: dict[str, Guard]) -> dict[str, Any]:
     """Guard the attributes of a real module. Each key lists names, separated by spaces."""
     return {
         name: guarded(getattr(owner, name), guard, name)
@@ -58,7 +64,7 @@ def members(owner: Any, table: dict[str, Guard]) -> dict[str, Any]:
 
 
 def natives(**functions: Callable[..., Any]) -> dict[str, Any]:
-    """Functions written here, which guard themselves."""
+    """Wrap functions of the simulator's, which need no guard because they pay for themselves."""
     return {name: Native(name, function) for name, function in functions.items()}
 
 
@@ -69,91 +75,99 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if function.__module__ == "__main__" or (
             issubclass(function, Exception) and not issubclass(function, Failure)
         ):
-            machine().spend(4)
-            return real(function, *args, **kwargs)
-        if not machine().front_end.can_construct(function):
+            execution().spend(4)
+            return call_real(function, *args, **kwargs)
+        if not execution().front_end.can_construct(function):
             raise Unsupported(f"calling the class {function.__name__}")
-    elif isinstance(function, Opaque) and callable(function):
+    elif isinstance(function, Unprintable) and callable(function):
         return function(*args, **kwargs)
     elif not callable(function):
         if isinstance(function, Exposed):
             raise Unsupported(f"calling a {type(function).__name__}")
-        return real(function)  # Python raises its own error.
+        return call_real(function)  # Python raises its own error.
     return _call_framework(function, args, kwargs)
 
 
 def _call_framework(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    """Never passes off a gap in the simulation as an error that the framework would raise."""
-    run = machine()
+    """Call a simulated function, without passing off its gaps as the framework's errors."""
+    run = execution()
     run.spend(25 if args or kwargs else 2)
     if args or kwargs:
         check_data(*args, *kwargs.values(), promoted=False)
-        run.spend(survey(*args, *kwargs.values()).items)
+        run.spend(measure(*args, *kwargs.values()).items)
     elif isinstance(getattr(function, "__self__", None), run.front_end.dataset):
-        real(signature(function).bind)  # A dataset's methods require what the real ones do.
+        # A dataset's methods have the real required parameters, so Python's error is true.
+        call_real(signature(function).bind)
     try:
         result = function(*args, **kwargs)
     except StopIteration as error:
-        own(error)
+        as_program_error(error)
         raise
     except Exception as error:
-        _halt_unless_own(error, getattr(function, "__name__", "it"), function, args, kwargs)
+        _halt_unless_program_error(
+            error, getattr(function, "__name__", "it"), function, args, kwargs
+        )
         raise
     run.pay_for_moves()
-    return run.admit(result)
+    return run.track(result)
 
 
-def _halt_unless_own(
+def _halt_unless_program_error(
     error: Exception, name: str, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> None:
-    if not is_own(error):
+    if not is_program_error(error):
         check_arguments(function, args, kwargs, name)
-        raise crash(error) from error
+        raise halt_for(error) from error
 
 
-def ours(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """It is written here, and guards itself."""
+def self_guarded(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Guard a function of the simulator's, and refuse arguments that its signature lacks."""
     try:
         return function(*args, **kwargs)
     except (TypeError, AttributeError) as error:
-        _halt_unless_own(error, function.__name__.lstrip("_"), function, args, kwargs)
+        _halt_unless_program_error(error, function.__name__.lstrip("_"), function, args, kwargs)
         raise
 
 
+def unguarded(method: Any, /, *args: Any) -> Any:
+    """Call a method of the simulator's, which pays for itself."""
+    return method(*args)
+
+
 def callback(function: Any) -> Any:
-    """A function that real Python will call, and whose results it may compare."""
-    return function and (lambda *args: surveyed(call(function, *args)))
+    """Wrap a function that real Python will call, and whose results it may compare."""
+    return function and (lambda *args: measured(call(function, *args)))
 
 
-def cheap(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Its cost does not depend on the arguments."""
-    return real(function, *args, **kwargs)
+def constant_cost(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Guard a function whose cost does not depend on its arguments."""
+    return call_real(function, *args, **kwargs)
 
 
-def deep(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """It reads, compares or hashes its arguments, and makes nothing much larger."""
-    survey(getattr(function, "__self__", None), *args, *kwargs.values())
-    return real(function, *args, **kwargs)
+def measuring(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Guard a function that reads, compares or hashes its arguments, and makes nothing larger."""
+    measure(getattr(function, "__self__", None), *args, *kwargs.values())
+    return call_real(function, *args, **kwargs)
 
 
 def hashing(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """It looks up its first argument."""
-    return real(function, *map(surveyed, args[:1]), *args[1:], **kwargs)
+    """Guard a function that hashes its first argument."""
+    return call_real(function, *map(measured, args[:1]), *args[1:], **kwargs)
 
 
 def consuming(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """It runs through its first argument."""
+    """Guard a function that loops over its first argument."""
     if "key" in kwargs and function is not dict:
         kwargs["key"] = callback(kwargs["key"])
     if "iterable" in kwargs:
         raise Unsupported("the keyword iterable")
-    result = real(function, *map(feed, args[:1]), *args[1:], **kwargs)
-    machine().admit(getattr(function, "__self__", None))
+    result = call_real(function, *map(checked_iterable, args[:1]), *args[1:], **kwargs)
+    execution().track(getattr(function, "__self__", None))
     return result
 
 
-def lazily(iterables: slice, called: int | None = None) -> Guard:
-    """It makes an iterator. The positions of its iterables, and of a function that it calls."""
+def making_iterator(iterables: slice, called: int | None = None) -> Guard:
+    """A guard that is told the positions of the iterables, and of a function that is called."""
 
     def guard(function: Any, /, *args: Any, **kwargs: Any) -> Iterator[Any]:
         if "iterable" in kwargs:
@@ -164,17 +178,17 @@ def lazily(iterables: slice, called: int | None = None) -> Guard:
             given[called] = callback(given[called])
         if "key" in kwargs:
             kwargs["key"] = callback(kwargs["key"])
-        return lazy(real(function, *given, **kwargs))
+        return metered(call_real(function, *given, **kwargs))
 
     return guard
 
 
-def sized(estimate: Callable[..., int | float]) -> Guard:
-    """`estimate` takes the same arguments, and gives the bytes of the result."""
+def reserving(estimate: Callable[..., int | float]) -> Guard:
+    """A guard whose `estimate` takes the function's arguments and gives the result's bytes."""
 
     def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        machine().reserve(estimated(estimate, function, *args, **kwargs))
-        return deep(function, *args, **kwargs)
+        execution().reserve(estimated(estimate, function, *args, **kwargs))
+        return measuring(function, *args, **kwargs)
 
     return guard
 
@@ -184,6 +198,6 @@ def estimated(estimate: Callable[..., Any], function: Any, /, *args: Any, **kwar
     try:
         return estimate(*args, **kwargs)
     except (TypeError, ValueError, LookupError, OverflowError) as error:
-        if is_own(error):
+        if is_program_error(error):
             raise
         raise Unsupported(f"{function.__name__} with these arguments") from None

@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter.faults import real
+from pipeline_core.interpreter.bindings import Bindings
 from pipeline_core.interpreter.functions import Generator
-from pipeline_core.interpreter.iteration import collect, is_iterable, iterate, surveyed
+from pipeline_core.interpreter.iteration import collect, is_iterable, iterate, measured
+from pipeline_core.interpreter.program_errors import call_real
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
-from pipeline_core.interpreter.variables import Variables
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
-def refused(what: str) -> Callable[..., Any]:
-    """Code that is never reached needs no support."""
+def refusal(what: str) -> Callable[..., Any]:
+    """A closure that refuses when it is run, so that code which is never reached may stay."""
 
     def refuse(*_: object) -> Any:
         raise Unsupported(what)
@@ -23,8 +23,8 @@ def refused(what: str) -> Callable[..., Any]:
     return refuse
 
 
-class Displays(Variables):
-    nodes = 0  # Counts those compiled, so that a long statement costs more than a short one.
+class Displays(Bindings):
+    node_count = 0  # A statement's price in steps grows with the nodes compiled for it.
 
     def value(self, node: ast.expr | None, scope: Scope) -> Getter:
         raise NotImplementedError
@@ -32,35 +32,35 @@ class Displays(Variables):
     def target(self, node: ast.expr, scope: Scope) -> Setter:
         raise NotImplementedError
 
-    def spread(self, nodes: Sequence[ast.expr], scope: Scope) -> Callable[[Frame], list[Any]]:
+    def value_list(self, nodes: Sequence[ast.expr], scope: Scope) -> Callable[[Frame], list[Any]]:
         stars = [isinstance(node, ast.Starred) for node in nodes]
         parts = [self.value(n.value if isinstance(n, ast.Starred) else n, scope) for n in nodes]
 
-        def spread(frame: Frame) -> list[Any]:
+        def with_stars(frame: Frame) -> list[Any]:
             items = []
             for star, part in zip(stars, parts, strict=True):
                 items += _starred(part(frame)) if star else [part(frame)]
             return items
 
-        return spread if any(stars) else lambda frame: [part(frame) for part in parts]
+        return with_stars if any(stars) else lambda frame: [part(frame) for part in parts]
 
     def iterable(self, node: ast.expr, scope: Scope) -> Getter:
         """What a loop runs over. CPython freezes a set of constants twice, which sets its order."""
         if not (isinstance(node, ast.Set) and _is_constant(node)):
             return self.value(node, scope)
-        items = self.spread(node.elts, scope)
-        return lambda frame: frozenset([*frozenset(surveyed(items(frame)))])
+        items = self.value_list(node.elts, scope)
+        return lambda frame: frozenset([*frozenset(measured(items(frame)))])
 
     def _display(self, node: ast.List | ast.Tuple | ast.Set, scope: Scope) -> Getter:
-        items, admit = self.spread(node.elts, scope), self.machine.admit
+        items, track = self.value_list(node.elts, scope), self.execution.track
         if isinstance(node, ast.Set):
             items = (
                 self.iterable(node, scope) if len(node.elts) > 2 and _is_constant(node) else items
             )
-            return lambda frame: admit(real(set, surveyed(items(frame))))
+            return lambda frame: track(call_real(set, measured(items(frame))))
         if len(node.elts) > 8 or any(isinstance(n, ast.Starred) for n in node.elts):
             kind = list if isinstance(node, ast.List) else tuple
-            return lambda frame: admit(kind(items(frame)))
+            return lambda frame: track(kind(items(frame)))
         return items if isinstance(node, ast.List) else lambda frame: tuple(items(frame))
 
     def _dict(self, keys: list[ast.expr | None], values: list[ast.expr], scope: Scope) -> Getter:
@@ -73,32 +73,32 @@ class Displays(Variables):
             made: dict[Any, Any] = {}
             for key, value in pairs:
                 if key:
-                    real(made.__setitem__, surveyed(key(frame)), value(frame))
+                    call_real(made.__setitem__, measured(key(frame)), value(frame))
                 else:
-                    made.update(mapping(value(frame)))
-            return self.machine.admit(made)
+                    made.update(double_starred(value(frame)))
+            return self.execution.track(made)
 
         return build
 
     def _comprehension(self, node: Comprehension, scope: Scope) -> Getter:
-        clauses, machine = node.generators, self.machine
+        clauses, execution = node.generators, self.execution
         if any(clause.is_async for clause in clauses):
-            return refused("async for")
-        outermost, before = self.iterable(clauses[0].iter, scope), self.nodes
+            return refusal("async for")
+        outermost, before = self.iterable(clauses[0].iter, scope), self.node_count
         name = f"<{type(node).__name__.lower().replace('generatorexp', 'genexpr')}>"
         inner = scope.child("comprehension", name, [clause.target for clause in clauses], [])
         sources = [self.iterable(clause.iter, inner) for clause in clauses[1:]]
         targets = [self.target(clause.target, inner) for clause in clauses]
         tests = [[self.value(test, inner) for test in clause.ifs] for clause in clauses]
         pair = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
-        element, price = self.value(pair, inner), (self.nodes - before) // 4
+        element, price = self.value(pair, inner), (self.node_count - before) // 4
 
         def loop(frame: Frame, level: int, items: Iterable[Any]) -> Iterator[Any]:
             for item in items:
-                machine.spend(price)
+                execution.spend(price)
                 targets[level](frame, item)
                 for test in tests[level]:
-                    if not real(bool, test(frame)):
+                    if not call_real(bool, test(frame)):
                         break
                 else:
                     if level == len(sources):
@@ -108,16 +108,18 @@ class Displays(Variables):
 
         def build(frame: Frame) -> Any:
             source = outermost(frame)
-            frame.line = machine.state.line = node.lineno
+            frame.line = execution.state.line = node.lineno
             # Python opens the outermost iterable at once, and opening a dataset has effects.
             items: Any = loop(Frame({}, frame, frame.converter), 0, iterate(source))
             if isinstance(node, ast.GeneratorExp):
                 return Generator(items)
             if isinstance(node, ast.ListComp):
-                return machine.admit(list(items))
+                return execution.track(list(items))
             if isinstance(node, ast.SetComp):
-                return machine.admit(real(set, map(surveyed, items)))
-            return machine.admit(real(dict, ((surveyed(key), value) for key, value in items)))
+                return execution.track(call_real(set, map(measured, items)))
+            return execution.track(
+                call_real(dict, ((measured(key), value) for key, value in items))
+            )
 
         return build
 
@@ -134,8 +136,8 @@ def _starred(value: Any) -> list[Any]:
     return collect(value)
 
 
-def mapping(value: Any) -> dict[Any, Any]:
+def double_starred(value: Any) -> dict[Any, Any]:
     if not isinstance(value, dict):
         raise Unsupported(f"** before a {type(value).__name__}")
-    surveyed(list(value))
+    measured(list(value))
     return value

@@ -8,14 +8,17 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import assign_attribute, attribute
 from pipeline_core.interpreter.calls import Native, call
 from pipeline_core.interpreter.classes import Super
-from pipeline_core.interpreter.displays import Displays, mapping, refused
-from pipeline_core.interpreter.faults import Stopped, own, real
+from pipeline_core.interpreter.displays import Displays, double_starred, refusal
 from pipeline_core.interpreter.formatting import CONVERSIONS, formatted, joined, show
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.iteration import unpack
-from pipeline_core.interpreter.library import ORDERED_BY_CHANCE
 from pipeline_core.interpreter.operators import BINARY, UNARY, get_item, set_item, unary
 from pipeline_core.interpreter.outline import Outline
+from pipeline_core.interpreter.program_errors import (
+    WrappedStopIteration,
+    as_program_error,
+    call_real,
+)
 from pipeline_core.interpreter.scope import Converter, Frame, Getter, Scope, Setter
 
 
@@ -26,7 +29,7 @@ class Expressions(Displays):
         raise NotImplementedError
 
     def value(self, node: ast.expr | None, scope: Scope) -> Getter:
-        self.nodes += 1
+        self.node_count += 1
         match node:
             case None:
                 return lambda frame: None
@@ -45,9 +48,11 @@ class Expressions(Displays):
             case ast.UnaryOp(op, operand):
                 return self._unary(op, self.value(operand, scope))
             case ast.BoolOp(op, operands):
-                return _logic(isinstance(op, ast.Or), [self.value(n, scope) for n in operands])
+                return _and_or(isinstance(op, ast.Or), [self.value(n, scope) for n in operands])
             case ast.IfExp():
-                return _either(*(self.value(n, scope) for n in (node.test, node.body, node.orelse)))
+                return _conditional(
+                    *(self.value(n, scope) for n in (node.test, node.body, node.orelse))
+                )
             case ast.Call():
                 return self._call(node, scope)
             case ast.Slice():
@@ -60,7 +65,7 @@ class Expressions(Displays):
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 return self._comprehension(node, scope)
             case ast.JoinedStr(values):
-                pieces = self.spread(values, scope)
+                pieces = self.value_list(values, scope)
                 return lambda frame: joined(pieces(frame))
             case ast.FormattedValue():
                 return self._field(node, scope)
@@ -69,11 +74,11 @@ class Expressions(Displays):
             case ast.NamedExpr():
                 return self._named(node, scope)
             case ast.Yield() | ast.YieldFrom():
-                return refused("`yield` inside an expression; give it a statement of its own")
-        return refused(f"Python's {type(node).__name__} syntax")
+                return refusal("`yield` inside an expression; give it a statement of its own")
+        return refusal(f"Python's {type(node).__name__} syntax")
 
     def target(self, node: ast.expr, scope: Scope) -> Setter:
-        self.nodes += 1
+        self.node_count += 1
         if isinstance(node, ast.Name):
             return self.store(node.id, scope)
         if isinstance(node, ast.Starred):
@@ -98,7 +103,7 @@ class Expressions(Displays):
         self, operate: Any, line: int | None, first: ast.expr, second: ast.expr, scope: Scope
     ) -> Getter:
         left, right = self.value(first, scope), self.value(second, scope)
-        state, number = self.machine.state, line or 0
+        state, number = self.execution.state, line or 0
 
         def apply(frame: Frame) -> Any:
             a, b = left(frame), right(frame)
@@ -140,7 +145,7 @@ class Expressions(Displays):
         keywords = [(keyword.arg, self.value(keyword.value, scope)) for keyword in node.keywords]
         # In a chain over several lines, each method call belongs to the line of its name.
         line = (isinstance(node.func, ast.Attribute) and node.func.end_lineno) or node.lineno
-        machine, state = self.machine, self.machine.state
+        execution, state = self.execution, self.execution.state
         if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args:
             return self._super(scope)
 
@@ -151,12 +156,12 @@ class Expressions(Displays):
             try:
                 if type(function) in (Function, Native) and not order_ignored:
                     return function(*given, **named)
-                machine.order_ignored = order_ignored and _by_chance(function, given)
+                execution.order_ignored = order_ignored and _is_ordered_by_chance(function, given)
                 return call(function, *given, **named)
             except StopIteration as error:
-                raise Stopped(error) from None
+                raise WrappedStopIteration(error) from None
             finally:
-                machine.order_ignored = False
+                execution.order_ignored = False
 
         return invoke
 
@@ -167,12 +172,14 @@ class Expressions(Displays):
                 if scope.find(name) is None and name not in self.outline.assigned:
                     argument = self._call(inner, scope, order_ignored=True)
                     return lambda frame: [argument(frame)]
-        return self.spread(node.args, scope)
+        return self.value_list(node.args, scope)
 
     def _super(self, scope: Scope) -> Getter:
-        if scope.parent is None or scope.parent.kind != "class" or not scope.first:
-            return refused("super() outside a method")
-        return lambda frame: Super(frame.up(1).values["__class__"], frame.values[scope.first])
+        if scope.parent is None or scope.parent.kind != "class" or not scope.first_parameter:
+            return refusal("super() outside a method")
+        return lambda frame: Super(
+            frame.up(1).values["__class__"], frame.values[scope.first_parameter]
+        )
 
     def _field(self, node: ast.FormattedValue, scope: Scope) -> Getter:
         value = self.value(node.value, scope)
@@ -198,15 +205,15 @@ def converter_of(condition: Any, frame: Frame) -> Converter | None:
 
 
 def truth(value: Any, frame: Frame) -> bool:
-    """A condition that only Python can decide."""
+    """Decide a condition in a place where it cannot go into a graph."""
     if value is True or value is False:
         return value
     if converter_of(value, frame):
         raise Unsupported("a loop or an assertion that depends on a symbolic tensor")
-    return bool(real(bool, value))
+    return bool(call_real(bool, value))
 
 
-def _logic(is_or: bool, operands: list[Getter]) -> Getter:
+def _and_or(is_or: bool, operands: list[Getter]) -> Getter:
     def evaluate(frame: Frame, start: int = 0) -> Any:
         for place in range(start, len(operands) - 1):
             value = operands[place](frame)
@@ -223,7 +230,7 @@ def _logic(is_or: bool, operands: list[Getter]) -> Getter:
     return evaluate
 
 
-def _either(test: Getter, yes: Getter, no: Getter) -> Getter:
+def _conditional(test: Getter, yes: Getter, no: Getter) -> Getter:
     def evaluate(frame: Frame) -> Any:
         value = test(frame)
         if converter := converter_of(value, frame):
@@ -233,19 +240,20 @@ def _either(test: Getter, yes: Getter, no: Getter) -> Getter:
     return evaluate
 
 
-def _by_chance(function: Any, given: list[Any]) -> bool:
+def _is_ordered_by_chance(function: Any, given: list[Any]) -> bool:
+    """Does the call list a folder, or the items of a set?"""
     plain = all(isinstance(arg, str | set | frozenset) for arg in given)
-    listing = isinstance(function, Native) and function.name in ("glob", "iterdir")
-    return plain and (listing or any(function is other for other in ORDERED_BY_CHANCE))
+    listing = isinstance(function, Native) and function.name in ("glob", "iterdir", "listdir")
+    return plain and (listing or function is list or function is tuple)
 
 
 def _keywords(keywords: list[tuple[str | None, Getter]], frame: Frame) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for name, value in keywords:
-        more = {name: value(frame)} if name else mapping(value(frame))
+        more = {name: value(frame)} if name else double_starred(value(frame))
         if named.keys() & more.keys():
             raise Unsupported("giving one keyword argument twice")
         if not name and not all(isinstance(key, str) for key in more):
-            raise own(TypeError("keywords must be strings"))
+            raise as_program_error(TypeError("keywords must be strings"))
         named |= more
     return named

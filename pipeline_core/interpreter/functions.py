@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Generator as Steps
+from collections import abc
 from dataclasses import dataclass
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline_core.engine.errors import Limit, Unsupported
 from pipeline_core.engine.limits import MAX_DEPTH
-from pipeline_core.interpreter import effects
-from pipeline_core.interpreter.faults import Opaque, Stopped, adopt, caught, own
-from pipeline_core.interpreter.iteration import Lazy
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter import side_effects
+from pipeline_core.interpreter.execution import execution
+from pipeline_core.interpreter.iteration import MeteredIterator
+from pipeline_core.interpreter.program_errors import (
+    Unprintable,
+    WrappedStopIteration,
+    as_program_error,
+    catchable,
+    classify_error,
+)
 from pipeline_core.interpreter.scope import Converter, Frame, Getter, parameters
 
 
@@ -25,7 +31,7 @@ def _arguments() -> dict[str, Any]:
 def binder(name: str, args: ast.arguments) -> FunctionType:
     """A function with these parameters, which only returns its arguments by name.
 
-    So Python itself matches arguments to parameters, and words the errors.
+    With it, Python itself matches arguments to parameters and words the errors.
     """
     names, template = tuple(parameters(args)), _arguments.__code__
     stars = inspect.CO_VARARGS * bool(args.vararg) | inspect.CO_VARKEYWORDS * bool(args.kwarg)
@@ -41,54 +47,57 @@ def binder(name: str, args: ast.arguments) -> FunctionType:
     return FunctionType(code, {})
 
 
-@dataclass(frozen=True)
-class Definition:
+def positional_binder(name: str, names: abc.Iterable[str]) -> FunctionType:
+    return binder(name, ast.arguments([], [*map(ast.arg, names)], None, [], [], None, []))
+
+
+class Definition(NamedTuple):
     name: str
     body: Getter
     doc: str | None
-    converter: Converter | None  # What converts it when it is traced.
+    converter: Converter | None  # It takes effect only while the function is traced.
     code: ast.AST
 
 
-class Function(Opaque):
-    """A `def` or a `lambda`. It is callable, so `sorted` and `Dataset.map` take it as it is."""
+class Function(Unprintable):
+    """A `def` or a `lambda`. It is callable, so real Python and the framework can call it."""
 
     def __init__(self, definition: Definition, bind: FunctionType, closure: Frame) -> None:
         self.__name__, self.__doc__ = definition.name, definition.doc
         self.definition = definition
         self.bind = bind
         self._closure = closure
-        self._machine = machine()
+        self._execution = execution()
 
-    def meddles(self, seen: set[ast.AST]) -> bool:
-        return effects.meddles(self.definition.code, self._closure, seen)
+    def has_side_effects(self, seen: set[ast.AST]) -> bool:
+        return side_effects.has_side_effects(self.definition.code, self._closure, seen)
+
+    meddles = has_side_effects
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else Method(self, instance)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        run, state = self._machine, self._machine.state
+        run, state = self._execution, self._execution.state
         run.spend(3)
         if run.depth == MAX_DEPTH:
             raise Limit(f"calls were nested more than {MAX_DEPTH} deep")
         in_traced, outer, line, converter = run.traced, run.converter, state.line, None
         if state.tracing:
             # A traced function that was not converted does not convert the functions it calls.
-            convertible = outer or not in_traced
-            converter = self._closure.converter or (
-                self.definition.converter if convertible else None
-            )
+            converter = self.definition.converter if outer or not in_traced else None
+            converter = self._closure.converter or converter
         run.depth += 1
         run.traced, run.converter = state.tracing, converter
         try:
             try:
                 values = self.bind(*args, **kwargs)
             except TypeError as error:
-                adopt(error)
+                classify_error(error)
                 raise
             return self.definition.body(Frame(values, self._closure, converter))
         except Exception as raised:
-            seen = caught(raised)
+            seen = catchable(raised)
             raise converter.rewrite_error(seen) if converter and not in_traced else seen  # noqa: B904
         finally:
             run.depth -= 1
@@ -96,7 +105,7 @@ class Function(Opaque):
 
 
 @dataclass(frozen=True, repr=False)
-class Method(Opaque):
+class Method(Unprintable):
     function: Function
     instance: object
 
@@ -104,46 +113,46 @@ class Method(Opaque):
         return self.function(self.instance, *args, **kwargs)
 
 
-class Generator(Lazy):
+class Generator(MeteredIterator):
     """A paused run of a generator function or expression. It cannot be copied."""
 
-    def __init__(self, steps: Steps[Any, Any, Any]) -> None:
-        super().__init__(steps)
-        self._steps = steps
+    def __init__(self, generator: abc.Generator[Any, Any, Any]) -> None:
+        super().__init__(generator)
+        self._generator = generator
 
     def __next__(self) -> Any:
         return self.send(None)
 
     def send(self, value: Any) -> Any:
-        run, steps = self._machine, self._steps
+        run, inner = self._execution, self._generator
         run.spend()
-        if steps.gi_running:  # type: ignore[attr-defined]
-            raise own(ValueError("generator already executing"))
+        if inner.gi_running:  # type: ignore[attr-defined]
+            raise as_program_error(ValueError("generator already executing"))
         line = run.state.line
         try:
-            return steps.send(value)
+            return inner.send(value)
         except StopIteration as end:
-            own(end)
+            as_program_error(end)
             raise
-        except Stopped:
-            raise own(RuntimeError("generator raised StopIteration")) from None
+        except WrappedStopIteration:
+            raise as_program_error(RuntimeError("generator raised StopIteration")) from None
         finally:
             run.state.line = line
 
     def close(self) -> None:
-        if self._machine.cleanups:
+        if self._execution.pending_cleanups:
             raise Unsupported("closing a generator that is inside `try` or `with`")
-        self._steps.close()
+        self._generator.close()
 
 
-def finish(steps: Steps[Any, Any, Any]) -> Any:
+def run_to_end(generator: abc.Generator[Any, Any, Any]) -> Any:
     """Run statements that hold no `yield`."""
     try:
-        next(steps)
+        next(generator)
     except StopIteration as end:
         return end.value
     raise Unsupported("`yield` in this place")
 
 
-# Python's errors name the classes of their operands.
+# Python's errors name the classes of their operands, so these take the real names.
 Function.__name__, Method.__name__, Generator.__name__ = "function", "method", "generator"

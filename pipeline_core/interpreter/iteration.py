@@ -7,25 +7,30 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
-from pipeline_core.interpreter.faults import Opaque, adopt, own, real
-from pipeline_core.interpreter.machine import machine
-from pipeline_core.interpreter.survey import (
-    ATOMS,
+from pipeline_core.interpreter.measurement import (
     COLLECTIONS,
+    SCALAR_TYPES,
     SETS,
     has_fixed_order,
     length,
-    survey,
+    measure,
+)
+from pipeline_core.interpreter.program_errors import (
+    Unprintable,
+    as_program_error,
+    call_real,
+    classify_error,
 )
 
 
-class Lazy(Opaque):
-    """Wraps one of Python's iterators, and goes by its name."""
+class MeteredIterator(Unprintable):
+    """Wraps one of Python's iterators. `metered` gives the wrapper that iterator's class name."""
 
     def __init__(self, inner: Iterator[Any]) -> None:
         self._inner = inner
-        self._machine = machine()
+        self._execution = execution()
 
     def __iter__(self) -> Self:
         return self
@@ -36,33 +41,38 @@ class Lazy(Opaque):
         except StopIteration:
             raise
         except Exception as error:
-            adopt(error)
+            classify_error(error)
             raise
-        self._machine.pay_for_moves()
-        return item if type(item) in ATOMS else self._machine.admit(item)
+        self._execution.pay_for_moves()
+        return item if type(item) in SCALAR_TYPES else self._execution.track(item)
+
+
+MeteredIterator.__name__ = "iterator"
 
 
 @cache
-def lazy_class(name: str) -> type[Lazy]:
-    return type(name, (Lazy,), {})
+def _metered_class(name: str) -> type[MeteredIterator]:
+    return type(name, (MeteredIterator,), {})
 
 
-def lazy(inner: Iterator[Any]) -> Lazy:
-    return inner if isinstance(inner, Lazy) else lazy_class(type(inner).__name__)(inner)
+def metered(inner: Iterator[Any]) -> MeteredIterator:
+    return (
+        inner if isinstance(inner, MeteredIterator) else _metered_class(type(inner).__name__)(inner)
+    )
 
 
-def begin(value: Any) -> Iterator[Any]:
-    """`iter`, for a caller that pays for each item itself."""
+def iterate_unmetered(value: Any) -> Iterator[Any]:
+    """As `iter`, for a caller that pays for each item itself."""
     if isinstance(value, SETS):
-        survey(value)
+        measure(value)
         if not has_fixed_order(value):
-            return iter(_arranged(value))
-    found: Iterator[Any] = real(iter, value)
+            return iter(_in_random_order(value))
+    found: Iterator[Any] = call_real(iter, value)
     return found
 
 
-def iterate(value: Any) -> Lazy:
-    return lazy(begin(value))
+def iterate(value: Any) -> MeteredIterator:
+    return metered(iterate_unmetered(value))
 
 
 def is_iterable(value: Any) -> bool:
@@ -70,29 +80,33 @@ def is_iterable(value: Any) -> bool:
     return indexed or hasattr(type(value), "__iter__")
 
 
-def feed(value: Any) -> Any:
-    """An iterable that Python may run through, comparing or hashing its items."""
+def checked_iterable(value: Any) -> Any:
+    """Pay for an iterable that real Python will loop over, comparing or hashing its items."""
     if isinstance(value, range | str | bytes) or (isinstance(value, np.ndarray) and value.ndim):
-        survey(value)
-        machine().spend(length(value) if isinstance(value, range) else len(value))
+        measure(value)
+        execution().spend(length(value) if isinstance(value, range) else len(value))
         return value
     if isinstance(value, COLLECTIONS):
-        survey(value)
-        return _arranged(value) if isinstance(value, SETS) and not has_fixed_order(value) else value
+        measure(value)
+        return (
+            _in_random_order(value)
+            if isinstance(value, SETS) and not has_fixed_order(value)
+            else value
+        )
     if not is_iterable(value):
-        return value  # The caller has its own words for this error.
-    return map(surveyed, iterate(value))
+        return value  # The function that receives it raises its own error.
+    return map(measured, iterate(value))
 
 
-def surveyed(value: Any) -> Any:
-    if type(value) not in ATOMS and not (type(value) is str and len(value) < 512):
-        survey(value)
+def measured(value: Any) -> Any:
+    if type(value) not in SCALAR_TYPES and not (type(value) is str and len(value) < 512):
+        measure(value)
     return value
 
 
 def collect(value: Any) -> list[Any]:
     if type(value) in (list, tuple):
-        machine().spend(len(value) // 8)
+        execution().spend(len(value) // 8)
         return list(value)
     return list(iterate(value))
 
@@ -104,7 +118,7 @@ def unpack(value: Any, count: int, star: int | None) -> list[Any]:
     if not isinstance(value, Exposed) and not is_iterable(value):
         kind = type(value)
         name = f"numpy.{kind.__name__}" if kind.__module__ == "numpy" else kind.__name__
-        raise own(TypeError(f"cannot unpack non-iterable {name} object"))
+        raise as_program_error(TypeError(f"cannot unpack non-iterable {name} object"))
     if star is not None:
         items = collect(value)
         end = len(items) - (count - 1 - star)
@@ -117,21 +131,23 @@ def unpack(value: Any, count: int, star: int | None) -> list[Any]:
         if len(items) == count:
             return items
         if len(items) > count:
-            raise own(ValueError(f"too many values to unpack (expected {count})"))
+            raise as_program_error(ValueError(f"too many values to unpack (expected {count})"))
         wanted = str(count)
-    raise own(ValueError(f"not enough values to unpack (expected {wanted}, got {len(items)})"))
+    raise as_program_error(
+        ValueError(f"not enough values to unpack (expected {wanted}, got {len(items)})")
+    )
 
 
-def _arranged(items: set[Any] | frozenset[Any]) -> list[Any]:
+def _in_random_order(items: set[Any] | frozenset[Any]) -> list[Any]:
     """The order of a set of strings differs between processes, but not between two loops."""
-    if survey(*items).others:
+    if measure(*items).others:
         raise Unsupported("the order of a set of objects")
-    run, start = machine(), sorted(items, key=repr)
+    run, start = execution(), sorted(items, key=repr)
     if run.order_ignored:
         return start
-    orders, key = run.private(_orders), repr(start)
+    orders, key = run.per_run(_orders), repr(start)
     if key not in orders:
-        orders[run.admit(key)] = run.arrange(start)
+        orders[run.track(key)] = run.shuffled(start)
     return list(orders[key])
 
 

@@ -1,6 +1,5 @@
 """A saved Jupyter notebook as one program, with a prompt before each of its code cells."""
 
-import json
 import re
 
 from pipeline_core.text import BadInput
@@ -11,11 +10,13 @@ CELL = re.compile(r"\s*In\s?\[[\d\s*]*\]:\s?")
 
 
 def program_in(text: str) -> str:
-    """Text that is no notebook comes back as it is. Raises ValueError for a damaged one."""
+    """Text that is not a notebook is unchanged. Raises ValueError for a damaged one."""
     if not re.match(r'\ufeff?\s*\{\s*"(cells|metadata|nbformat)"\s*:', text):
         return text
     if len(text) > MAX_NOTEBOOK:
         raise BadInput("editor.too_large", {"megabytes": MAX_NOTEBOOK // 10**6})
+    import json  # Only notebooks need it, and it slows start-up.
+
     try:
         cells = json.loads(text.removeprefix("\ufeff"))["cells"]
         sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]

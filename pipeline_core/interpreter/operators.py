@@ -11,12 +11,12 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.limits import check_size
+from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed
-from pipeline_core.interpreter.faults import adopt, real
 from pipeline_core.interpreter.formatting import percent
-from pipeline_core.interpreter.iteration import collect, feed, surveyed
-from pipeline_core.interpreter.machine import check_bits, check_use, machine
-from pipeline_core.interpreter.survey import ATOMS, SETS, WORD, length, survey
+from pipeline_core.interpreter.iteration import checked_iterable, collect, measured
+from pipeline_core.interpreter.measurement import LONG_INT, SCALAR_TYPES, SETS, length, measure
+from pipeline_core.interpreter.program_errors import call_real, classify_error
 
 Binary = Callable[[Any, Any], Any]
 
@@ -33,36 +33,36 @@ _NUMPY = (np.ndarray, np.generic)
 
 def _binary(name: str, in_place: bool = False) -> Binary:
     function = getattr(operator, f"__{'i' * in_place}{name}__")
-    tame = name not in ("pow", "lshift")
+    bounded = name not in ("pow", "lshift")
 
     def operate(a: Any, b: Any) -> Any:
         if (
-            tame
-            and (type(a) is float or (type(a) is int and -WORD < a < WORD))
-            and (type(b) is float or (type(b) is int and -WORD < b < WORD))
+            bounded
+            and (type(a) is float or (type(a) is int and -LONG_INT < a < LONG_INT))
+            and (type(b) is float or (type(b) is int and -LONG_INT < b < LONG_INT))
         ):
             try:
                 return function(a, b)
             except Exception as error:
-                adopt(error)
+                classify_error(error)
                 raise
         if name == "mod" and isinstance(a, str | bytes):
             return percent(a, b)
         if in_place and name == "add" and isinstance(a, list | deque):
             b = b if isinstance(b, _NUMPY) and not b.ndim else collect(b)
         check_operands(name, a, b, in_place)
-        return machine().admit(real(function, a, b))
+        return execution().track(call_real(function, a, b))
 
     return operate
 
 
 def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:
-    run = machine()
+    run = execution()
     run.spend(2)
     if isinstance(a, int) and isinstance(b, int):
         run.spend((a.bit_length() // 512 + 1) * (b.bit_length() // 512 + 1))
         if name == "pow" and b > 0 and abs(a) > 1:
-            check_bits(bits := log2(abs(a)) * min(b, WORD))
+            check_bits(bits := log2(abs(a)) * min(b, LONG_INT))
             run.spend(int(bits / 1024) ** 2)
         elif name == "lshift" and a:
             check_bits(b)
@@ -81,7 +81,7 @@ def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:
     elif name == "add" and isinstance(a, _SEQUENCES) and isinstance(b, _SEQUENCES):
         run.reserve((len(b) + len(a) * (not in_place)) * (1 if isinstance(a, str | bytes) else 8))
     else:
-        survey(a, b)
+        measure(a, b)
         if isinstance(a, KeysView | ItemsView | dict) or isinstance(b, KeysView | ItemsView):
             run.spend(sum(length(x) for x in (a, b) if isinstance(x, range)))
 
@@ -95,7 +95,7 @@ def _repetition(items: Any, count: Any) -> int:
 def _check_numpy(name: str, a: Any, b: Any, in_place: bool) -> None:
     if all(isinstance(x, np.number | float | int) for x in (a, b)):
         return
-    if survey(a, b).objects and name not in _COMPARISONS.values():
+    if measure(a, b).objects and name not in _COMPARISONS.values():
         raise Unsupported("arithmetic on an array of Python objects")
     widest = check_data(a, b)
     if name == "matmul":
@@ -107,21 +107,21 @@ def _check_numpy(name: str, a: Any, b: Any, in_place: bool) -> None:
 
 
 def check_data(*values: Any, promoted: bool = True) -> int:
-    """Before NumPy or the framework makes arrays of the values. Returns the bytes of a cell.
+    """Pay before NumPy or the framework makes arrays of the values. Gives a cell's bytes.
 
     NumPy promotes all cells to the widest dtype; the framework does not.
     """
-    found = survey(*values)
+    found = measure(*values)
     for other in found.others:
         if isinstance(other, range):
             found.items += length(other)
-            machine().spend(length(other) // 8)
+            execution().spend(length(other) // 8)
         elif isinstance(other, SETS) or (
             type(other).__module__ == "__main__" and not callable(other)
         ):
             raise Unsupported(f"a {type(other).__name__} as an array; make a list of it")
     if found.items > len(values):
-        machine().reserve(found.items * (max(found.widest, 8) if promoted else 8))
+        execution().reserve(found.items * (max(found.widest, 8) if promoted else 8))
         check_size(found.cells * found.widest if promoted else found.nbytes)
     return max(found.widest, 8) if found.items else found.widest
 
@@ -131,31 +131,31 @@ def check_broadcast(values: Sequence[Any], itemsize: int) -> None:
         cells = prod(size or 1 for size in np.broadcast_shapes(*map(np.shape, values)))
     except ValueError:
         return  # The operation itself says what is wrong.
-    machine().reserve(cells * itemsize)
-    machine().spend(12 + cells // 256)
+    execution().reserve(cells * itemsize)
+    execution().spend(12 + cells // 256)
 
 
 def check_product(a: Any, b: Any) -> None:
     inner = max(np.shape(a)[-1:] or (1,)) or 1
     rows, columns = (prod(size or 1 for size in np.shape(x)) // inner + 1 for x in (a, b))
-    machine().reserve(8 * rows * columns)
-    machine().spend(rows * columns * inner // 1024)
+    execution().reserve(8 * rows * columns)
+    execution().spend(rows * columns * inner // 1024)
 
 
 def contains(item: Any, container: Any) -> bool:
     if isinstance(container, (dict, KeysView, *SETS)):
-        surveyed(item)
+        measured(item)
     elif isinstance(container, str | bytes):
-        machine().spend(len(container) // 256)
-    elif isinstance(container, list | tuple) and (type(item) in ATOMS or type(item) is str):
-        machine().spend(len(container) // 32 * (1 + (type(item) is str and len(item) // 512)))
+        execution().spend(len(container) // 256)
+    elif isinstance(container, list | tuple) and (type(item) in SCALAR_TYPES or type(item) is str):
+        execution().spend(len(container) // 32 * (1 + (type(item) is str and len(item) // 512)))
     elif isinstance(container, np.ndarray):
         _check_numpy("eq", container, item, False)
     elif not (isinstance(container, range) and type(item) is int):
-        surveyed(item)
+        measured(item)
         if not hasattr(container, "__contains__") or type(container).__module__ != "__main__":
-            container = feed(container)
-    return bool(real(operator.contains, container, item))
+            container = checked_iterable(container)
+    return bool(call_real(operator.contains, container, item))
 
 
 def _identical(a: Any, b: Any) -> bool:
@@ -166,7 +166,7 @@ def _identical(a: Any, b: Any) -> bool:
 
 
 def unary(function: Callable[[Any], Any], value: Any) -> Any:
-    return machine().admit(real(function, surveyed(value)))
+    return execution().track(call_real(function, measured(value)))
 
 
 def get_item(owner: Any, key: Any) -> Any:
@@ -174,10 +174,10 @@ def get_item(owner: Any, key: Any) -> Any:
         try:
             return owner[key]
         except Exception as error:
-            adopt(error)
+            classify_error(error)
             raise
     _check_key(owner, key)
-    return machine().admit(real(operator.getitem, owner, key))
+    return execution().track(call_real(operator.getitem, owner, key))
 
 
 def set_item(owner: Any, key: Any, value: Any) -> None:
@@ -185,33 +185,33 @@ def set_item(owner: Any, key: Any, value: Any) -> None:
     check_use("assign_item", owner)
     if isinstance(owner, np.ndarray):
         check_data(value)
-        machine().spend(np.size(real(operator.getitem, owner, key)) // 512)
+        execution().spend(np.size(call_real(operator.getitem, owner, key)) // 512)
     elif isinstance(owner, list) and isinstance(key, slice):
-        value = feed(value)
-        machine().spend(len(owner) // 256)
-    real(operator.setitem, owner, key, value)
-    machine().admit(owner)
+        value = checked_iterable(value)
+        execution().spend(len(owner) // 256)
+    call_real(operator.setitem, owner, key, value)
+    execution().track(owner)
 
 
 def delete_item(owner: Any, key: Any) -> None:
     _check_key(owner, key)
-    machine().spend(len(owner) // 256 if isinstance(owner, list) else 0)
-    real(operator.delitem, owner, key)
+    execution().spend(len(owner) // 256 if isinstance(owner, list) else 0)
+    call_real(operator.delitem, owner, key)
 
 
 def _check_key(owner: Any, key: Any) -> None:
-    machine().spend(25 if isinstance(owner, Exposed) else 3)
+    execution().spend(25 if isinstance(owner, Exposed) else 3)
     if isinstance(owner, type):
         raise Unsupported(f"the type {owner.__name__}[...] outside an annotation")
     if not isinstance(owner, np.ndarray):
         if not isinstance(key, slice) or isinstance(owner, dict):
-            surveyed(key)
+            measured(key)
         return
     parts = key if isinstance(key, tuple) else (key,)
     lists = [part for part in parts if not isinstance(part, int | np.integer | slice | None)]
     if lists := [part for part in lists if part is not ...]:
         check_data(*lists)
-        arrays = [real(np.asarray, part) for part in lists]
+        arrays = [call_real(np.asarray, part) for part in lists]
         if picks := [array for array in arrays if array.dtype != bool]:
             axes = [n for n, part in enumerate(parts) if any(part is x for x in lists)]
             plain = len(picks) == len(arrays) and not any(p is None or p is ... for p in parts)

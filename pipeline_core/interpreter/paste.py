@@ -1,28 +1,29 @@
-"""From text as people paste it to a syntax tree. Every line keeps its number."""
+"""Parses text as people paste it, with its prompts and fences. Every line keeps its number."""
 
 import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.limits import MAX_NESTING, MAX_SOURCE
 from pipeline_core.interpreter.notebooks import CELL
 
-_FENCE = re.compile(r"\s*(```|~~~)[\w+-]*\s*")
-_PROMPT = re.compile(r"\s*(>>>|\.\.\.)(?:\s|$)")
-_CONTINUATION = re.compile(r"\s*\.\.\.+:\s?")
-_CELL_OUTPUT = re.compile(r"\s*Out\s?\[\d*\]:")
-_NUMBER = re.compile(r"\s*(\d{1,6})(?:[.:|)]|\s\|)?")
-_MAGIC = re.compile(r"(\s*)(?:%time\s+(?=\S)|(%%?[A-Za-z]|![^=]|\?\w|[\w.]+\?\??\s*$))")
-_RUNS_ITS_CELL = re.compile(r"\s*%%(time|capture)\b")
-_MOST_MAGICS = 200
-_STRING_OR_COMMENT = re.compile(
+# These patterns are compiled on first use, since plain Python needs none of them.
+_FENCE = r"\s*(```|~~~)[\w+-]*\s*"
+_PROMPT = r"\s*(>>>|\.\.\.)(?:\s|$)"
+_CONTINUATION = r"\s*\.\.\.+:\s?"
+_CELL_OUTPUT = r"\s*Out\s?\[\d*\]:"
+_NUMBER = r"\s*(\d{1,6})(?:[.:|)]|\s\|)?"
+_MAGIC = r"(\s*)(?:%time\s+(?=\S)|(%%?[A-Za-z]|![^=]|\?\w|[\w.]+\?\??\s*$))"
+_RUNS_ITS_CELL = r"\s*%%(time|capture)\b"
+_MAX_MAGICS = 200
+_STRING_OR_COMMENT = (
     r"""(\#.*|'''(?:\\[\s\S]|[^\\])*?'''|\"\"\"(?:\\[\s\S]|[^\\])*?\"\"\""""
     r"""|'(?:\\[\s\S]|[^\\'\n])*+'|"(?:\\[\s\S]|[^\\"\n])*+")"""
 )
-# Web pages and Chinese input methods leave these, and each stands for the room that it takes.
+# Web pages and Chinese input methods leave these, and each becomes spaces of the same width.
 _SPACES = str.maketrans(
     {"\u3000": "  "}
     | dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f", " ")
@@ -30,8 +31,7 @@ _SPACES = str.maketrans(
 )
 
 
-@dataclass(frozen=True)
-class Pasted:
+class Pasted(NamedTuple):
     tree: ast.Module
     prompts: bool = False  # It was typed at `>>>`, which shows the value of each expression.
     cells: tuple[int, ...] = ()  # The lines of its `In [1]:` prompts.
@@ -65,10 +65,10 @@ def _tidied(lines: list[str]) -> Pasted:
     first = next((line for line in lines if _is_code(line)), "")
     cells = [number for number, line in enumerate(lines, 1) if CELL.match(line)]
     if prompts := first.lstrip().startswith(">>>"):
-        lines, cells = _typed(lines), []
+        lines, cells = _after_prompts(lines), []
     elif cells:
         lines = list(_in_cells(lines))
-    parts = _STRING_OR_COMMENT.split("\n".join(lines))
+    parts = re.split(_STRING_OR_COMMENT, "\n".join(lines))
     parts[::2] = [code.translate(_SPACES) for code in parts[::2]]
     lines, magics = _dedented("".join(parts).split("\n")), list[int]()
     while True:
@@ -77,16 +77,16 @@ def _tidied(lines: list[str]) -> Pasted:
         except SyntaxError as error:
             # Only where Python fails is `%` a command, since it may also continue an expression.
             number = min(error.lineno or 1, len(lines))
-            if len(magics) == _MOST_MAGICS or not _remove_magic(lines, number - 1, cells):
+            if len(magics) == _MAX_MAGICS or not _remove_magic(lines, number - 1, cells):
                 raise
             magics.append(number)
 
 
 def _remove_magic(lines: list[str], index: int, cells: list[int]) -> bool:
     line, end = lines[index], index + 1
-    if not (magic := _MAGIC.match(line)):
+    if not (magic := re.match(_MAGIC, line)):
         return False
-    if line.startswith("%%") and not _RUNS_ITS_CELL.match(line):
+    if line.startswith("%%") and not re.match(_RUNS_ITS_CELL, line):
         end = next((cell - 1 for cell in cells if cell > end), len(lines))
     while end < len(lines) and lines[end - 1].endswith("\\"):
         end += 1
@@ -113,7 +113,7 @@ def _is_code(line: str) -> bool:
 
 def _unfenced(lines: list[str]) -> list[str]:
     """Blank the fences, the prose around them, and blocks that hold output or shell commands."""
-    fences = [number for number, line in enumerate(lines) if _FENCE.fullmatch(line)]
+    fences = [number for number, line in enumerate(lines) if re.fullmatch(_FENCE, line)]
     if len(fences) < 2:
         return ["" if number in fences else line for number, line in enumerate(lines)]
     blocks = list(zip(fences[::2], [*fences[1::2], len(lines)], strict=False))
@@ -123,8 +123,8 @@ def _unfenced(lines: list[str]) -> list[str]:
 
 
 def _unnumbered(lines: list[str]) -> list[list[str]]:
-    """Without a blog's line numbers: cut off, and replaced by spaces. One keeps the indentation."""
-    numbers = {index: _NUMBER.match(line) for index, line in enumerate(lines) if line.strip()}
+    """Two ways to remove a blog's line numbers: cut off, or blanked. One keeps the indentation."""
+    numbers = {index: re.match(_NUMBER, line) for index, line in enumerate(lines) if line.strip()}
     if not numbers or not all(numbers.values()):
         return [lines]
     cut, blanked = list(lines), list(lines)
@@ -136,26 +136,26 @@ def _unnumbered(lines: list[str]) -> list[list[str]]:
 
 def _in_cells(lines: list[str]) -> Iterator[str]:
     """Keep what was typed at IPython's prompts. Code starts beside its prompt, or below it."""
-    margin: int | None = 0  # None within a cell's output.
+    margin: int | None = 0  # It is None within a cell's output.
     for line in lines:
         if prompt := CELL.match(line):
             line = line[prompt.end() :]
             margin = prompt.end() if line.strip() else 0
             yield line.lstrip()
-        elif margin and (more := _CONTINUATION.match(line)):
+        elif margin and (more := re.match(_CONTINUATION, line)):
             yield line[more.end() :]
-        elif margin is None or _CELL_OUTPUT.match(line) or line[:margin].strip():
+        elif margin is None or re.match(_CELL_OUTPUT, line) or line[:margin].strip():
             margin = None
             yield ""
         else:
             yield line[margin:]
 
 
-def _typed(lines: list[str]) -> list[str]:
+def _after_prompts(lines: list[str]) -> list[str]:
     """Keep what follows the prompts. The other lines are output, which may begin with dots."""
     kept, typing = [], False
     for line in lines:
-        prompt = _PROMPT.match(line)
+        prompt = re.match(_PROMPT, line)
         typing = prompt is not None and (typing or prompt[1] == ">>>")
         kept.append(line[prompt.end() :] if prompt and typing else "")
     return kept
@@ -165,7 +165,7 @@ def _dedented(lines: list[str]) -> list[str]:
     """Remove the first statement's indentation from every line that shares it."""
     first = next((line for line in lines if _is_code(line)), "")
     margin = first[: len(first) - len(first.lstrip(" \t"))]
-    outside = _STRING_OR_COMMENT.sub("''", "\n".join(filter(_is_code, lines))).split("\n")
+    outside = re.sub(_STRING_OR_COMMENT, "''", "\n".join(filter(_is_code, lines))).split("\n")
     if not all(line.startswith(margin) for line in outside):
-        margin = ""  # Not uniform, so it is a real error.
+        margin = ""  # The indentation is uneven, so Python should report it.
     return [line.removeprefix(margin) for line in lines]

@@ -1,13 +1,13 @@
-"""Where variables live: a Scope is known from the text, and a Frame is one run of it."""
+"""Where variables live. A Scope is known from the text, and a Frame holds one call's values."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+ScopeKind = Literal["module", "class", "function", "comprehension"]
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
 class Frame:
@@ -32,9 +32,9 @@ class Frame:
         return frame
 
     def names(self) -> list[str]:
-        """Of the variables that have a value here and in the frames around."""
-        own = [name for name in self.values if not name.startswith("__")]
-        return [*own, *(self.parent.names() if self.parent else ())]
+        """The variables that have a value here or in an enclosing frame."""
+        here = [name for name in self.values if not name.startswith("__")]
+        return [*here, *(self.parent.names() if self.parent else ())]
 
 
 Getter = Callable[[Frame], Any]
@@ -77,27 +77,26 @@ class Converter(Hashable, Protocol):
         """The error as it leaves the outermost converted function."""
 
 
-@dataclass(frozen=True)
-class Scope:
-    kind: str  # "module", "class", "function", "generator" or "comprehension".
+class Scope(NamedTuple):
+    kind: ScopeKind
     parent: Scope | None = None
-    name: str = ""  # Qualified.
-    own: frozenset[str] = frozenset()
+    name: str = ""  # The qualified name.
+    locals: frozenset[str] = frozenset()
     globals: frozenset[str] = frozenset()
-    first: str = field(default="")  # A method's first parameter, for `super()`.
+    first_parameter: str = ""  # `super()` reads it.
 
-    def child(self, kind: str, name: str, body: Iterable[ast.AST], given: list[str]) -> Scope:
-        nodes = list(walk(body))
+    def child(self, kind: ScopeKind, name: str, body: Iterable[ast.AST], given: list[str]) -> Scope:
+        nodes = list(walk_scope(body))
         declared = {
             form: {name for node in nodes if isinstance(node, form) for name in node.names}
             for form in (ast.Global, ast.Nonlocal)
         }
-        own = {*given, *bound(nodes)} - declared[ast.Global] - declared[ast.Nonlocal]
+        local = {*given, *bound_names(nodes)} - declared[ast.Global] - declared[ast.Nonlocal]
         shared, first = frozenset(declared[ast.Global]), "".join(given[:1])
-        return Scope(kind, self, self.qualify(name), frozenset(own), shared, first)
+        return Scope(kind, self, self.qualify(name), frozenset(local), shared, first)
 
     def qualify(self, name: str) -> str:
-        joint = ".<locals>." if self.kind in ("function", "generator") else "."
+        joint = ".<locals>." if self.kind == "function" else "."
         return f"{self.name}{joint}{name}" if self.name else name
 
     def find(self, name: str, levels: int = 0) -> int | None:
@@ -107,24 +106,24 @@ class Scope:
         if self.kind != "class" or not levels:  # Functions do not see their class's variables.
             if name in self.globals:
                 return None
-            if name in self.own:
+            if name in self.locals:
                 return levels
         return self.parent.find(name, levels + 1)
 
 
-def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """The nodes that belong to one scope. Of a comprehension, only `:=` does."""
+def walk_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes of one scope. Within a comprehension, only the targets of `:=` belong to it."""
     pending = list(nodes)
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, COMPREHENSIONS):
+        if isinstance(node, _COMPREHENSIONS):
             pending += [n.target for n in ast.walk(node) if isinstance(n, ast.NamedExpr)]
         elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.ClassDef):
             pending += ast.iter_child_nodes(node)
 
 
-def bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
+def bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             yield node.id
@@ -135,6 +134,6 @@ def bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def parameters(args: ast.arguments) -> list[str]:
-    """In the order in which a code object lists them."""
+    """The parameters' names, in the order in which a code object lists them."""
     given = [*args.posonlyargs, *args.args, *args.kwonlyargs, args.vararg, args.kwarg]
     return [arg.arg for arg in given if arg]

@@ -6,7 +6,7 @@ from types import UnionType
 from typing import Any, Union, get_args, get_origin
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.execution import execution
 
 
 def declared(function: Callable[..., Any], dataset: type) -> Signature:
@@ -18,7 +18,7 @@ def check_arguments(
     function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any], title: str
 ) -> None:
     """Only a call that has crashed is checked, so one that works pays nothing."""
-    wanted = declared(function, machine().front_end.dataset)
+    wanted = declared(function, execution().front_end.dataset)
     try:
         arguments = wanted.bind(*args, **kwargs).arguments
     except TypeError as error:
@@ -40,7 +40,7 @@ def _has_type(value: object, annotation: Any) -> bool:
     if kind in (Any, Parameter.empty) or not isinstance(kind, type):
         return True
     if get_origin(annotation) is Callable and isinstance(value, type):
-        return False  # A class such as `int` is Python's own, and knows nothing of our tensors.
+        return False  # A class such as `int` would not know what to do with a simulated tensor.
     if not isinstance(value, (int, float) if kind is float else kind):
         return False
     if parts and isinstance(value, list | tuple | dict | str):

@@ -10,40 +10,42 @@ from inspect import isgeneratorfunction
 from typing import Any
 
 from pipeline_core.interpreter.attributes import assign_attribute, attribute
-from pipeline_core.interpreter.displays import refused
+from pipeline_core.interpreter.displays import refusal
 from pipeline_core.interpreter.expressions import Expressions, converter_of, truth
-from pipeline_core.interpreter.functions import finish
-from pipeline_core.interpreter.iteration import begin, iterate
+from pipeline_core.interpreter.functions import run_to_end
+from pipeline_core.interpreter.iteration import iterate, iterate_unmetered
 from pipeline_core.interpreter.operators import IN_PLACE, delete_item, get_item, set_item
 from pipeline_core.interpreter.scope import Converter, Frame, Scope
 
 # How a block ended early: BREAK, CONTINUE, or a returned value in a tuple of one.
 Jump = str | tuple[Any] | None
 BREAK, CONTINUE = "break", "continue"
-Steps = Generator[Any, Any, Jump]
-Block = Callable[[Frame], Steps]
-Action = Callable[[Frame], Any]  # Gives a Jump, or is a Block.
+Pausable = Generator[Any, Any, Jump]
+Block = Callable[[Frame], Pausable]
+Action = Callable[[Frame], Any]  # One statement. It gives a Jump, or is itself a Block.
 
 
 class Statements(Expressions):
     def block(self, body: Sequence[ast.stmt], scope: Scope) -> Block:
-        machine, state, actions = self.machine, self.machine.state, []
-        outside = self.nodes
+        execution, state, actions = self.execution, self.execution.state, []
+        outside = self.node_count
         for place, node in enumerate(body):
-            self.nodes = 0
+            self.node_count = 0
             if isinstance(node, ast.If):
                 action: Action = self._if(node, scope, partial(_after, body, place))
             else:
                 action = self.statement(node, scope)
-            actions.append((node.lineno, 1 + self.nodes // 6, isgeneratorfunction(action), action))
-        self.nodes = outside
+            actions.append(
+                (node.lineno, 1 + self.node_count // 6, isgeneratorfunction(action), action)
+            )
+        self.node_count = outside
 
-        def run(frame: Frame) -> Steps:
+        def run(frame: Frame) -> Pausable:
             for line, price, pauses, action in actions:
                 frame.line = state.line = line
-                machine.steps -= price
-                if machine.steps < 0:
-                    machine.spend()
+                execution.steps -= price
+                if execution.steps < 0:
+                    execution.spend()  # This ends the run. Above, `spend` is inlined for speed.
                 jump: Jump = (yield from action(frame)) if pauses else action(frame)
                 if jump is not None:
                     return jump
@@ -77,7 +79,7 @@ class Statements(Expressions):
                 return self._while(node, scope)
             case ast.Delete(targets):
                 return self._delete(targets, scope)
-        return refused(f"Python's {type(node).__name__} syntax")
+        return refusal(f"Python's {type(node).__name__} syntax")
 
     def _assign(self, targets: list[ast.expr], source: ast.expr | None, scope: Scope) -> Action:
         value, stores = self.value(source, scope), [self.target(t, scope) for t in targets]
@@ -98,7 +100,7 @@ class Statements(Expressions):
             return lambda frame: store(frame, update(load(frame), value(frame)))
         indexed = isinstance(target, ast.Subscript)
         part = target.slice if isinstance(target, ast.Subscript) else ast.Constant(target.attr)
-        both = self.spread([target.value, part], scope)
+        both = self.value_list([target.value, part], scope)
         get, put = (get_item, set_item) if indexed else (attribute, assign_attribute)
 
         def change(frame: Frame) -> None:
@@ -113,7 +115,7 @@ class Statements(Expressions):
         value, stores = self.value(node.value, scope), [self.target(t, scope) for t in targets]
         delegates = isinstance(node, ast.YieldFrom)
 
-        def pause(frame: Frame) -> Steps:
+        def pause(frame: Frame) -> Pausable:
             result = (yield from iterate(value(frame))) if delegates else (yield value(frame))
             for store in stores:
                 store(frame, result)
@@ -130,7 +132,7 @@ class Statements(Expressions):
             first, second = converter.split_if(node, rest())
             return [*first, *second], [self.block(side, scope) for side in (first, second)]
 
-        def decide(frame: Frame) -> Steps:
+        def decide(frame: Frame) -> Pausable:
             value = test(frame)
             if value is True or value is False or not (converter := converter_of(value, frame)):
                 if truth(value, frame):
@@ -145,35 +147,35 @@ class Statements(Expressions):
     def _for(self, node: ast.For, scope: Scope) -> Block:
         source, store = self.iterable(node.iter, scope), self.target(node.target, scope)
         body, after = self.block(node.body, scope), self.block(node.orelse, scope)
-        machine, line, end = self.machine, node.lineno, object()
+        execution, line, end = self.execution, node.lineno, object()
 
-        def loop(frame: Frame) -> Steps:
+        def loop(frame: Frame) -> Pausable:
             given = source(frame)
-            frame.line = machine.state.line = line
+            frame.line = execution.state.line = line
             if frame.converter:
                 frame.converter.check_loop(given)
-            items = begin(given) if type(given) in (range, list) else iterate(given)
+            items = iterate_unmetered(given) if type(given) in (range, list) else iterate(given)
             while (item := next(items, end)) is not end:
                 store(frame, item)
                 jump = yield from body(frame)
                 if jump is not None and jump is not CONTINUE:
                     return None if jump is BREAK else jump
-                frame.line = machine.state.line = line
+                frame.line = execution.state.line = line
             return (yield from after(frame))
 
         return loop
 
     def _while(self, node: ast.While, scope: Scope) -> Block:
-        test, price = self.value(node.test, scope), 1 + self.nodes // 6
+        test, price = self.value(node.test, scope), 1 + self.node_count // 6
         body, after = self.block(node.body, scope), self.block(node.orelse, scope)
 
-        def loop(frame: Frame) -> Steps:
+        def loop(frame: Frame) -> Pausable:
             while truth(test(frame), frame):
                 jump = yield from body(frame)
                 if jump is not None and jump is not CONTINUE:
                     return None if jump is BREAK else jump
                 frame.line = node.lineno
-                self.machine.spend(price)
+                self.execution.spend(price)
             return (yield from after(frame))
 
         return loop
@@ -181,11 +183,11 @@ class Statements(Expressions):
     def _delete(self, targets: list[ast.expr], scope: Scope) -> Action:
         def one(node: ast.expr) -> Action:
             if isinstance(node, ast.Name):
-                return self.forget(node.id, scope)
+                return self.deleter(node.id, scope)
             if isinstance(node, ast.Subscript):
-                both = self.spread([node.value, node.slice], scope)
+                both = self.value_list([node.value, node.slice], scope)
                 return lambda frame: delete_item(*both(frame))
-            return refused("`del` of anything but a name or an item")
+            return refusal("`del` of anything but a name or an item")
 
         actions = [one(node) for node in targets]
 
@@ -197,7 +199,7 @@ class Statements(Expressions):
 
 
 def returned(block: Block, frame: Frame) -> Any:
-    jump = finish(block(frame))
+    jump = run_to_end(block(frame))
     return jump and jump[0]
 
 

@@ -11,21 +11,21 @@ _CLASS = re.compile(r"[A-Z]+[a-z][A-Za-z]*")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W_]")
 
 
-def meant(name: str, known: Iterable[str]) -> str | None:
-    """The known name that is one or two slips of the keyboard away."""
-    near = [other for other in known if other != name and _slips(name, other) <= 2]
+def intended_name(name: str, known: Iterable[str]) -> str | None:
+    """The known name that is one or two typos away."""
+    near = [other for other in known if other != name and _typos(name, other) <= 2]
     return min(near, key=lambda other: _distance(name, other, 3), default=None)
 
 
 def suggest(error: E, name: str, known: Iterable[str]) -> E:
     """As in Python's traceback, the suggestion is no part of the error's own text."""
-    if other := meant(name, known):
+    if other := intended_name(name, known):
         error.add_note(f"Did you mean: '{other}'?")
     return error
 
 
-def _slips(typed: str, other: str) -> int:
-    """3 stands for any number above 2."""
+def _typos(typed: str, other: str) -> int:
+    """Count the typos that lead from one name to the other. 3 stands for any number above 2."""
     if abs(len(typed) - len(other)) > 2 or len(typed) > 80:
         return 3
     words, others = ([word.lower() for word in _WORD.findall(name)] for name in (typed, other))
@@ -35,10 +35,10 @@ def _slips(typed: str, other: str) -> int:
         return 3 if len(typed) == 1 or (is_class and typed.islower()) else 1
     if len(words) != len(others):
         return 3
-    return sum(map(_slips_in_word, words, others))
+    return sum(map(_typos_in_word, words, others))
 
 
-def _slips_in_word(a: str, b: str) -> int:
+def _typos_in_word(a: str, b: str) -> int:
     """In a number, a short word or a first letter, a change makes another word: x_test, y_test."""
     if a == b:
         return 0

@@ -24,7 +24,7 @@ from pipeline_core.engine.threads import (
     Worker,
 )
 from pipeline_core.engine.world import World
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.execution import machine
 from pipeline_core.search import states
 from pipeline_core.search.crashes import has_crashed, may_crash, workers_of
 from pipeline_core.search.reduction import Assumptions, Reducer, Use, uses, uses_of

@@ -17,7 +17,7 @@ from pipeline_core.interpreter.exposed import failure as failure
 
 T = TypeVar("T")
 
-EXPORTS: dict[str, Any] = {}  # By dotted path below `tf`.
+EXPORTS: dict[str, Any] = {}  # The keys are dotted paths below `tf`.
 
 
 def export(names: str = "", *, v1: str = "", v2: str = "") -> Callable[[T], T]:
@@ -44,14 +44,14 @@ def record(name: str, fields: str) -> Any:
 
 
 def refuse(**arguments: object) -> None:
-    """For arguments that TensorFlow has and the simulation lacks."""
+    """Refuse these arguments if they are given. TensorFlow has them, but they are not simulated."""
     for name, value in arguments.items():
         if value is not None:
             raise Unsupported(f"the argument {name}")
 
 
 def integer(name: str, value: Any, bits: int = 32) -> int:
-    """Most of TensorFlow's kernels keep such an argument in 32 bits, and fail in many ways."""
+    """Refuse what does not fit in `bits`, since TensorFlow's kernels fail on it in many ways."""
     if not isinstance(value, bool | np.uint8 | np.int8 | np.uint16 | np.int16):
         with suppress(TypeError):
             if -(2 ** (bits - 1)) <= (number := operator.index(value)) < 2 ** (bits - 1):
@@ -67,7 +67,7 @@ def text(name: str, value: object) -> bytes:
 
 
 def truth(name: str, value: object) -> bool:
-    """For an argument that TensorFlow only tests with `if`."""
+    """Read an argument that TensorFlow only tests with `if`."""
     if isinstance(value, Exposed | np.ndarray):
         raise Unsupported(f"a {type(value).__name__} as {name}")
     return bool(value)

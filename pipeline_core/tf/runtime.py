@@ -43,16 +43,16 @@ class GraphState:
     controls: tuple[Node, ...] = ()
     scope: str = ""
     names: Counter[str] = field(default_factory=Counter)
-    in_named: bool = False  # Inside a function whose nodes are named within its own scope.
-    stray_constants: bool = False  # Nodes called Const may have been made on the side.
-    pinned: bool = False  # Inside tf.device.
+    in_named: bool = False  # Nodes are being made inside an operation's own name scope.
+    stray_constants: bool = False  # TensorFlow may have made nodes called Const that we lack.
+    pinned: bool = False  # Nodes are being made inside tf.device.
     finalized: bool = False
     initializers: list[Any] = field(default_factory=list)  # Made just before it was finalized.
     handle: Any = None  # The `Graph` that programs hold.
     sites: set[int] = field(default_factory=set)
 
     def unique(self, name: str) -> str:
-        """`add`, then `add_1`. Letter case does not tell names apart."""
+        """Number a name as in `add`, `add_1`. Letter case does not tell names apart."""
         candidate = name = self.scope + name
         number = self.names[name.lower()]
         self.names[name.lower()] += 1
@@ -66,16 +66,16 @@ class GraphState:
 class Runtime(SharedState):
     built: int = 0
     eager: bool = True
-    v1: bool = False  # After disable_v2_behavior().
+    v1: bool = False  # The program has called disable_v2_behavior().
     notes: Notes = field(default_factory=Notes)  # On the function that is being traced.
     eager_seed: tuple[int, random.Random] | None = None
     drawn: Counter[object] = field(default_factory=Counter)  # Blocks used by eager random kernels.
     graphs: list[GraphState] = field(default_factory=lambda: [GraphState()])  # The last is default.
-    sessions: list[Session] = field(default_factory=list)  # Likewise.
+    sessions: list[Session] = field(default_factory=list)  # The last is the default.
     active: Built | None = None  # The session whose state the World holds. None is eager mode.
-    # Evidence for `certainty`: what the main thread ran beside other threads.
+    # What the main thread ran beside other threads, and so may have raced with them.
     contended: list[Node] = field(default_factory=list)
-    loose_keys: set[str] = field(default_factory=set)  # Serialized in no fixed order.
+    loose_keys: set[str] = field(default_factory=set)  # Message keys that have no fixed order.
     unordered: bool = False  # One request had operations that race with each other.
     shares_generator: bool = False  # Two passes of from_generator drew on one iterator.
 
@@ -141,7 +141,7 @@ class Runtime(SharedState):
             world.session = world.parked.pop(session, SessionState())
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
-        """One request of the main thread."""
+        """Run one request of the main thread."""
         plan = operations(nodes, feeds)
         self.unordered = self.unordered or unordered(plan)
         if not all(thread.done for thread in self.world.threads[1:]):

@@ -8,22 +8,21 @@ from pipeline_core.engine.errors import Unsupported
 # Importing these two allows the attributes of arrays and of Python's own types.
 from pipeline_core.interpreter.library import arrays, methods  # noqa: F401
 from pipeline_core.interpreter.library.builtin import BUILTINS
-from pipeline_core.interpreter.library.system import ORDERED_BY_CHANCE
 
-__all__ = ["BUILTINS", "MODULES", "ORDERED_BY_CHANCE", "USUAL_IMPORTS", "load_module"]
+__all__ = ["BUILTINS", "MODULES", "USUAL_IMPORTS", "load_module"]
 
 # The file of this package that describes each module.
 MODULES = {
     name: file
     for file, names in {
         "arrays": "numpy",
-        "chance": "random",
-        "paths": "pathlib",
+        "random_numbers": "random",
+        "path_objects": "pathlib",
         "data_classes": "dataclasses",
         "standard": "collections copy functools itertools math operator pprint six string struct "
         "textwrap typing warnings",
-        "system": "glob os shutil sys tempfile time",
-        "tables": "csv json",
+        "operating_system": "glob os shutil sys tempfile time",
+        "csv_and_json": "csv json",
         "log": "logging",
         "regex": "re",
     }.items()

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter.faults import real
-from pipeline_core.interpreter.library.system import open_file
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.execution import execution
+from pipeline_core.interpreter.library.operating_system import open_file
 from pipeline_core.interpreter.operators import check_data
+from pipeline_core.interpreter.program_errors import call_real
 
 
 def _numbers(value: Any) -> Any:
     check_data(value)
-    if (array := real(np.asarray, value)).dtype.kind not in "biuf":
+    if (array := call_real(np.asarray, value)).dtype.kind not in "biuf":
         raise Unsupported("saving an array of other than numbers")
     return array
 
@@ -27,14 +27,14 @@ def _saved() -> set[bytes]:
 
 def save(file: str | os.PathLike[str], arr: Any) -> None:
     np.save(buffer := io.BytesIO(), _numbers(arr))
-    machine().private(_saved).add(data := machine().admit(buffer.getvalue()))
+    execution().per_run(_saved).add(data := execution().track(buffer.getvalue()))
     with open_file(os.fspath(file).removesuffix(".npy") + ".npy", "wb") as target:
         target.write(data)
 
 
 def load(file: Any) -> Any:
-    """A header that the program wrote itself could ask for any amount of memory."""
-    if (data := machine().admit(open_file(file, "rb").read())) not in machine().private(_saved):
+    """Only saved files are read, since a program's own header could ask for any memory."""
+    if (data := execution().track(open_file(file, "rb").read())) not in execution().per_run(_saved):
         raise Unsupported("loading a file that np.save did not write")
     return np.load(io.BytesIO(data))
 
@@ -53,8 +53,8 @@ def savetxt(
     if os.fspath(fname).endswith((".gz", ".bz2", ".xz", ".lzma")):
         raise Unsupported("a compressed file from np.savetxt")
     array = _numbers(X)
-    machine().spend(4 * (array.size + max(array.shape, default=0)) + len(header))
+    execution().spend(4 * (array.size + max(array.shape, default=0)) + len(header))
     text = io.StringIO()
-    real(np.savetxt, text, array, fmt, delimiter, header=header, comments=comments)
+    call_real(np.savetxt, text, array, fmt, delimiter, header=header, comments=comments)
     with open_file(fname, "w") as target:
-        target.write(machine().admit(text.getvalue()))
+        target.write(execution().track(text.getvalue()))

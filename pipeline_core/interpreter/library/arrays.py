@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter.attributes import Private, allow
-from pipeline_core.interpreter.calls import Guard, Native, cheap, estimated, members
+from pipeline_core.interpreter.attributes import PerRun, allow
+from pipeline_core.interpreter.calls import Guard, Native, constant_cost, estimated, guarded_members
+from pipeline_core.interpreter.execution import check_use, execution
 from pipeline_core.interpreter.exposed import Listed, Module
-from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.formatting import check_showable
-from pipeline_core.interpreter.machine import check_use, machine
+from pipeline_core.interpreter.measurement import measure
 from pipeline_core.interpreter.operators import check_broadcast, check_data, check_product
-from pipeline_core.interpreter.survey import survey
+from pipeline_core.interpreter.program_errors import call_real
 
 _KEYWORDS = {"axis", "axes", "dtype", "keepdims", "decimals", "ddof", "copy", "side", "kind"}
 _KEYWORDS |= {"return_counts", "return_index", "return_inverse", "rtol", "atol", "shift", "k"}
@@ -26,14 +26,14 @@ def itemsize(dtype: Any, default: int = 8) -> int:
         return default
     if not isinstance(dtype, str | type | np.dtype):
         raise Unsupported(f"a {type(dtype).__name__} as a NumPy dtype")
-    found = real(np.dtype, dtype)
+    found = call_real(np.dtype, dtype)
     if found.kind not in "biufSUO" or found.itemsize > 4096:
         raise Unsupported(f"the NumPy dtype {found}")
     return int(found.itemsize) or max(default, 128)
 
 
 def cells(shape: Any) -> int:
-    """An empty axis does not excuse the others."""
+    """The cells of a shape. An empty axis counts as 1, since loops still run over the others."""
     sizes = np.ravel(np.array(() if shape is None else shape, object)).tolist()
     return prod(abs(int(size)) or 1 for size in sizes[:64])
 
@@ -46,9 +46,9 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
 
     def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         owner = getattr(function, "__self__", None)
-        mine = [owner] if isinstance(owner, np.ndarray | np.generic) else []
-        given = [*mine, *args, *kwargs.values()]
-        widest, found = check_data(*given), survey(*given)
+        receiver = [owner] if isinstance(owner, np.ndarray | np.generic) else []
+        given = [*receiver, *args, *kwargs.values()]
+        widest, found = check_data(*given), measure(*given)
         converts = getattr(function, "nin", 0) == 1 or function in (np.array, np.asarray)
         if converts and len(args) == 1 and not kwargs:
             check_use("to_numpy", args[0])
@@ -58,20 +58,20 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         if found.objects and function.__name__ not in _STRUCTURAL:
             raise Unsupported("arithmetic on an array of Python objects")
         if estimate is not None:
-            size = estimated(estimate, function, *mine, *args, **kwargs)
+            size = estimated(estimate, function, *receiver, *args, **kwargs)
         elif unknown := kwargs.keys() - _KEYWORDS:
             raise Unsupported(f"the argument {min(unknown)} of {function.__name__}")
         else:
-            types = [x for x in args[1 - len(mine) :] if isinstance(x, str | type | np.dtype)]
+            types = [x for x in args[1 - len(receiver) :] if isinstance(x, str | type | np.dtype)]
             for dtype in (*types, kwargs.get("dtype")):
                 widest = max(widest, 1 if dtype in ("C", "F") else itemsize(dtype, 1))
-            size = found.cells * widest * (price < _SUMMARY)
-        machine().reserve(size)
-        machine().spend(8 + (found.cells + found.items + int(size) // 8) // price)
+            size = found.cells * widest * (price < _REDUCTION_PRICE)
+        execution().reserve(size)
+        execution().spend(8 + (found.cells + found.items + int(size) // 8) // price)
         try:
-            return real(function, *args, **kwargs)
+            return call_real(function, *args, **kwargs)
         except TypeError as error:
-            if machine().front_end.eager_tensor in found.kinds:
+            if execution().front_end.eager_tensor in found.kinds:
                 raise Unsupported(f"this use of a tensor in {function.__name__}") from error
             raise
 
@@ -92,7 +92,7 @@ def _product(a: Any, b: Any) -> int:
 
 
 def _converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0) -> int:
-    found = survey(value)
+    found = measure(value)
     count = found.cells + found.items + sum(len(x) for x in found.others if isinstance(x, range))
     return count * itemsize(dtype, found.widest)
 
@@ -124,45 +124,45 @@ def _split(ary: Any, indices_or_sections: Any, axis: int = 0) -> int:
     count = np.size(indices_or_sections) + (
         not np.ndim(indices_or_sections) and indices_or_sections
     )
-    machine().spend(4 * abs(int(count)))
+    execution().spend(4 * abs(int(count)))
     return 0
 
 
 def _to_list(method: Any, /) -> Any:
     count = cells(method.__self__.shape)
-    machine().reserve(count * (32 + method.__self__.itemsize))
-    machine().spend(count // 4)
+    execution().reserve(count * (32 + method.__self__.itemsize))
+    execution().spend(count // 4)
     return method()
 
 
 def _to_bytes(method: Any, /) -> Any:
-    if method.__self__.dtype.hasobject:  # They are memory addresses.
+    if method.__self__.dtype.hasobject:  # Its bytes are memory addresses.
         raise Unsupported("the bytes of an array of objects")
-    machine().reserve(method.__self__.nbytes)
+    execution().reserve(method.__self__.nbytes)
     return method()
 
 
 def _reshaping(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     result = computing(lambda *args, **kwargs: 0, price=4096)(function, *args, **kwargs)
-    machine().reserve(0 if np.size(result) else cells(np.shape(result)))
+    execution().reserve(0 if np.size(result) else cells(np.shape(result)))
     return result
 
 
 def _scalar(kind: Any, /, *args: Any) -> Any:
     if args and not isinstance(args[0], int | float | np.generic):
         return computing(lambda value: _converted(value, kind))(kind, *args)
-    return real(kind, *args)
+    return call_real(kind, *args)
 
 
 def _dtype(kind: Any, name: Any, /) -> Any:
     itemsize(name)
-    return real(kind, name)
+    return call_real(kind, name)
 
 
 def _as_text(function: Any, array: Any, /, *, precision: Any = None, separator: str = " ") -> Any:
     check_showable(array, len(separator) + (precision or 0) + 1)
     options = {"separator": separator} if function is np.array2string else {}
-    return real(function, array, precision=precision, **options)
+    return call_real(function, array, precision=precision, **options)
 
 
 def _set_printoptions(
@@ -171,10 +171,10 @@ def _set_printoptions(
     """NumPy keeps these in a context variable, and each run has a context of its own."""
     if not 0 <= (precision or 0) <= 30:
         raise Unsupported("a precision above 30")
-    real(np.set_printoptions, precision, suppress=suppress, linewidth=linewidth)
+    call_real(np.set_printoptions, precision, suppress=suppress, linewidth=linewidth)
 
 
-_SUMMARY = 512  # The price of a function that gives less than it takes.
+_REDUCTION_PRICE = 512  # A function at this price or above gives less than it takes.
 _REDUCING = "all any argmax argmin max mean min prod sum"
 _ORDERING = "argsort cumprod cumsum nonzero round searchsorted std var"
 _RESHAPING = "ravel reshape squeeze swapaxes transpose"
@@ -192,18 +192,20 @@ _SCALARS = (
 _NAMES = "e generic inf integer floating nan ndarray newaxis number object_ pi str_ bytes_"
 
 
-def _stored(name: str) -> Private:
-    return Private(lambda: Native(name, getattr(import_module(f"{__package__}.array_files"), name)))
+def _file_function(name: str) -> PerRun:
+    return PerRun(lambda: Native(name, getattr(import_module(f"{__package__}.array_files"), name)))
 
 
 NUMPY = Module(
     "numpy",
     {
         **{name: getattr(np, name) for name in _NAMES.split()},
-        **members(
+        **guarded_members(
             np,
             {
-                f"{_REDUCING} amax amin count_nonzero ndim ptp shape size": computing(price=512),
+                f"{_REDUCING} amax amin count_nonzero ndim ptp shape size": computing(
+                    price=_REDUCTION_PRICE
+                ),
                 f"{_ORDERING} around argwhere flatnonzero intersect1d isin median percentile "
                 "setdiff1d sort union1d unique": computing(price=16),
                 f"{_JOINING} array_equal delete": computing(),
@@ -220,7 +222,7 @@ NUMPY = Module(
                 "ones_like zeros_like": computing(_converted),
                 "full": computing(
                     lambda shape, fill_value, dtype=None: (
-                        cells(shape) * itemsize(dtype, max(8, survey(fill_value).widest))
+                        cells(shape) * itemsize(dtype, max(8, measure(fill_value).widest))
                     )
                 ),
                 "full_like": computing(lambda a, fill_value, dtype=None: _converted(a, dtype)),
@@ -243,14 +245,14 @@ NUMPY = Module(
                 "split array_split": computing(_split),
                 "frombuffer": computing(lambda buffer, dtype=None: 0 * itemsize(dtype)),
                 "array2string array_str": _as_text,
-                "iinfo finfo": cheap,
+                "iinfo finfo": constant_cost,
                 "dtype": _dtype,
                 _SCALARS: _scalar,
             },
         ),
         "set_printoptions": Native("set_printoptions", _set_printoptions),
-        **{name: _stored(name) for name in ("load", "save", "savetxt")},
-        "random": Private(lambda: import_module(f"{__package__}.chance").NUMPY_RANDOM),
+        **{name: _file_function(name) for name in ("load", "save", "savetxt")},
+        "random": PerRun(lambda: import_module(f"{__package__}.random_numbers").NUMPY_RANDOM),
     },
 )
 
@@ -258,7 +260,7 @@ allow([np.ndarray, np.generic], {"dtype itemsize nbytes ndim shape size T": None
 allow(
     [np.ndarray, np.generic],
     {
-        _REDUCING: computing(price=512),
+        _REDUCING: computing(price=_REDUCTION_PRICE),
         f"{_ORDERING} sort": computing(price=16),
         "copy fill flatten": computing(),
         _RESHAPING: _reshaping,
@@ -266,7 +268,7 @@ allow(
         "clip": computing(_elementwise),
         "dot": computing(_product),
         "repeat": computing(_repeated),
-        "item": cheap,
+        "item": constant_cost,
         "tolist": _to_list,
         "tobytes": _to_bytes,
     },

@@ -11,37 +11,42 @@ from pipeline_core.interpreter.attributes import allow, assign_attribute, attrib
 from pipeline_core.interpreter.calls import (
     CONSTRUCTORS,
     Native,
-    cheap,
+    constant_cost,
     consuming,
-    deep,
-    lazily,
-    members,
+    guarded_members,
+    making_iterator,
+    measuring,
     natives,
+    unguarded,
 )
-from pipeline_core.interpreter.classes import Super, is_programs
+from pipeline_core.interpreter.classes import Super, is_program_class
+from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed, Module
-from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import formatted, show
 from pipeline_core.interpreter.functions import Function, Generator
-from pipeline_core.interpreter.iteration import Lazy, begin, feed, lazy
+from pipeline_core.interpreter.iteration import (
+    MeteredIterator,
+    checked_iterable,
+    iterate_unmetered,
+    metered,
+)
 from pipeline_core.interpreter.library.methods import check_codec
-from pipeline_core.interpreter.library.system import open_file
-from pipeline_core.interpreter.machine import check_bits, check_use, machine
 from pipeline_core.interpreter.operators import BINARY, check_operands
+from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
 
 def _print(
     *values: Any, sep: Any = None, end: Any = None, file: Any = None, flush: Any = 0
 ) -> None:
     if not (isinstance(sep, str | None) and isinstance(end, str | None)):
-        real(print, sep=sep, end=end)
-    write = machine().write if file is None else attribute(file, "write")
+        call_real(print, sep=sep, end=end)
+    write = execution().write if file is None else attribute(file, "write")
     for place, value in enumerate(values):
         if place:
             write(" " if sep is None else sep)
         write(show(value))
     write("\n" if end is None else end)
-    machine().spend(2 * len(values))
+    execution().spend(2 * len(values))
     if flush and file is not None:
         attribute(file, "flush")()
 
@@ -52,51 +57,56 @@ def _str(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if "object" in kwargs:
         raise Unsupported("the keyword object")
     check_codec(*args[1:], **kwargs)
-    return deep(function, *args, **kwargs)
+    return measuring(function, *args, **kwargs)
 
 
 def _bytes(function: Any, source: Any = b"", /, *args: Any, **kwargs: Any) -> Any:
     check_codec(*args, **kwargs)
     if hasattr(source, "__index__") and not np.ndim(source):
-        machine().reserve(int(source))
+        execution().reserve(int(source))
     elif isinstance(source, np.ndarray) and source.dtype.hasobject:
         raise Unsupported("the bytes of an array of objects")
-    return real(function, source if isinstance(source, Exposed) else feed(source), *args, **kwargs)
+    return call_real(
+        function,
+        source if isinstance(source, Exposed) else checked_iterable(source),
+        *args,
+        **kwargs,
+    )
 
 
 def _converted(function: Any, args: tuple[Any, ...]) -> Any:
-    converter = machine().converter
+    converter = execution().converter
     return converter.call_builtin(function, args[0]) if converter and len(args) == 1 else None
 
 
 def _number(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if (result := _converted(function, args)) is not None:
         return result
-    machine().spend(len(args[0]) // 16 if args and isinstance(args[0], str | bytes) else 0)
-    return real(function, *args, **kwargs)
+    execution().spend(len(args[0]) // 16 if args and isinstance(args[0], str | bytes) else 0)
+    return call_real(function, *args, **kwargs)
 
 
 def _len(function: Any, /, *args: Any) -> Any:
     result = _converted(function, args)
-    return real(function, *args) if result is None else result
+    return call_real(function, *args) if result is None else result
 
 
 def _iter(value: Any, /) -> Any:
-    items = begin(value)
-    return items if isinstance(items, Exposed | Opaque) else lazy(items)
+    items = iterate_unmetered(value)
+    return items if isinstance(items, Exposed | Unprintable) else metered(items)
 
 
 def _next(function: Any, /, *args: Any) -> Any:
     check_use("next", *args[:1])
-    item = real(function, *args)
-    machine().pay_for_moves()
+    item = call_real(function, *args)
+    execution().pay_for_moves()
     return item
 
 
 def _sum(items: Any, /, start: Any = 0) -> Any:
-    real(sum, (), start)
+    call_real(sum, (), start)
     add = BINARY[ast.Add]
-    for item in real(iter, feed(items)):
+    for item in call_real(iter, checked_iterable(items)):
         start = add(start, item)
     return start
 
@@ -109,32 +119,34 @@ def _extreme(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 def _sorted(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     if len(args) == 1 and isinstance(args[0], set | frozenset) and "key" not in kwargs:
-        return deep(function, sorted(deep(list, args[0]), key=show_repr), **kwargs)
+        return measuring(function, sorted(measuring(list, args[0]), key=_repr), **kwargs)
     result = consuming(function, *args, **kwargs)
-    machine().spend(len(result) // 2)
+    execution().spend(len(result) // 2)
     return result
 
 
-def show_repr(value: Any, /) -> str:
+def _repr(value: Any, /) -> str:
     return show(value, repr)
 
 
-def _of_sets(function: Any, /, *args: Any) -> Any:
-    """A set's order does not matter to another set."""
-    return (deep if args and isinstance(args[0], set | frozenset) else consuming)(function, *args)
+def _making_set(function: Any, /, *args: Any) -> Any:
+    """A set that is copied into another needs no random order."""
+    return (measuring if args and isinstance(args[0], set | frozenset) else consuming)(
+        function, *args
+    )
 
 
 def _round(function: Any, number: Any, ndigits: Any = None) -> Any:
     if isinstance(number, int) and isinstance(ndigits, int | np.integer):
         check_bits(-4 * int(ndigits))
-    return deep(function, number, ndigits)
+    return measuring(function, number, ndigits)
 
 
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
     if mod is None:
         return BINARY[ast.Pow](base, exp)
-    machine().spend(int(exp).bit_length() * (int(mod).bit_length() // 256 + 1) ** 2)
-    return real(pow, base, exp, mod)
+    execution().spend(int(exp).bit_length() * (int(mod).bit_length() // 256 + 1) ** 2)
+    return call_real(pow, base, exp, mod)
 
 
 def _isinstance(value: Any, kinds: Any, /) -> bool:
@@ -152,7 +164,7 @@ def _issubclass(kind: Any, base: Any, /) -> bool:
 
 
 def _class_behind(kind: Any) -> Any:
-    return (isinstance(kind, Module) and machine().front_end.class_behind(kind)) or kind
+    return (isinstance(kind, Module) and execution().front_end.class_behind(kind)) or kind
 
 
 def _type(function: Any, value: Any, /) -> type:
@@ -161,7 +173,7 @@ def _type(function: Any, value: Any, /) -> type:
 
 def _getattr(owner: Any, name: str, /, *default: Any) -> Any:
     if not isinstance(name, str) or len(default) > 1:
-        real(getattr, None, name, *default)
+        call_real(getattr, None, name, *default)
     try:
         return attribute(owner, name)
     except AttributeError:
@@ -178,7 +190,7 @@ def _hasattr(owner: Any, name: str, /) -> bool:
 
 def _range(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     check_use("range", *args)
-    return real(function, *args, **kwargs)
+    return call_real(function, *args, **kwargs)
 
 
 def _wrapping(function: Any, wrapped: Any, /) -> Any:
@@ -188,18 +200,26 @@ def _wrapping(function: Any, wrapped: Any, /) -> Any:
 
 
 def _super(kind: type, instance: Any, /) -> Super:
-    if not (isinstance(kind, type) and is_programs(kind)):
+    if not (isinstance(kind, type) and is_program_class(kind)):
         raise Unsupported("super() of a class that the program did not define")
     return Super(kind, instance)
 
 
-def _reversed(function: Any, items: Any, /) -> Lazy:
-    return lazy(real(function, items))
+def _reversed(function: Any, items: Any, /) -> MeteredIterator:
+    return metered(call_real(function, items))
+
+
+def _open(path: Any, /, *args: Any, **kwargs: Any) -> Any:
+    from pipeline_core.interpreter.library.operating_system import (
+        open_file,  # Few programs need it.
+    )
+
+    return open_file(path, *args, **kwargs)
 
 
 def _divmod(a: Any, b: Any, /) -> Any:
     check_operands("divmod", a, b)
-    return real(divmod, a, b)
+    return call_real(divmod, a, b)
 
 
 _ERRORS = (
@@ -213,32 +233,32 @@ _ERRORS = (
 
 BUILTINS: dict[str, Any] = {
     **{name: getattr(builtins, name) for name in f"{_ERRORS} object Ellipsis".split()},
-    **members(
+    **guarded_members(
         builtins,
         {
-            "bool callable chr ord slice": cheap,
-            "abs bin complex hex oct": deep,
+            "bool callable chr ord slice": constant_cost,
+            "abs bin complex hex oct": measuring,
             "all any dict list tuple": consuming,
-            "frozenset set": _of_sets,
+            "frozenset set": _making_set,
             "max min": _extreme,
             "classmethod property staticmethod": _wrapping,
-            "enumerate": lazily(slice(1)),
-            "zip": lazily(slice(None)),
-            "filter map": lazily(slice(1, None), called=0),
+            "enumerate": making_iterator(slice(1)),
+            "zip": making_iterator(slice(None)),
+            "filter map": making_iterator(slice(1, None), called=0),
             **{"bytes": _bytes, "str": _str, "int": _number},
             **{"float": _number, "len": _len, "next": _next, "range": _range},
             **{"reversed": _reversed, "round": _round, "sorted": _sorted, "type": _type},
         },
     ),
-    **natives(print=_print, repr=show_repr, format=formatted, iter=_iter, sum=_sum, pow=_pow),
+    **natives(print=_print, repr=_repr, format=formatted, iter=_iter, sum=_sum, pow=_pow),
     **natives(isinstance=_isinstance, getattr=_getattr, hasattr=_hasattr, super=_super),
-    **natives(setattr=assign_attribute, open=open_file, divmod=_divmod),
+    **natives(setattr=assign_attribute, open=_open, divmod=_divmod),
     **natives(issubclass=_issubclass, ascii=lambda value, /: show(value, ascii)),
 }
-CONSTRUCTORS[object] = Native("object", Opaque)
+CONSTRUCTORS[object] = Native("object", type("object", (Unprintable,), {}))
 
-allow([Generator], {"send close": lambda method, *args: method(*args)})
-allow([Lazy], {"__next__": cheap})
+allow([Generator], {"send close": unguarded})
+allow([MeteredIterator], {"__next__": constant_cost})
 allow([Exception], {"args __cause__": None})
 allow([OSError], {"errno strerror filename": None})
 allow([StopIteration], {"value": None})

@@ -1,4 +1,4 @@
-"""`dataclasses`. The library's own builds its methods with `exec`."""
+"""Replaces `dataclasses`, which would hand the program's text to `exec`."""
 
 import ast
 from typing import Any
@@ -6,14 +6,14 @@ from typing import Any
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.calls import natives
 from pipeline_core.interpreter.classes import Instance
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import real
 from pipeline_core.interpreter.formatting import joined, show
-from pipeline_core.interpreter.functions import binder
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.functions import positional_binder
 from pipeline_core.interpreter.operators import BINARY
+from pipeline_core.interpreter.program_errors import call_real
 
-_MADE = {"__init__", "__repr__", "__eq__", "__hash__"}
+_GENERATED_METHODS = {"__init__", "__repr__", "__eq__", "__hash__"}
 
 
 def _dataclass(kind: Any = None, /) -> Any:
@@ -21,24 +21,23 @@ def _dataclass(kind: Any = None, /) -> Any:
         return DATACLASSES.members["dataclass"]
     body = vars(kind)
     fields = body["__annotated__"]
-    machine().spend(200 + 10 * len(fields))
+    execution().spend(200 + 10 * len(fields))
     defaults = tuple(body[name] for name in fields if name in body)
-    if kind.__bases__ != (Instance,) or _MADE & body.keys() or "self" in fields:
+    if kind.__bases__ != (Instance,) or _GENERATED_METHODS & body.keys() or "self" in fields:
         raise Unsupported("a dataclass with a base, or with its own special methods")
     if any(name in body for name in fields[: len(fields) - len(defaults)]) or not all(
         isinstance(value, int | float | str | bytes | tuple | None) for value in defaults
     ):
         raise Unsupported("these defaults for a dataclass")
-    args = ast.arguments([], [ast.arg(name) for name in ("self", *fields)], None, [], [], None, [])
-    bind = binder(f"{kind.__qualname__}.__init__", args)
+    bind = positional_binder(f"{kind.__qualname__}.__init__", ("self", *fields))
     bind.__defaults__ = defaults
 
     def initialize(self: Any, /, *args: Any, **kwargs: Any) -> None:
-        given = real(bind, self, *args, **kwargs)
+        given = call_real(bind, self, *args, **kwargs)
         vars(self).update({name: given[name] for name in fields})
 
     def values(self: Any) -> list[Any]:
-        machine().spend(1 + len(fields))
+        execution().spend(1 + len(fields))
         return [getattr(self, name) for name in fields]
 
     def text(self: Any) -> str:

@@ -6,13 +6,20 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow
-from pipeline_core.interpreter.calls import Native, call, cheap, members, natives, sized
+from pipeline_core.interpreter.calls import (
+    Native,
+    call,
+    constant_cost,
+    guarded_members,
+    natives,
+    reserving,
+)
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import real
-from pipeline_core.interpreter.iteration import lazy
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.iteration import metered
+from pipeline_core.interpreter.measurement import measure
+from pipeline_core.interpreter.program_errors import call_real
 from pipeline_core.interpreter.regex_price import price
-from pipeline_core.interpreter.survey import survey
 
 _FLAGS = {
     name: getattr(re, name)
@@ -25,8 +32,8 @@ def _compile(pattern: Any, flags: Any = 0) -> Any:
     if isinstance(pattern, str | bytes) and isinstance(flags, int):
         if flags & (re.DEBUG | re.LOCALE):
             raise Unsupported("this flag of a regular expression")
-        machine().spend(10 + price(pattern, 0, int(flags)))
-    return real(re.compile, pattern, flags)
+        execution().spend(10 + price(pattern, 0, int(flags)))
+    return call_real(re.compile, pattern, flags)
 
 
 def _searching(method: Any, /, *args: Any, **limits: Any) -> Any:
@@ -35,19 +42,21 @@ def _searching(method: Any, /, *args: Any, **limits: Any) -> Any:
         raise Unsupported(f"{method.__name__} without its text as a positional argument")
     text = args[1 if substitutes else 0]
     size = len(text) if isinstance(text, str | bytes) else 0
-    machine().spend(price(pattern.pattern, size, pattern.flags) + size * (1 + pattern.groups) // 8)
+    execution().spend(
+        price(pattern.pattern, size, pattern.flags) + size * (1 + pattern.groups) // 8
+    )
     given, *rest = args
     if substitutes and callable(given):
 
         def replacement(match: Any) -> Any:
-            machine().spend(survey(made := call(given, match)).size // 8)
+            execution().spend(measure(made := call(given, match)).size // 8)
             return made
 
         args = replacement, *rest
     elif substitutes and isinstance(given, str | bytes):
-        machine().reserve(4 * (size + 1) * len(given))
-    result = real(method, *args, **limits)
-    return lazy(result) if method.__name__ == "finditer" else result
+        execution().reserve(4 * (size + 1) * len(given))
+    result = call_real(method, *args, **limits)
+    return metered(result) if method.__name__ == "finditer" else result
 
 
 def _search(name: str, pattern: Any, /, *args: Any, flags: Any = 0, **limits: Any) -> Any:
@@ -58,11 +67,11 @@ def _search(name: str, pattern: Any, /, *args: Any, flags: Any = 0, **limits: An
 
 
 allow([re.Pattern], {" ".join(_SEARCHES): _searching, "pattern": None})
-allow([re.Match], {"group groups groupdict start end span": cheap})
+allow([re.Match], {"group groups groupdict start end span": constant_cost})
 RE = Module(
     "re",
     {name: Native(name, partial(_search, name)) for name in _SEARCHES}
     | natives(compile=_compile)
-    | members(re, {"escape": sized(lambda pattern: 8 * len(pattern))})
+    | guarded_members(re, {"escape": reserving(lambda pattern: 8 * len(pattern))})
     | _FLAGS,
 )

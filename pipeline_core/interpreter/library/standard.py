@@ -21,33 +21,33 @@ from pipeline_core.interpreter.calls import (
     Native,
     call,
     callback,
-    cheap,
+    constant_cost,
     consuming,
-    deep,
+    guarded_members,
     hashing,
-    lazily,
-    members,
+    making_iterator,
+    measuring,
     natives,
-    sized,
+    reserving,
 )
 from pipeline_core.interpreter.classes import namedtuple
+from pipeline_core.interpreter.execution import check_bits, execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import check_showable
 from pipeline_core.interpreter.functions import Function
-from pipeline_core.interpreter.iteration import feed, iterate, lazy, surveyed
+from pipeline_core.interpreter.iteration import checked_iterable, iterate, measured, metered
 from pipeline_core.interpreter.library.methods import copying, searching, shifting
-from pipeline_core.interpreter.machine import check_bits, machine
+from pipeline_core.interpreter.measurement import measure
 from pipeline_core.interpreter.operators import BINARY, get_item
-from pipeline_core.interpreter.survey import survey
+from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
 
 def _counting(function: Any, /, *args: Any) -> Any:
     """Each factor adds at least a bit, and at most as many as the first argument has."""
     whole = [abs(int(arg)) for arg in args if isinstance(arg, int | np.integer)] or [0]
     check_bits(min(whole) * max(whole).bit_length() // 2)
-    machine().spend(min(whole))
-    return real(function, *args)
+    execution().spend(min(whole))
+    return call_real(function, *args)
 
 
 def _prod(items: Any, /, *, start: Any = 1) -> Any:
@@ -58,12 +58,12 @@ MATH = Module(
     "math",
     {
         **{name: getattr(math, name) for name in ("e", "inf", "nan", "pi", "tau")},
-        **members(
+        **guarded_members(
             math,
             {
                 "atan atan2 ceil copysign cos degrees exp fabs floor fmod gcd hypot isclose "
                 "isfinite isinf isnan isqrt log log2 log10 log1p modf pow radians sin sqrt tan "
-                "tanh trunc": deep,
+                "tanh trunc": measuring,
                 "comb factorial perm": _counting,
                 "fsum": consuming,
             },
@@ -76,31 +76,31 @@ MATH = Module(
 def _combinatoric(iterables: slice) -> Any:
     def guard(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         sizes = [int(x) for x in (*args, *kwargs.values()) if isinstance(x, int | np.integer)]
-        machine().spend(abs(sum(sizes)) * len(args))
-        return lazily(iterables)(function, *args, **kwargs)
+        execution().spend(abs(sum(sizes)) * len(args))
+        return making_iterator(iterables)(function, *args, **kwargs)
 
     return guard
 
 
 def _accumulate(items: Any, /, func: Any = None, *, initial: Any = None) -> Any:
     step = BINARY[ast.Add] if func is None else partial(call, func)
-    return lazy(itertools.accumulate(iterate(items), step, initial=initial))
+    return metered(itertools.accumulate(iterate(items), step, initial=initial))
 
 
 def _groupby(items: Any, /, key: Any = None) -> Any:
-    groups = itertools.groupby(iterate(items), callback(key) or surveyed)
-    return lazy((key, lazy(group)) for key, group in groups)
+    groups = itertools.groupby(iterate(items), callback(key) or measured)
+    return metered((key, metered(group)) for key, group in groups)
 
 
 def _tee(items: Any, n: int = 2, /) -> tuple[Any, ...]:
-    machine().spend(4 * abs(n))
-    return tuple(map(lazy, real(itertools.tee, iterate(items), n)))
+    execution().spend(4 * abs(n))
+    return tuple(map(metered, call_real(itertools.tee, iterate(items), n)))
 
 
 class _Chain(Native):
     from_iterable = Native(
         "from_iterable",
-        lambda items, /: lazy(itertools.chain.from_iterable(map(iterate, iterate(items)))),
+        lambda items, /: metered(itertools.chain.from_iterable(map(iterate, iterate(items)))),
     )
 
     def __init__(self) -> None:
@@ -110,11 +110,11 @@ class _Chain(Native):
 def _count(start: Any = 0, step: Any = 1) -> Any:
     if not all(isinstance(x, int | float) for x in (start, step)):
         raise Unsupported("itertools.count of anything but numbers")
-    return lazy(itertools.count(start, step))
+    return metered(itertools.count(start, step))
 
 
 def _starmap(function: Any, items: Any, /) -> Any:
-    return lazy(itertools.starmap(callback(function), map(iterate, iterate(items))))
+    return metered(itertools.starmap(callback(function), map(iterate, iterate(items))))
 
 
 allow([_Chain], {"from_iterable": None})
@@ -124,10 +124,10 @@ ITERTOOLS = Module(
         **{
             name: Native(name, partial(guard, getattr(itertools, name)))
             for names, guard in {
-                "repeat": lazily(slice(0)),
-                "cycle islice pairwise": lazily(slice(1)),
-                "compress zip_longest": lazily(slice(None)),
-                "dropwhile filterfalse takewhile": lazily(slice(1, 2), called=0),
+                "repeat": making_iterator(slice(0)),
+                "cycle islice pairwise": making_iterator(slice(1)),
+                "compress zip_longest": making_iterator(slice(None)),
+                "dropwhile filterfalse takewhile": making_iterator(slice(1, 2), called=0),
                 "combinations combinations_with_replacement permutations": _combinatoric(slice(1)),
                 "product": _combinatoric(slice(None)),
             }.items()
@@ -144,34 +144,36 @@ def _defaultdict(kind: Any, factory: Any = None, /, *args: Any, **kwargs: Any) -
     harmless = (None, bool, dict, float, int, list, set, str, tuple, collections.Counter)
     if callable(factory) and not any(factory is x for x in (*harmless, collections.deque)):
         factory = Native("a default factory", partial(call, factory))
-    return real(kind, factory, *map(feed, args), **kwargs)
+    return call_real(kind, factory, *map(checked_iterable, args), **kwargs)
 
 
 def _elements(method: Any, /) -> Iterator[Any]:
-    return lazy(method())
+    return metered(method())
 
 
-allow([collections.Counter], {"most_common total": deep, "subtract": consuming})
+allow([collections.Counter], {"most_common total": measuring, "subtract": consuming})
 allow([collections.Counter], {"elements": _elements})
 allow([collections.OrderedDict], {"move_to_end": hashing})
-allow([collections.deque], {"append appendleft clear pop popleft": cheap, "maxlen": None})
+allow([collections.deque], {"append appendleft clear pop popleft": constant_cost, "maxlen": None})
 allow([collections.deque], {"extend extendleft": consuming, "count index remove": searching})
 allow([collections.deque], {"copy reverse": copying, "rotate insert": shifting})
 COLLECTIONS = Module(
     "collections",
-    members(collections, {"Counter OrderedDict deque": consuming, "defaultdict": _defaultdict})
+    guarded_members(
+        collections, {"Counter OrderedDict deque": consuming, "defaultdict": _defaultdict}
+    )
     | natives(namedtuple=namedtuple),
 )
 
 
 def _partial(function: Any, /, *first: Any, **named: Any) -> Native:
     if not callable(function):
-        real(partial, function)
+        call_real(partial, function)
     return Native("partial", partial(call, function, *first, **named))
 
 
 def _reduce(function: Any, items: Any, /, *initial: Any) -> Any:
-    return real(reduce, partial(call, function), iterate(items), *initial)
+    return call_real(reduce, partial(call, function), iterate(items), *initial)
 
 
 def _wraps(wrapped: Function, /) -> Native:
@@ -202,44 +204,46 @@ OPERATOR = Module(
 
 
 def _copying(function: Any, value: Any, /) -> Any:
-    found = survey(value)
+    found = measure(value)
     if any(not isinstance(other, set | frozenset | range) for other in found.others):
         raise Unsupported("copying anything but plain data")
-    machine().reserve(found.cells * found.widest)
-    machine().spend(2 * found.items + found.cells // 16)
-    return real(function, value)
+    execution().reserve(found.cells * found.widest)
+    execution().spend(2 * found.items + found.cells // 16)
+    return call_real(function, value)
 
 
-COPY = Module("copy", members(copy, {"copy deepcopy": _copying}))
+COPY = Module("copy", guarded_members(copy, {"copy deepcopy": _copying}))
 
 
 def _pformat(value: Any, /, *, width: int = 80, sort_dicts: bool = True) -> Any:
     check_showable(value, 8)
-    machine().spend(20 * survey(value).items)
-    return real(pprint.pformat, value, width=width, sort_dicts=sort_dicts)
+    execution().spend(20 * measure(value).items)
+    return call_real(pprint.pformat, value, width=width, sort_dicts=sort_dicts)
 
 
 def _packing(function: Any, layout: str, /, *values: Any) -> Any:
-    machine().spend(size := real(struct.calcsize, layout))
-    machine().reserve(size)
-    return deep(function, layout, *values)
+    execution().spend(size := call_real(struct.calcsize, layout))
+    execution().reserve(size)
+    return measuring(function, layout, *values)
 
 
 PPRINT = Module(
     "pprint",
     natives(pformat=_pformat)
-    | natives(pprint=lambda value, /, **how: machine().write(_pformat(value, **how) + "\n")),
+    | natives(pprint=lambda value, /, **how: execution().write(_pformat(value, **how) + "\n")),
 )
-STRUCT = Module("struct", members(struct, {"calcsize pack unpack": _packing}))
+STRUCT = Module("struct", guarded_members(struct, {"calcsize pack unpack": _packing}))
 SIX = Module("six", {"moves": Module("six.moves", {"range": range, "xrange": range})})
-TEXTWRAP = Module("textwrap", members(textwrap, {"dedent": sized(lambda text: 4 * len(text))}))
+TEXTWRAP = Module(
+    "textwrap", guarded_members(textwrap, {"dedent": reserving(lambda text: 4 * len(text))})
+)
 
 _ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits punctuation whitespace"
 STRING = Module("string", {name: getattr(string, name) for name in _ALPHABETS.split()})
 
-# Only the names in annotations are looked up, so these only have to exist.
+# Annotations are not evaluated beyond their names, so these only have to exist.
 _HINTS = "Any Callable Dict Generator Iterable Iterator List Optional Sequence Set Tuple Union"
-TYPING = Module("typing", {name: Opaque() for name in _HINTS.split()})
+TYPING = Module("typing", {name: Unprintable() for name in _HINTS.split()})
 
 
 def _filter_warnings(action: str, *_: Any, **details: Any) -> None:

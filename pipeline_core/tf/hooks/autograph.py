@@ -6,9 +6,16 @@ from typing import Any
 
 from pipeline_core.engine.errors import Failure, Unsupported
 from pipeline_core.interpreter.calls import call
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed, failure
-from pipeline_core.interpreter.machine import machine
-from pipeline_core.interpreter.scope import Branch, Frame, Scope, bound, parameters, walk
+from pipeline_core.interpreter.scope import (
+    Branch,
+    Frame,
+    Scope,
+    bound_names,
+    parameters,
+    walk_scope,
+)
 from pipeline_core.tf import names
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import control
@@ -30,7 +37,7 @@ def finds_source(function: ast.FunctionDef | ast.Lambda, lambdas: Sequence[ast.L
     """AutoGraph looks a lambda up by its line and its parameters' names, and needs one match."""
     if isinstance(function, ast.FunctionDef):
         return True
-    machine().spend(len(lambdas) // 8)
+    execution().spend(len(lambdas) // 8)
     near = [
         other for other in lambdas if other.lineno <= function.lineno <= (other.end_lineno or 0)
     ]
@@ -49,7 +56,7 @@ class _AutoGraph:
 
     def split_if(self, node: ast.If, rest: Sequence[ast.stmt]) -> Sequence[list[ast.stmt]]:
         """Where one branch returns, the statements after the `if` belong to the other."""
-        if not any(isinstance(n, ast.Return) for n in walk([node])):
+        if not any(isinstance(n, ast.Return) for n in walk_scope([node])):
             return node.body, node.orelse
         yes, no = (b if _always_returns(b) else [*b, *rest] for b in (node.body, node.orelse))
         shared = not (_always_returns(node.body) or _always_returns(node.orelse))
@@ -68,7 +75,7 @@ class _AutoGraph:
         """Merges what the branches return, or else what they assign."""
         if condition.dtype.name != "bool" or condition.static:
             raise failure(ValueError, "the condition of an if statement must be one boolean")
-        places, before = _assigned_places(statements, frame, scope.own), current().built
+        places, before = _assigned_places(statements, frame, scope.locals), current().built
         start, ends, results = [store.get(key, _ABSENT) for store, key in places], [], []
         for branch in branches:
             results.append(branch())
@@ -79,7 +86,7 @@ class _AutoGraph:
         if _always_returns(statements):
             return (control.merge(condition, before, (results[0], results[1])),)
         for (store, key), yes, no in zip(places, *ends, strict=True):
-            machine().spend(40)
+            execution().spend(40)
             try:
                 if yes is _ABSENT or no is _ABSENT:
                     raise failure(ValueError, f"{key} must get a value in both branches")
@@ -145,9 +152,9 @@ def _assigned_places(
     statements: Sequence[ast.stmt], frame: Frame, local: frozenset[str]
 ) -> list[tuple[dict[Any, Any], Any]]:
     """The variables, and entries such as `row["label"]`, that the statements assign."""
-    nodes = list(walk(statements))
-    machine().spend(len(nodes))
-    variables, entries = dict.fromkeys(bound(nodes)), {}
+    nodes = list(walk_scope(statements))
+    execution().spend(len(nodes))
+    variables, entries = dict.fromkeys(bound_names(nodes)), {}
     for node in nodes:
         match node:
             case ast.Subscript(ast.Name(name), ast.Constant(key), ast.Store()) if (

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from pipeline_core.interpreter.library import USUAL_IMPORTS
 from pipeline_core.interpreter.outline import Outline
-from pipeline_core.interpreter.typos import meant
+from pipeline_core.interpreter.typos import intended_name
 from pipeline_core.tf.data.dataset import Dataset
 
 IMPORTS = {
@@ -25,8 +25,8 @@ _PAIRS = "tf.data.Dataset.range(1, 13).map(lambda x: (x, x % 3))"
 _FILES, _LINES = "['data.tfrecord']", "['data.txt']"
 _UNCHANGED = "lambda *x: x if len(x) > 1 else x[0]"
 
-# By the function that takes the name, for each of its parameters.
-_ARGUMENTS: dict[str, tuple[str, ...]] = {
+# The stand-in for each positional parameter of these functions.
+_BY_FUNCTION: dict[str, tuple[str, ...]] = {
     name: texts
     for names, texts in {
         "shuffle": ("8", "1", "True"),
@@ -45,8 +45,8 @@ _ARGUMENTS: dict[str, tuple[str, ...]] = {
     }.items()
     for name in names.split()
 }
-# By the keyword that it is given for, or else by the name itself. The first match counts.
-_WORDS = {
+# The stand-in for a keyword argument, or else for the name itself. The first match counts.
+_BY_WORD = {
     r"seed": "1",
     r"^(drop|reshuffle|is_|allow|enqueue_many)|^(shuffle|training)$": "True",
     r"batch.?(size|sz)|^bs$": "4",
@@ -86,7 +86,7 @@ class NameUses:
         } - {*outline.imported_names, *IMPORTS, *USUAL_IMPORTS}
 
     def stand_in(self, name: str) -> str | None:
-        """An expression; None for a model or the like, which nothing can stand in for."""
+        """An expression, or None for a model or the like, which nothing can stand in for."""
         uses = [node for node in self._names if node.id == name]
         clues = [text for node in uses for text in self._clues(node)]
         if clue := next((text for text in clues if text), None):
@@ -96,6 +96,7 @@ class NameUses:
         return None if clues else _by_word(name) or DATA
 
     def _clues(self, node: ast.AST) -> Iterator[str]:
+        """The stand-ins that one use suggests. An empty one means that none can fit."""
         parent = self._parents[node]
         match parent:
             case ast.Attribute(attr=name):
@@ -104,7 +105,7 @@ class NameUses:
             case ast.Call(func) if func is node:
                 method = getattr(node, "id", "")
                 if method in DATASET_METHODS and isinstance(self._parents[parent], ast.Attribute):
-                    yield f"{DATASET}.{method}"  # The middle of a chain, as prose quotes it.
+                    yield f"{DATASET}.{method}"  # Prose often quotes the middle of a chain.
                 yield _UNCHANGED if self._in_function(parent) else ""
             case ast.Call(func, args) if node in args:
                 yield from _for_argument(func, args.index(node))
@@ -156,10 +157,12 @@ name_uses = lru_cache(maxsize=16)(NameUses)
 def _is_dataset_method(node: ast.Attribute) -> bool:
     """Is it like `x.shuffle`, `x.shufle` or `dataset.scan`?"""
     if _by_word(getattr(node.value, "id", "")) == DATASET:
-        return not Dataset.lacks(node.attr) or meant(node.attr, Dataset.NAMES) is not None
-    # A short name, such as `max`, is near a method by chance, and `x.batches` is no slip.
+        return not Dataset.lacks(node.attr) or intended_name(node.attr, Dataset.NAMES) is not None
+    # A short name, such as `max`, is near a method by chance, and `x.batches` is no typo.
     mistyped = len(node.attr) > 3 and not node.attr.endswith(("s", "ed"))
-    return node.attr in DATASET_METHODS or (mistyped and bool(meant(node.attr, DATASET_METHODS)))
+    return node.attr in DATASET_METHODS or (
+        mistyped and bool(intended_name(node.attr, DATASET_METHODS))
+    )
 
 
 def _for_argument(func: ast.expr, place: int) -> Iterator[str]:
@@ -169,10 +172,10 @@ def _for_argument(func: ast.expr, place: int) -> Iterator[str]:
     elif getattr(owner, "attr", "") == "train" and "batch" in name:
         yield from (DATA, "4", "8", "2")[: 4 if "shuffle" in name else 2][place : place + 1]
     elif name != "range" or owner is not None:
-        yield from _ARGUMENTS.get(name, ())[place : place + 1]
+        yield from _BY_FUNCTION.get(name, ())[place : place + 1]
     else:
         yield "2"  # Python's own `range` mostly counts epochs or steps.
 
 
 def _by_word(name: str) -> str | None:
-    return next((text for words, text in _WORDS.items() if re.search(words, name.lower())), None)
+    return next((text for words, text in _BY_WORD.items() if re.search(words, name.lower())), None)

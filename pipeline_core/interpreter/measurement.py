@@ -1,4 +1,4 @@
-"""Looks through values before real Python does, since nothing can interrupt it afterwards.
+"""Measures values before real Python works on them, since nothing can interrupt that work.
 
 A list that holds itself twice, fifty levels deep, is tiny, but takes for ever to print or compare.
 """
@@ -13,21 +13,21 @@ import numpy as np
 
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.limits import MAX_NESTING, check_size
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Listed
-from pipeline_core.interpreter.machine import machine
 
-ATOMS = frozenset({int, float, bool, type(None)})
+SCALAR_TYPES = frozenset({int, float, bool, type(None)})
 SETS = (set, frozenset)
 COLLECTIONS = (list, tuple, dict, deque, *SETS, KeysView, ValuesView, ItemsView)
-WORD = 2**64
+LONG_INT = 2**64  # From this size on, the cost of an integer grows with its length.
 
 
-@dataclass
-class Survey:
+@dataclass(eq=False, repr=False)
+class Measurement:
     kinds: set[type] = field(default_factory=set)
-    items: int = 0  # In containers, at any depth.
-    cells: int = 0  # In arrays.
-    nbytes: int = 0  # Of arrays.
+    items: int = 0  # The items of containers, at any depth.
+    cells: int = 0  # The cells of arrays.
+    nbytes: int = 0  # The bytes of arrays.
     shown: int = 0  # The cells that printing would show.
     size: int = 0  # Bytes of text and of long numbers.
     widest: int = 1  # Bytes of the widest array cell that any one value would need.
@@ -35,14 +35,17 @@ class Survey:
     others: list[Any] = field(default_factory=list)  # Sets, and all that is not plain data.
 
 
-def survey(*values: Any) -> Survey:
+def measure(*values: Any) -> Measurement:
     """Measure the values, and pay for one pass over them."""
-    found, level, run = Survey(), list(values), machine()
+    found, level, run = Measurement(), list(values), execution()
     spend, tensor = run.spend, run.front_end.eager_tensor
     for _ in range(MAX_NESTING):
         kinds = set(map(type, level))
         found.kinds |= kinds
-        if kinds <= {int, bool} and -WORD < min(level, default=0) <= max(level, default=0) < WORD:
+        if (
+            kinds <= {int, bool}
+            and -LONG_INT < min(level, default=0) <= max(level, default=0) < LONG_INT
+        ):
             level = []
         elif kinds in ({str}, {bytes}):
             found.size += sum(map(len, level))
@@ -61,13 +64,13 @@ def survey(*values: Any) -> Survey:
     raise Limit(f"a value is nested more than {MAX_NESTING} deep")
 
 
-def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
+def _visit(value: Any, found: Measurement, inner: list[Any]) -> None:
     parts: Any = ()
     if isinstance(value, str | bytes):
         found.size += len(value)
         found.widest = max(found.widest, 4 * len(value))
     elif isinstance(value, int):
-        if not -WORD < value < WORD:
+        if not -LONG_INT < value < LONG_INT:
             found.size += value.bit_length()
             found.objects = True
     elif isinstance(value, np.ndarray | np.generic):
@@ -94,12 +97,12 @@ def _visit(value: Any, found: Survey, inner: list[Any]) -> None:
 
 
 def length(numbers: range) -> int:
-    """`len` fails on the longest ranges."""
+    """As `len`, which fails on the longest ranges."""
     return max(0, -((numbers.start - numbers.stop) // numbers.step))
 
 
 def has_fixed_order(items: set[Any] | frozenset[Any]) -> bool:
-    """Only numbers hash alike in every process."""
+    """Is the set's order the same in every process? Only numbers hash alike in all of them."""
     return len(items) < 2 or all(map(_hashes_alike, items))
 
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.interpreter.execution import Execution
 from pipeline_core.interpreter.exposed import Exposed
-from pipeline_core.interpreter.faults import own
 from pipeline_core.interpreter.library import BUILTINS
-from pipeline_core.interpreter.machine import Machine
+from pipeline_core.interpreter.program_errors import as_program_error
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
 from pipeline_core.interpreter.typos import CONSTANTS, suggest
 
@@ -17,22 +17,23 @@ _MODULE_NAMES = ("__file__", "__builtins__", "__annotations__", "__cached__", "_
 
 
 def undefined(name: str, frame: Frame) -> NoReturn:
-    error = own(NameError(f"name '{name}' is not defined"))
+    error = as_program_error(NameError(f"name '{name}' is not defined"))
     raise suggest(error, name, [*frame.names(), *CONSTANTS, *BUILTINS])
 
 
-class Variables:
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
+class Bindings:
+    def __init__(self, execution: Execution) -> None:
+        self.execution = execution
         self.module = Frame({"__name__": "__main__"}, None)
 
-    def supply(self, name: str, frame: Frame) -> Any:
-        """Asked for a global that has no value."""
+    def undefined_global(self, name: str, frame: Frame) -> Any:
+        """Give the value of a global that the program has not defined, or raise NameError."""
         undefined(name, frame)
 
-    def named(self, value: Exposed, name: str) -> None:
+    def on_assignment(self, value: Exposed, name: str) -> None:
+        """The picture calls an object by the first variable that held it."""
         if value.built is not None:
-            self.machine.world.names.setdefault(value.built.site.number, name)
+            self.execution.world.names.setdefault(value.built.site.number, name)
 
     def load(self, node: ast.Name, scope: Scope) -> Getter:
         name, line, levels = node.id, node.lineno, scope.find(node.id)
@@ -46,7 +47,7 @@ class Variables:
             frame.line = line
             if hasattr(builtins, name) or name in _MODULE_NAMES:
                 raise Unsupported(f"the built-in {name}")
-            return self.supply(name, frame)
+            return self.undefined_global(name, frame)
 
         def load_local(frame: Frame) -> Any:
             home = frame.up(levels) if levels else frame
@@ -65,14 +66,14 @@ class Variables:
             home = module if levels is None else frame.up(levels) if levels else frame
             home.values[name] = value
             if isinstance(value, Exposed):
-                self.named(value, name)
+                self.on_assignment(value, name)
 
         return store
 
-    def forget(self, name: str, scope: Scope) -> Callable[[Frame], None]:
+    def deleter(self, name: str, scope: Scope) -> Callable[[Frame], None]:
         levels = scope.find(name)
 
-        def forget(frame: Frame) -> None:
+        def delete(frame: Frame) -> None:
             home = self.module if levels is None else frame.up(levels)
             if name not in home.values:
                 if levels is None or scope.kind == "class":
@@ -80,7 +81,7 @@ class Variables:
                 raise _unbound(name, home, home is frame)
             del home.values[name]
 
-        return forget
+        return delete
 
 
 def _unbound(name: str, home: Frame, local: bool) -> BaseException:
@@ -88,5 +89,5 @@ def _unbound(name: str, home: Frame, local: bool) -> BaseException:
         return home.unreadable[name]
     text = f"variable '{name}' where it is not associated with a value"
     if local:
-        return own(UnboundLocalError(f"cannot access local {text}"))
-    return own(NameError(f"cannot access free {text} in enclosing scope"))
+        return as_program_error(UnboundLocalError(f"cannot access local {text}"))
+    return as_program_error(NameError(f"cannot access free {text} in enclosing scope"))

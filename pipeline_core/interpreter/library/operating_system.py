@@ -1,4 +1,4 @@
-"""`open`, `os` and their kin, on the run's own file system and an empty environment."""
+"""`open`, `os`, `sys`, `time` and the like, on the run's own files and an empty environment."""
 
 import errno
 import io
@@ -9,37 +9,44 @@ from typing import Any, Self
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.files import Files
-from pipeline_core.interpreter.attributes import Private, allow
-from pipeline_core.interpreter.calls import consuming, deep, members, natives, ours
+from pipeline_core.interpreter.attributes import PerRun, allow
+from pipeline_core.interpreter.calls import (
+    consuming,
+    guarded_members,
+    measuring,
+    natives,
+    self_guarded,
+    unguarded,
+)
+from pipeline_core.interpreter.execution import check_use, execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import Opaque, own, real
-from pipeline_core.interpreter.iteration import Lazy
+from pipeline_core.interpreter.iteration import MeteredIterator
 from pipeline_core.interpreter.library.methods import check_codec
-from pipeline_core.interpreter.machine import check_use, machine
+from pipeline_core.interpreter.program_errors import Unprintable, as_program_error, call_real
 
-_SETTLING_SLEEP = 0.1  # Seconds in which other threads do all that they can.
+_SETTLING_SLEEP = 0.1  # After a sleep of so many seconds, other threads have done all they can.
 _SETTLING_TICKS = 5_000
 
 
-def _on_names(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _editing_path(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     check_use("edit_path", *args)
-    return deep(function, *args, **kwargs)
+    return measuring(function, *args, **kwargs)
 
 
 def _on_disk(action: Callable[..., Any]) -> Callable[..., Any]:
-    """The file system's errors are those of a real one."""
+    """Pass the run's files and a checked path to `action`, whose OSErrors are the real ones."""
 
     def act(path: Any, /, *args: Any, **kwargs: Any) -> Any:
         check_use("open_path", path)
         path = os.fspath(path) if isinstance(path, os.PathLike) else path
         if not isinstance(path, str | bytes) or len(path) > 1000 or b"\0" in os.fsencode(path):
             raise Unsupported("this as the name of a file")
-        files = machine().world.files
-        machine().spend(10 + len(files) + len(files.folders))
+        files = execution().world.files
+        execution().spend(10 + len(files) + len(files.folders))
         try:
-            return ours(action, files, path, *args, **kwargs)
+            return self_guarded(action, files, path, *args, **kwargs)
         except OSError as error:
-            own(error)
+            as_program_error(error)
             raise
 
     return act
@@ -50,10 +57,10 @@ def _error(code: int, path: str) -> OSError:
 
 
 class _Appender(io.RawIOBase):
-    """Under Python's own buffers, so that text reaches the file exactly when it really would."""
+    """Sits below Python's own buffers, so that text reaches the file when it really would."""
 
     def __init__(self, files: Files, path: str) -> None:
-        self._files, self._path, self._machine = files, path, machine()
+        self._files, self._path, self._execution = files, path, execution()
 
     def writable(self) -> bool:
         return True
@@ -61,16 +68,16 @@ class _Appender(io.RawIOBase):
     def write(self, data: Any) -> int:
         if self._path in self._files:
             contents = self._files[self._path]
-            self._machine.steps -= len(contents) // 4096
+            self._execution.steps -= len(contents) // 4096
             self._files.write(self._path, contents + bytes(data))
         return len(data)
 
 
-class File(Lazy):
+class File(MeteredIterator):
     def __init__(self, stream: Any, name: str, mode: str) -> None:
         super().__init__(stream)
         self.name, self.mode, self._stream = name, mode, stream
-        self.leaves_no_trace = "r" in mode
+        self.exit_is_optional = "r" in mode
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -105,23 +112,23 @@ def open_file(
             raise _error(errno.EEXIST, path)
         files.write(path, files.get(path, b"") if mode[0] == "a" else b"")
         stream = io.BufferedWriter(_Appender(files, path))
-    machine().spend(200)  # For its buffer.
+    execution().spend(200)  # This pays for the stream's buffer.
     if "b" not in mode:
-        stream = real(io.TextIOWrapper, stream, encoding or "utf-8", errors, newline)
+        stream = call_real(io.TextIOWrapper, stream, encoding or "utf-8", errors, newline)
     elif (encoding, errors, newline) != (None, None, None):
         raise Unsupported("an encoding or a newline for a binary file")
     return File(stream, path, mode)
 
 
 def _reading(method: Any, /, *args: Any) -> Any:
-    machine().reserve(max([size for size in args if isinstance(size, int)], default=0))
-    result = real(method, *args)
-    machine().spend(len(result) if isinstance(result, list) else 0)
+    execution().reserve(max([size for size in args if isinstance(size, int)], default=0))
+    result = call_real(method, *args)
+    execution().spend(len(result) if isinstance(result, list) else 0)
     return result
 
 
 allow([File], {"name mode closed": None, "read readline readlines": _reading})
-allow([File], {"write close flush": deep, "writelines": consuming})
+allow([File], {"write close flush": measuring, "writelines": consuming})
 
 
 @_on_disk
@@ -166,30 +173,30 @@ def _rmtree(files: Files, path: str, ignore_errors: bool = False) -> None:
     files.folders = {name: None for name in files.folders if not (name + b"/").startswith(top)}
 
 
-def _by_chance(names: list[bytes], like: str) -> list[Any]:
+def _in_listing_order(names: list[bytes], like: str) -> list[Any]:
     """A disk lists a folder in no fixed order."""
-    return machine().arrange([*(map(os.fsdecode, names) if isinstance(like, str) else names)])
+    return execution().shuffled([*(map(os.fsdecode, names) if isinstance(like, str) else names)])
 
 
 @_on_disk
 def _glob(files: Files, pattern: str, *, include_hidden: bool = False) -> list[str]:
     shown = os.fsencode(pattern).count(b"/.") + os.fsencode(pattern).startswith(b".")
-    machine().spend(len(files.folders) * len(files) // 8)
+    execution().spend(len(files.folders) * len(files) // 8)
     names = [n for n in files.glob(pattern) if include_hidden or (b"/" + n).count(b"/.") <= shown]
     if not names:
         files.note_missing(pattern)
-    return _by_chance(names, pattern)
+    return _in_listing_order(names, pattern)
 
 
 def _mkdtemp(suffix: str = "", prefix: str = "tmp") -> str:
-    names = machine().random_names
+    names = execution().temporary_names
     names.append(f"q7_{len(names):05x}")
     path = f"/tmp/{prefix}{names[-1]}{suffix}"
     _mkdir(path)
     return path
 
 
-class TemporaryDirectory(Opaque):
+class TemporaryDirectory(Unprintable):
     def __init__(self) -> None:
         self.name = _mkdtemp()
 
@@ -203,15 +210,17 @@ class TemporaryDirectory(Opaque):
         _rmtree(self.name, ignore_errors=True)
 
 
-class _Stream(Opaque):
+class _Stream(Unprintable):
     def __init__(self, shown: bool) -> None:
         self._shown = shown
 
     def write(self, text: str, /) -> int:
         if not isinstance(text, str):
-            raise own(TypeError(f"write() argument must be str, not {type(text).__name__}"))
+            raise as_program_error(
+                TypeError(f"write() argument must be str, not {type(text).__name__}")
+            )
         if self._shown:
-            machine().write(text)
+            execution().write(text)
         return len(text)
 
     def flush(self) -> None:
@@ -220,30 +229,28 @@ class _Stream(Opaque):
 
 def _sleep(seconds: float, /) -> None:
     if seconds < 0:
-        raise own(ValueError("sleep length must be non-negative"))
-    world = machine().world
+        raise as_program_error(ValueError("sleep length must be non-negative"))
+    world = execution().world
     for _ in range(_SETTLING_TICKS if seconds >= _SETTLING_SLEEP else 0):
         if not any(not thread.done and thread.ready(world) for thread in world.threads[1:]):
             break
         world.tick()
-    machine().pay_for_moves()
+    execution().pay_for_moves()
 
 
 def _environment() -> dict[str, str]:
     return {}
 
 
-def _own_method(method: Any, /, *args: Any) -> Any:
-    return method(*args)
+allow([TemporaryDirectory], {"name": None, "cleanup": unguarded})
+allow([_Stream], {"write flush": unguarded})
 
-
-allow([TemporaryDirectory], {"name": None, "cleanup": _own_method})
-allow([_Stream], {"write flush": _own_method})
-
-_listdir = _on_disk(lambda files, path: _by_chance(files.listing(path), path))
+_listdir = _on_disk(lambda files, path: _in_listing_order(files.listing(path), path))
 _PATH = Module(
     "os.path",
-    members(posixpath, {"basename dirname isabs join normpath split splitext": _on_names})
+    guarded_members(
+        posixpath, {"basename dirname isabs join normpath split splitext": _editing_path}
+    )
     | natives(exists=_on_disk(Files.exists), isdir=_on_disk(Files.is_folder))
     | natives(isfile=_on_disk(Files.__contains__))
     | natives(getsize=_getsize)
@@ -252,8 +259,8 @@ _PATH = Module(
 OS = Module(
     "os",
     natives(makedirs=_makedirs, mkdir=_mkdir, remove=_remove, listdir=lambda p=".": _listdir(p))
-    | natives(getenv=lambda key, default=None: machine().private(_environment).get(key, default))
-    | {"path": _PATH, "sep": "/", "linesep": "\n", "environ": Private(_environment)},
+    | natives(getenv=lambda key, default=None: execution().per_run(_environment).get(key, default))
+    | {"path": _PATH, "sep": "/", "linesep": "\n", "environ": PerRun(_environment)},
 )
 GLOB = Module("glob", natives(glob=_glob))
 SHUTIL = Module("shutil", natives(rmtree=_rmtree))
@@ -263,5 +270,3 @@ TEMPFILE = Module(
 )
 TIME = Module("time", natives(sleep=_sleep))
 SYS = Module("sys", {"stdout": _Stream(True), "stderr": _Stream(False), "maxsize": 2**63 - 1})
-
-ORDERED_BY_CHANCE = (list, tuple, OS.members["listdir"])

@@ -6,22 +6,22 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow
-from pipeline_core.interpreter.calls import guarded, ours
+from pipeline_core.interpreter.calls import guarded, self_guarded
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import Opaque, real
-from pipeline_core.interpreter.iteration import lazy
-from pipeline_core.interpreter.library.system import GLOB, OS, open_file
+from pipeline_core.interpreter.iteration import metered
+from pipeline_core.interpreter.library.operating_system import GLOB, OS, open_file
+from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
-_OS, _ASK = OS.members, OS.members["path"].members
+_OS, _OS_PATH = OS.members, OS.members["path"].members
 
 
-class Path(Opaque):
+class Path(Unprintable):
     """Wraps a pure path, which cannot reach the real disk."""
 
     def __init__(self, *parts: Any) -> None:
-        if sum(len(real(os.fspath, part)) + 1 for part in parts) > 1000:
+        if sum(len(call_real(os.fspath, part)) + 1 for part in parts) > 1000:
             raise Unsupported("a path of this length")
-        self._pure = pure = real(PurePosixPath, *parts)
+        self._pure = pure = call_real(PurePosixPath, *parts)
         self.name, self.stem, self.suffix = pure.name, pure.stem, pure.suffix
         self.parts = pure.parts
 
@@ -58,13 +58,13 @@ class Path(Opaque):
         return Path(self._pure.parent)
 
     def exists(self) -> Any:
-        return _ASK["exists"](self)
+        return _OS_PATH["exists"](self)
 
     def is_dir(self) -> Any:
-        return _ASK["isdir"](self)
+        return _OS_PATH["isdir"](self)
 
     def is_file(self) -> Any:
-        return _ASK["isfile"](self)
+        return _OS_PATH["isfile"](self)
 
     def mkdir(self, *, parents: bool = False, exist_ok: bool = False) -> None:
         if not (exist_ok and self.is_dir()):
@@ -74,29 +74,29 @@ class Path(Opaque):
         _OS["remove"](self)
 
     def iterdir(self) -> Any:
-        return lazy(iter([self / name for name in _OS["listdir"](self)]))
+        return metered(iter([self / name for name in _OS["listdir"](self)]))
 
     def glob(self, pattern: str) -> Any:
         if "**" in pattern or {"", "."} & {*pattern.split("/")} or set(str(self)) & {*"*?["}:
             raise Unsupported("this pattern for Path.glob")
-        return lazy(map(Path, GLOB.members["glob"](self / pattern, include_hidden=True)))
+        return metered(map(Path, GLOB.members["glob"](self / pattern, include_hidden=True)))
 
     def open(self, mode: str = "r", **options: Any) -> Any:
         return open_file(self, mode, **options)
 
     def read_text(self, encoding: str | None = None) -> Any:
-        return real(self.open(encoding=encoding).read)
+        return call_real(self.open(encoding=encoding).read)
 
     def read_bytes(self) -> Any:
         return self.open("rb").read()
 
     def write_text(self, data: str, encoding: str | None = None) -> Any:
         with self.open("w", encoding=encoding) as file:
-            return real(file.write, data)
+            return call_real(file.write, data)
 
     def write_bytes(self, data: bytes) -> Any:
         with self.open("wb") as file:
-            return real(file.write, data)
+            return call_real(file.write, data)
 
 
 _METHODS = (
@@ -105,5 +105,5 @@ _METHODS = (
 )
 
 
-allow([Path], {"name parent parts stem suffix": None, _METHODS: ours})
-PATHLIB = Module("pathlib", {"Path": guarded(Path, ours)})
+allow([Path], {"name parent parts stem suffix": None, _METHODS: self_guarded})
+PATHLIB = Module("pathlib", {"Path": guarded(Path, self_guarded)})

@@ -8,42 +8,42 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow, attribute
-from pipeline_core.interpreter.calls import Guard, Native, deep, guarded, natives
+from pipeline_core.interpreter.calls import Guard, Native, guarded, measuring, natives
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import real
-from pipeline_core.interpreter.iteration import feed
+from pipeline_core.interpreter.iteration import checked_iterable
 from pipeline_core.interpreter.library.arrays import cells, computing
-from pipeline_core.interpreter.machine import machine
-from pipeline_core.interpreter.survey import survey
+from pipeline_core.interpreter.measurement import measure
+from pipeline_core.interpreter.program_errors import call_real
 
 
 def _seed(seed: Any) -> Any:
-    machine().spend(150)
+    execution().spend(150)
     if seed is None:
-        return machine().world.pick(2**31)
+        return execution().world.pick(2**31)
     if not isinstance(seed, int | np.integer | str | float) or seed != seed:
         raise Unsupported(f"a {type(seed).__name__} as a seed")
     return seed
 
 
 def _seeded(make: Any, /, seed: Any = None) -> Any:
-    return deep(make, _seed(seed))
+    return measuring(make, _seed(seed))
 
 
 def _generators() -> dict[type, Any]:
     return {}
 
 
-def _module(name: str, kind: type, methods: dict[str, Guard], **others: Any) -> Module:
+def _random_module(name: str, kind: type, methods: dict[str, Guard], **others: Any) -> Module:
     """The module's functions are the methods of one hidden generator."""
 
     def seed(seed: Any = None) -> None:
-        machine().private(_generators)[kind] = _seeded(kind, seed)
+        execution().per_run(_generators)[kind] = _seeded(kind, seed)
 
     def draw(method: str, /, *args: Any, **kwargs: Any) -> Any:
-        if kind not in machine().private(_generators):
+        if kind not in execution().per_run(_generators):
             seed()
-        return attribute(machine().private(_generators)[kind], method)(*args, **kwargs)
+        return attribute(execution().per_run(_generators)[kind], method)(*args, **kwargs)
 
     allow([kind], {**methods, "seed": _seeded})
     functions = {n: Native(n, partial(draw, n)) for names in methods for n in names.split()}
@@ -51,17 +51,17 @@ def _module(name: str, kind: type, methods: dict[str, Guard], **others: Any) -> 
 
 
 def _picking(method: Any, population: Any, /, *args: Any, **kwargs: Any) -> Any:
-    """Its work grows with the number of picks, which is among the arguments."""
+    """Guard a method whose work grows with the number of picks, which is among its arguments."""
     counts = [x for x in (*args, *kwargs.values()) if isinstance(x, int | np.integer)]
-    machine().spend(sum(abs(int(count)) for count in counts))
-    survey(*args, *kwargs.values())
+    execution().spend(sum(abs(int(count)) for count in counts))
+    measure(*args, *kwargs.values())
     if args or "weights" in kwargs or method.__name__ == "shuffle":
-        feed(population)
-    return real(method, population, *args, **kwargs)
+        checked_iterable(population)
+    return call_real(method, population, *args, **kwargs)
 
 
 def _drawing(place: int) -> Guard:
-    """`size` is the parameter at `place`. Those before it may be arrays."""
+    """A guard for a method whose `size` is at `place`. The parameters before it may be arrays."""
 
     def estimate(*args: Any, size: Any = None, dtype: Any = None, **named: Any) -> int:
         if "out" in named or len(args) > place + 1:
@@ -84,8 +84,8 @@ def _choice(a: Any, size: Any = None, replace: Any = True, p: Any = None) -> int
 def _shuffle(method: Any, items: Any, /) -> None:
     if not isinstance(items, list | np.ndarray):
         raise Unsupported(f"shuffling a {type(items).__name__} with NumPy")
-    machine().spend(len(items) // 4 + survey(items).cells // 256)
-    real(method, items)
+    execution().spend(len(items) // 4 + measure(items).cells // 256)
+    call_real(method, items)
 
 
 _SHARED: dict[str, Guard] = {
@@ -98,7 +98,7 @@ _SHARED: dict[str, Guard] = {
 }
 allow([np.random.Generator], {**_SHARED, "integers": _drawing(2)})
 
-NUMPY_RANDOM = _module(
+NUMPY_RANDOM = _random_module(
     "numpy.random",
     np.random.RandomState,
     {
@@ -111,11 +111,11 @@ NUMPY_RANDOM = _module(
     default_rng=guarded(np.random.default_rng, _seeded),
 )
 NUMPY_RANDOM.members["sample"] = NUMPY_RANDOM.members["random_sample"]
-RANDOM = _module(
+RANDOM = _random_module(
     "random",
     random.Random,
     {
-        "gauss normalvariate randint random randrange uniform": deep,
+        "gauss normalvariate randint random randrange uniform": measuring,
         "choice choices sample shuffle": _picking,
     },
     Random=guarded(random.Random, _seeded),

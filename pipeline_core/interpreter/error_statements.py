@@ -9,12 +9,17 @@ from pipeline_core.interpreter.attributes import class_of
 from pipeline_core.interpreter.calls import call
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.expressions import truth
-from pipeline_core.interpreter.faults import Opaque, Stopped, caught, own
-from pipeline_core.interpreter.scope import Frame, Scope, walk
-from pipeline_core.interpreter.statements import Action, Block, Statements, Steps
+from pipeline_core.interpreter.program_errors import (
+    Unprintable,
+    WrappedStopIteration,
+    as_program_error,
+    catchable,
+)
+from pipeline_core.interpreter.scope import Frame, Scope, walk_scope
+from pipeline_core.interpreter.statements import Action, Block, Pausable, Statements
 
 
-class Handling(Statements):
+class ErrorStatements(Statements):
     def statement(self, node: ast.stmt, scope: Scope) -> Action:
         match node:
             case ast.With():
@@ -32,30 +37,30 @@ class Handling(Statements):
             return self.block(node.body, scope)
         source, body = self.value(items[0].context_expr, scope), self._with(node, items[1:], scope)
         store = items[0].optional_vars and self.target(items[0].optional_vars, scope)
-        cleanups = self.machine.cleanups if _pauses(node) else []
+        cleanups = self.execution.pending_cleanups if _contains_yield(node) else []
 
-        def manage(frame: Frame) -> Steps:
+        def manage(frame: Frame) -> Pausable:
             manager: Any = source(frame)
             frame.line = node.lineno
-            if not (isinstance(manager, Exposed | Opaque) and hasattr(manager, "__exit__")):
+            if not (isinstance(manager, Exposed | Unprintable) and hasattr(manager, "__exit__")):
                 raise Unsupported(f"a {type(manager).__name__} in a with statement")
             entered = call(manager.__enter__)  # type: ignore[union-attr]
             leave = manager.__exit__
-            pending = [] if getattr(manager, "leaves_no_trace", False) else cleanups
+            pending = [] if getattr(manager, "exit_is_optional", False) else cleanups
             pending.append(node.lineno)
             try:
                 if store:
                     store(frame, entered)
                 jump = yield from body(frame)
             except Exception as raised:
-                error, line, frame.line = caught(raised), frame.line, node.lineno
+                error, line, frame.line = catchable(raised), frame.line, node.lineno
                 pending.remove(node.lineno)
                 if call(leave, class_of(error), error, None):
                     return None
                 frame.line = line
                 raise
             pending.remove(node.lineno)
-            frame.line = self.machine.state.line = node.lineno
+            frame.line = self.execution.state.line = node.lineno
             call(leave, None, None, None)
             return jump
 
@@ -63,15 +68,15 @@ class Handling(Statements):
 
     def _finally(self, node: ast.Try, scope: Scope) -> Block:
         body, last = self._try(node, scope), self.block(node.finalbody, scope)
-        cleanups = self.machine.cleanups if _pauses(node) else []
+        cleanups = self.execution.pending_cleanups if _contains_yield(node) else []
 
-        def protect(frame: Frame) -> Steps:
-            # A hang or a limit is no Exception: it passes by `except` and `finally` alike.
+        def protect(frame: Frame) -> Pausable:
+            # A hang or a limit is not an Exception, so it skips both `except` and `finally`.
             cleanups.append(node.lineno)
             try:
                 jump = yield from body(frame)
             except Exception as raised:
-                caught(raised)
+                catchable(raised)
                 cleanups.remove(node.lineno)
                 line = frame.line
                 if jump := (yield from last(frame)):
@@ -90,12 +95,12 @@ class Handling(Statements):
             for h in node.handlers
         ]
 
-        def attempt(frame: Frame) -> Steps:
+        def attempt(frame: Frame) -> Pausable:
             try:
                 jump = yield from body(frame)
             except Exception as raised:
-                error, line = caught(raised), frame.line
-                self.machine.spend(10)
+                error, line = catchable(raised), frame.line
+                self.execution.spend(10)
                 for kinds, handle in handlers:
                     matches, frame.line = _matches(error, kinds(frame)), line
                     if matches:
@@ -107,23 +112,23 @@ class Handling(Statements):
 
     def _handler(
         self, node: ast.ExceptHandler, scope: Scope
-    ) -> Callable[[Frame, Exception], Steps]:
+    ) -> Callable[[Frame, Exception], Pausable]:
         body = self.block(node.body, scope)
         store = node.name and self.store(node.name, scope)
-        forget = node.name and self.forget(node.name, scope)
+        delete = node.name and self.deleter(node.name, scope)
 
-        def handle(frame: Frame, error: Exception) -> Steps:
+        def handle(frame: Frame, error: Exception) -> Pausable:
             outer, frame.handling = frame.handling, (error, frame.line)
-            self.machine.state.handled = error
+            self.execution.state.handled = error
             if store:
                 store(frame, error)
             try:
                 return (yield from body(frame))
             finally:
                 frame.handling = outer
-                if store and forget:
+                if store and delete:
                     store(frame, None)
-                    forget(frame)
+                    delete(frame)
 
         return handle
 
@@ -140,25 +145,29 @@ class Handling(Statements):
                 error.__cause__ = reason if reason is None else _instance(reason)
             frame.line = line
             error.__traceback__ = None
-            raise Stopped(error) if isinstance(error, StopIteration) else own(error)
+            raise (
+                WrappedStopIteration(error)
+                if isinstance(error, StopIteration)
+                else as_program_error(error)
+            )
 
         return throw
 
     def _assert(self, node: ast.Assert, scope: Scope) -> Action:
         test = self.value(node.test, scope)
-        message = self.spread([node.msg] if node.msg else [], scope)
+        message = self.value_list([node.msg] if node.msg else [], scope)
 
         def check(frame: Frame) -> None:
             if not truth(test(frame), frame):
                 error = AssertionError(*message(frame))
                 frame.line = node.lineno
-                raise own(error)
+                raise as_program_error(error)
 
         return check
 
 
-def _pauses(node: ast.AST) -> bool:
-    return any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk([node]))
+def _contains_yield(node: ast.AST) -> bool:
+    return any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk_scope([node]))
 
 
 def _instance(value: Any) -> Exception:
@@ -171,7 +180,7 @@ def _instance(value: Any) -> Exception:
 def _matches(error: Exception, kinds: Any) -> bool:
     given = kinds if isinstance(kinds, tuple) else (kinds,)
     if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in given):
-        raise own(
+        raise as_program_error(
             TypeError("catching classes that do not inherit from BaseException is not allowed")
         )
     return isinstance(error, given)

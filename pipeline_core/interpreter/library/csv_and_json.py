@@ -8,12 +8,12 @@ from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import allow, attribute
-from pipeline_core.interpreter.calls import natives
+from pipeline_core.interpreter.calls import natives, unguarded
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Module
-from pipeline_core.interpreter.faults import Opaque, real
 from pipeline_core.interpreter.formatting import check_showable
-from pipeline_core.interpreter.iteration import Lazy, collect, iterate
-from pipeline_core.interpreter.machine import machine
+from pipeline_core.interpreter.iteration import MeteredIterator, collect, iterate
+from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
 _FORMAT = {"delimiter", "quotechar", "quoting", "lineterminator", "skipinitialspace", "fieldnames"}
 
@@ -28,13 +28,13 @@ def _open(kind: Callable[..., Any], target: Any, *names: Any, **options: Any) ->
     if (given := names[0] if names else options.get("fieldnames")) is not None:
         options["fieldnames"] = collect(given)
         check_showable(options["fieldnames"])
-    return real(kind, target, **options)
+    return call_real(kind, target, **options)
 
 
-class Reader(Lazy):
+class Reader(MeteredIterator):
     def __next__(self) -> Any:
         row = super().__next__()
-        machine().spend(len(row))
+        execution().spend(len(row))
         return row
 
     @property
@@ -42,7 +42,7 @@ class Reader(Lazy):
         return self._inner.fieldnames  # type: ignore[attr-defined]
 
 
-class Writer(Opaque):
+class Writer(Unprintable):
     def __init__(self, kind: Callable[..., Any], file: Any, *args: Any, **options: Any) -> None:
         self._inner = _open(kind, SimpleNamespace(write=attribute(file, "write")), *args, **options)
 
@@ -52,7 +52,7 @@ class Writer(Opaque):
     def writerow(self, row: Any, /) -> Any:
         row = row if isinstance(row, dict) else collect(row)
         check_showable(row)
-        return real(self._inner.writerow, row)
+        return call_real(self._inner.writerow, row)
 
     def writerows(self, rows: Any, /) -> None:
         for row in iterate(rows):
@@ -60,7 +60,7 @@ class Writer(Opaque):
 
 
 allow([Reader], {"fieldnames": None})
-allow([Writer], {"writeheader writerow writerows": lambda method, *args: method(*args)})
+allow([Writer], {"writeheader writerow writerows": unguarded})
 CSV = Module(
     "csv",
     natives(
@@ -78,14 +78,16 @@ CSV = Module(
 def _dumps(
     value: Any, /, *, indent: int | None = None, sort_keys: bool = False, ensure_ascii: bool = True
 ) -> Any:
-    machine().reserve(max(indent or 0, 0))  # It is built even if no line is indented.
+    execution().reserve(max(indent or 0, 0))  # It is built even if no line is indented.
     check_showable(value, 2 + 4 * abs(indent or 0))
-    return real(json.dumps, value, indent=indent, sort_keys=sort_keys, ensure_ascii=ensure_ascii)
+    return call_real(
+        json.dumps, value, indent=indent, sort_keys=sort_keys, ensure_ascii=ensure_ascii
+    )
 
 
 def _loads(text: Any, /) -> Any:
-    machine().spend(len(text) // 2)
-    return real(json.loads, text)
+    execution().spend(len(text) // 2)
+    return call_real(json.loads, text)
 
 
 def _dump(value: Any, file: Any, /, **options: Any) -> None:
