@@ -129,7 +129,7 @@ def _run(
     if recorder and trace:
         from pipeline_core.diagnosis.leak_marks import mark_leaks
 
-        mark_leaks(trace.steps, recorder.arrivals, leaks(world.readings, world.names))
+        mark_leaks(trace.steps, recorder.arrivals, leaks(world.iterations, world.names))
     return Run(
         execution.output.getvalue(),
         outcome,

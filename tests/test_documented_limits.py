@@ -12,7 +12,7 @@ from pipeline_core.lessons import searching
 from pipeline_core.lessons.mixing import MAX_SHARDS
 from pipeline_core.mixing import score as mixing
 from pipeline_core.paths import ROOT
-from pipeline_core.recording import tape
+from pipeline_core.recording import builder as tape
 from pipeline_core.records import inspection, record_stream
 from pipeline_core.search import explain, outcomes, steering
 from pipeline_core.ui import long_values, uploads

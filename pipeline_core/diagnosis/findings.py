@@ -7,15 +7,18 @@ from itertools import combinations
 import numpy as np
 
 from pipeline_core.diagnosis.leaks import Leak, leaks
-from pipeline_core.engine.data.branches import Concatenate, Interleave, Zip
-from pipeline_core.engine.data.files import FileReader
-from pipeline_core.engine.data.order import Cache, Repeat
-from pipeline_core.engine.data.shuffle import Shuffle
-from pipeline_core.engine.data.sources import Table, TensorSlices
 from pipeline_core.engine.data.splits import main_line
-from pipeline_core.engine.data.stage import Example, OneForOne, Reading, Stage, walk
-from pipeline_core.engine.data.work import Map
+from pipeline_core.engine.data.stage import ExampleId, IterationLog, OneForOne, Stage, walk
 from pipeline_core.engine.files import Files
+from pipeline_core.engine.stages.cache import Cache
+from pipeline_core.engine.stages.concatenate import Concatenate
+from pipeline_core.engine.stages.file_reader import FileReader
+from pipeline_core.engine.stages.interleave import Interleave
+from pipeline_core.engine.stages.map import Map
+from pipeline_core.engine.stages.repeat import Repeat
+from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.engine.stages.sources import Table, TensorSlices
+from pipeline_core.engine.stages.zip import Zip
 from pipeline_core.result import Finding
 from pipeline_core.tf.runtime import Runtime
 
@@ -24,14 +27,14 @@ _MOST_DATASETS = 200
 
 def findings(runtime: Runtime) -> tuple[Finding, ...]:
     """The warnings first. Datasets that a loop builds again and again count as one."""
-    groups: dict[Hashable, list[Reading]] = defaultdict(list)
-    for reading in runtime.world.readings:
+    groups: dict[Hashable, list[IterationLog]] = defaultdict(list)
+    for reading in runtime.world.iterations:
         if reading.prints is not None:
             groups[tuple(map(_signature, walk(reading.dataset)))].append(reading)
     datasets = list(groups.values())[:_MOST_DATASETS]
     found: dict[Hashable, Finding] = {}
     for finding in (
-        *map(_leak, leaks(runtime.world.readings, runtime.world.names)),
+        *map(_leak, leaks(runtime.world.iterations, runtime.world.names)),
         *(warning for loops in datasets for warning in (*_unpaired(loops), *_frozen(loops))),
     ):
         found.setdefault((finding.kind, finding.lines), finding)
@@ -49,7 +52,7 @@ def _leak(leak: Leak) -> Finding:
     return Finding("leak", (leak.stage.site.line, *lines), counts, leak.cause)
 
 
-def _unpaired(loops: list[Reading]) -> Iterator[Finding]:
+def _unpaired(loops: list[IterationLog]) -> Iterator[Finding]:
     pairs = Counter[int]()
     for reading in loops:
         pairs.update(reading.unpaired)
@@ -85,7 +88,7 @@ def _same_elements(a: list[Stage], b: list[Stage]) -> bool:
     return x.site == y.site and maps[0] == maps[1]
 
 
-def _frozen(loops: list[Reading]) -> Iterator[Finding]:
+def _frozen(loops: list[IterationLog]) -> Iterator[Finding]:
     for cache in _unshuffled_caches(loops[0].dataset):
         replays = sum(cache.site.number in reading.replayed for reading in loops)
         shuffles = [s for s in walk(cache) if _reshuffles(s) and s.input.cardinality() != 1]
@@ -105,7 +108,7 @@ def _unshuffled_caches(stage: Stage) -> Iterator[Cache]:
             yield from _unshuffled_caches(source)
 
 
-def _tally(loops: list[Reading], files: Files) -> Finding:
+def _tally(loops: list[IterationLog], files: Files) -> Finding:
     reading = max(loops, key=lambda loop: len(loop.delivered))
     times = Counter(reading.delivered)
     delivered = set(_roots(list(times)))
@@ -121,7 +124,7 @@ def _tally(loops: list[Reading], files: Files) -> Finding:
     return Finding("tally", (reading.dataset.site.line,), counts)
 
 
-def _roots(examples: Sequence[Example]) -> Iterator[Example]:
+def _roots(examples: Sequence[ExampleId]) -> Iterator[ExampleId]:
     """A piece stands for the examples that it was cut from."""
     wholes = {source for source, _ in examples if isinstance(source, tuple)}
     yield from (example for example in examples if not isinstance(example[0], tuple))
@@ -129,7 +132,7 @@ def _roots(examples: Sequence[Example]) -> Iterator[Example]:
         yield from _roots(whole)
 
 
-def _sizes(reading: Reading, used: set[Hashable], files: Files) -> list[int]:
+def _sizes(reading: IterationLog, used: set[Hashable], files: Files) -> list[int]:
     sources: dict[Hashable, Stage] = {k: stage for k, stage in reading.files.items() if k in used}
     stages = list(walk(reading.dataset))
     sources |= {stage.site.number: stage for stage in stages if stage.site.number in used}

@@ -8,31 +8,32 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import combinations
 from math import inf
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from pipeline_core.engine.data.batches import Batch, Window
-from pipeline_core.engine.data.branches import Interleave
-from pipeline_core.engine.data.order import Repeat, Shard, Skip, Take
-from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.splits import kept_positions, main_line
-from pipeline_core.engine.data.stage import Example, Reading, Stage
-
-Cause = Literal["ranges", "repeat", "reshuffle", "unseeded", "shuffles"]
+from pipeline_core.engine.data.stage import ExampleId, IterationLog, Stage
+from pipeline_core.engine.stages.batch import Batch
+from pipeline_core.engine.stages.interleave import Interleave
+from pipeline_core.engine.stages.repeat import Repeat
+from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
+from pipeline_core.engine.stages.window import Window
+from pipeline_core.trace.trace import LeakCause
 
 _MOST_DATASETS = 100
 _ROLES = ("train|training", "val|valid|validation|dev|eval", "test|testing")
 
 
 class Leak(NamedTuple):
-    cause: Cause
+    cause: LeakCause
     stage: Stage  # The one that is to blame.
-    parts: tuple[list[Reading], list[Reading]]
-    examples: set[Example]
+    parts: tuple[list[IterationLog], list[IterationLog]]
+    examples: set[ExampleId]
 
 
-def leaks(readings: Sequence[Reading], names: Mapping[int, str]) -> Iterator[Leak]:
+def leaks(readings: Sequence[IterationLog], names: Mapping[int, str]) -> Iterator[Leak]:
     """`names` are the program's variables, by the number of what they hold."""
-    groups: dict[Hashable, list[Reading]] = defaultdict(list)
+    groups: dict[Hashable, list[IterationLog]] = defaultdict(list)
     for reading in readings:
         if reading.delivered and (key := _key(reading.dataset)):
             groups[key].append(reading)
@@ -76,7 +77,7 @@ def _role(branch: list[Stage], names: Mapping[int, str]) -> str | None:
 class _Split:
     """Two datasets, as the stages that they share and a branch for each."""
 
-    def __init__(self, a: list[Reading], b: list[Reading]) -> None:
+    def __init__(self, a: list[IterationLog], b: list[IterationLog]) -> None:
         self.readings = [*a, *b]
         lines = main_line(a[0].dataset), main_line(b[0].dataset)
         self.shared = [x for x, y in zip(*lines, strict=False) if x.site == y.site]
@@ -110,7 +111,7 @@ class _Split:
         a, b = (_role(branch, names) for branch in self.branches)
         return bool(a and b and a != b) and not self.shards
 
-    def cause(self) -> tuple[Cause, Stage] | None:
+    def cause(self) -> tuple[LeakCause, Stage] | None:
         if self.gap < 0:
             return "ranges", self.branches[1][0]
         # Workers that read shards of several epochs are meant to meet the same examples.
@@ -132,7 +133,7 @@ class _Split:
                 reach = min(reach, stage.count)
         return reach == inf or 0 <= repeat.input.cardinality() < reach
 
-    def _other_order(self) -> tuple[Cause, Stage] | None:
+    def _other_order(self) -> tuple[LeakCause, Stage] | None:
         """Unless a stage can copy examples, an overlap proves that the parts cut two orders."""
         a, b = ([(s.buffer_size, s.seeds or s.site) for s in own] for own in self.own)
         if a != b:

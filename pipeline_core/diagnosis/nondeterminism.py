@@ -16,15 +16,15 @@ def depends_on(runtime: Runtime) -> tuple[str, ...]:
     world = runtime.world
     return (
         *["threads"] * (runtime.unordered or threads_race(world, runtime.contended)),
-        *sorted(world.doubts),
-        *["run_ahead"] * may_show(world.readings, runtime.shares_generator),
+        *sorted(world.nondeterminism),
+        *["run_ahead"] * may_show(world.iterations, runtime.shares_generator),
     )
 
 
 def endless(runtime: Runtime) -> str:
     """After a limit: the kind of input, if any, that would never have ended by itself."""
     world = runtime.world
-    if world.readings and (last := world.readings[-1]).ended is None:
+    if world.iterations and (last := world.iterations[-1]).ended is None:
         sizes = [stage.cardinality() for stage in walk(last.dataset)]
         if last.dataset.cardinality() < 0 and INFINITE in sizes:
             return "endless_dataset"

@@ -6,15 +6,20 @@ Only by what that leaves behind: another order dealt, a cache completed, or a si
 from collections.abc import Iterator, Sequence
 from math import inf
 
-from pipeline_core.engine.data.branches import Concatenate, Interleave, Zip
 from pipeline_core.engine.data.function import Function
-from pipeline_core.engine.data.order import Cache, Repeat, Take, TakeWhile
-from pipeline_core.engine.data.shuffle import Shuffle
-from pipeline_core.engine.data.sources import Generator
-from pipeline_core.engine.data.stage import Reading, Stage, walk
+from pipeline_core.engine.data.stage import IterationLog, Stage, walk
+from pipeline_core.engine.stages.cache import Cache
+from pipeline_core.engine.stages.concatenate import Concatenate
+from pipeline_core.engine.stages.filter import TakeWhile
+from pipeline_core.engine.stages.interleave import Interleave
+from pipeline_core.engine.stages.repeat import Repeat
+from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.engine.stages.sources import Generator
+from pipeline_core.engine.stages.take_skip_shard import Take
+from pipeline_core.engine.stages.zip import Zip
 
 
-def may_show(readings: Sequence[Reading], shares_generator: bool) -> bool:
+def may_show(readings: Sequence[IterationLog], shares_generator: bool) -> bool:
     unsettled: dict[int, float] = {}  # By stage: the readings that began before it was at rest.
     for index, reading in enumerate(readings):
         stages = list(_stages(reading.dataset))
@@ -78,7 +83,7 @@ def _exposed(dataset: Stage) -> Iterator[Stage]:
             yield from filter(_deals, set(_stages(stage)) - set(_stages(stage.input)))
 
 
-def _meets_itself(reading: Reading, stages: list[Stage], cuts: list[Stage]) -> bool:
+def _meets_itself(reading: IterationLog, stages: list[Stage], cuts: list[Stage]) -> bool:
     """Within one loop: in a later pass, or in another branch."""
     repeated = {above for stage in stages if isinstance(stage, Repeat) for above in walk(stage)}
     if any(cut in repeated and any(_exposed(cut)) for cut in cuts):
@@ -88,13 +93,13 @@ def _meets_itself(reading: Reading, stages: list[Stage], cuts: list[Stage]) -> b
     return shared and (bool(cuts) or any(map(_threaded, merges)))
 
 
-def _acts(reading: Reading, stages: list[Stage], short: bool) -> bool:
+def _acts(reading: IterationLog, stages: list[Stage], short: bool) -> bool:
     """Has the program's own Python an effect whose time or number of calls is open?"""
     bodies = [(stage, function.body) for stage in stages for function in _functions(stage)]
-    callers = [(stage, meddles) for stage, body in bodies for meddles in body.meddling]
-    callers += [(stage, stage.meddles) for stage in stages if isinstance(stage, Generator)]
-    if not (reading.spoke or any(meddles for _, meddles in callers)):
+    callers = [(stage, effect) for stage, body in bodies for effect in body.side_effects]
+    callers += [(stage, stage.has_side_effects) for stage in stages if isinstance(stage, Generator)]
+    if not (reading.printed_during_request or any(effect for _, effect in callers)):
         return False
     parallel = any(stage.runs_ahead for stage, _ in callers)
     crossed = len(callers) > 1 and _threaded(reading.dataset)
-    return short or reading.interrupted or parallel or crossed
+    return short or reading.printed_between_requests or parallel or crossed

@@ -6,14 +6,10 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
 from pipeline_core.engine.values import Array, Element, Value
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.threads import Thread
-    from pipeline_core.engine.world import World
 
 
 class Site(NamedTuple):
@@ -37,7 +33,7 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Node(Built):
-    """By itself, a placeholder: it has a value only when it is fed."""
+    """A plain Node is a placeholder, which has a value only when it is fed."""
 
     inputs: tuple[Output, ...]
     after: tuple[Node, ...] = field(default=(), kw_only=True)  # Control dependencies.
@@ -65,16 +61,19 @@ class Default(Pure):
 
 @dataclass(frozen=True, eq=False)
 class Op(Node):
-    """An operation on shared state. Starting it takes one tick of one thread."""
+    """An operation on shared state. Starting it takes one tick of one thread.
 
-    def enabled(self, world: World, thread: Thread) -> bool:
+    Its methods get the `World` and the `Thread`, whose files build on this one.
+    """
+
+    def enabled(self, world: Any, thread: Any) -> bool:
         return True
 
-    def start(self, world: World, thread: Thread, args: Element) -> Element | None:
+    def start(self, world: Any, thread: Any, args: Element) -> Element | None:
         """The result, or None after joining a waiting line."""
         raise NotImplementedError
 
-    def served(self, world: World, thread: Thread, result: Element) -> Element | None:
+    def served(self, world: Any, thread: Any, result: Element) -> Element | None:
         """The wait is over. Returns the result, or None to be started once more."""
         return result
 

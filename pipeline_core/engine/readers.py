@@ -1,110 +1,16 @@
-"""Readers: one current file, one position and one lock."""
+"""The operations of a reader, which takes file names from a queue and gives their records."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar
+from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline_core.engine.errors import OutOfRangeError
-from pipeline_core.engine.graph import Built, Op
+from pipeline_core.engine.file_formats import Format, WholeFile
+from pipeline_core.engine.graph import Op
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import Take
-from pipeline_core.engine.tfrecord_format import contents, inflate, read_record
+from pipeline_core.engine.threads import Thread
 from pipeline_core.engine.values import Element, Value, stack, string
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.files import Files
-    from pipeline_core.engine.threads import Thread
-    from pipeline_core.engine.world import World
-
-
-@dataclass(frozen=True, eq=False)
-class Format(Built):
-    """How a reader cuts a file into records. By itself, `TFRecordReader`."""
-
-    DATASET: ClassVar[str] = "TFRecordDataset"  # The dataset that reads this format.
-    compression: str = ""
-
-    def load(self, files: Files, name: bytes) -> bytes:
-        return inflate(contents(files, name), self.compression)
-
-    def first(self, data: bytes) -> int:
-        return 0
-
-    def cut(self, data: bytes, offset: int) -> tuple[bytes, int] | None:
-        """The record at `offset` and the next one's offset, or None at the end."""
-        return read_record(data, offset)
-
-    def key(self, name: bytes, offset: int, number: int) -> bytes:
-        return b"%s:%d" % (name, offset)
-
-
-@dataclass(frozen=True, eq=False)
-class Lines(Format):
-    DATASET = "TextLineDataset"
-    header_lines: int = 0
-
-    def first(self, data: bytes) -> int:
-        lines = data.split(b"\n", self.header_lines)
-        return len(data) - len(lines[-1]) if len(lines) > self.header_lines else len(data)
-
-    def cut(self, data: bytes, offset: int) -> tuple[bytes, int] | None:
-        end = data.find(b"\n", offset) + 1
-        line = data[offset : end - 1 if end else None].replace(b"\r", b"")
-        return (line, end or len(data)) if end or line else None
-
-    def key(self, name: bytes, offset: int, number: int) -> bytes:
-        return b"%s:%d" % (name, self.header_lines + number + 1)
-
-
-@dataclass(frozen=True, eq=False)
-class FixedLength(Format):
-    DATASET = "FixedLengthRecordDataset"
-    size: int = 1
-    header: int = 0
-    footer: int = 0
-
-    def first(self, data: bytes) -> int:
-        if len(data) < self.header + self.footer:
-            raise OutOfRangeError("the file is shorter than its header and footer")
-        return self.header
-
-    def cut(self, data: bytes, offset: int) -> tuple[bytes, int] | None:
-        if offset + self.size + self.footer > len(data):
-            return None
-        return data[offset : offset + self.size], offset + self.size
-
-    def key(self, name: bytes, offset: int, number: int) -> bytes:
-        return b"%s:%d" % (name, number)
-
-
-class WholeFile(Format):
-    def cut(self, data: bytes, offset: int) -> tuple[bytes, int] | None:
-        return None if offset else (data, 1)
-
-    def key(self, name: bytes, offset: int, number: int) -> bytes:
-        return name
-
-
-class Identity(WholeFile):
-    def load(self, files: Files, name: bytes) -> bytes:
-        return name
-
-
-@dataclass
-class Reader:
-    file: bytes | None = None
-    data: bytes | None = field(default=None, compare=False)  # Once the file is open.
-    offset: int = 0
-    number: int = 0  # Of the next record, within its file.
-    records: int = 0
-    files: int = 0  # That it has finished.
-    owner: tuple[int, Read] | None = None  # The lock, held while waiting for a file name.
-
-    def finish_file(self) -> None:
-        self.file, self.data, self.files = None, None, self.files + 1
+from pipeline_core.engine.world import Reader, World
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,41 +1,16 @@
-"""Why a run stopped: who waits for what, and which thread failed first. All of it plain data."""
+"""Why a run stopped: who waits for what, and which thread failed first."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pipeline_core.engine.graph import Node, Op, operations
 from pipeline_core.engine.queue_ops import Close, Enqueue, QueueOp
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Join, Runner, Thread, Worker
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.world import World
-
-# "lock" is a reader's; "stop" is a coordinator's request; "start" marks a thread that never began.
-Reason = Literal["data", "room", "name", "lock", "join", "stop", "start"]
-
-
-class Wait(NamedTuple):
-    """Threads and queues go by the names of their places in a Trace."""
-
-    thread: str  # Or "main".
-    reason: Reason
-    line: int  # Where the operation, or for "start" the queue runner, was built.
-    queue: str = ""
-    queue_line: int = 0
-    on: tuple[str, ...] = ()  # The threads that could end the wait, started or not.
-
-
-class Fault(NamedTuple):
-    thread: str
-    error: str  # The name of its class.
-    text: str
-    cause: str
-    phrase: str
-    line: int  # Where the operation that failed was built.
+from pipeline_core.engine.world import World
+from pipeline_core.trace.trace import Fault, Wait, WaitReason
 
 
 def queue_name(queue: QueueSpec) -> str:
@@ -94,7 +69,7 @@ def _waits_of(world: World, thread: Thread, plans: dict[str, tuple[Op, ...]]) ->
             yield Wait(name, "join" if len(on) == len(alive) else "stop", op.site.line, on=on)
         elif isinstance(op, QueueOp):
             puts = _puts(op)
-            reason: Reason = "room" if puts else "name" if isinstance(op, Read) else "data"
+            reason: WaitReason = "room" if puts else "name" if isinstance(op, Read) else "data"
             on = tuple(
                 other
                 for other, plan in plans.items()

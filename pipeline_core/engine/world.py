@@ -4,29 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
-from pipeline_core.engine.data.stage import Memories, Reading
+from pipeline_core.engine.chance import MAIN, PREFETCHER
+from pipeline_core.engine.data.traversal import Traversal
+from pipeline_core.engine.environment import Environment
 from pipeline_core.engine.errors import (
     Hang,
     InvalidArgumentError,
-    Limit,
     OpError,
 )
-from pipeline_core.engine.files import Files
 from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
-from pipeline_core.engine.limits import MAX_TICKS
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
 from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
 from pipeline_core.engine.values import Element, Value
 
-if TYPE_CHECKING:
-    from pipeline_core.engine.data.iterators import Traversal
-    from pipeline_core.engine.readers import Reader
-
 _MAX_TURNS = 2_000  # After so many, a prefetching thread works only when it is waited for.
+
+
+@dataclass
+class Reader:
+    """A reader has one current file, one position and one lock."""
+
+    file: bytes | None = None
+    data: bytes | None = field(default=None, compare=False)  # None until the file is open.
+    offset: int = 0
+    number: int = 0  # The next record's, within its file.
+    records: int = 0
+    files: int = 0  # How many it has finished.
+    owner: tuple[int, Op] | None = None  # The lock, held while waiting for a file name.
+
+    def finish_file(self) -> None:
+        self.file, self.data, self.files = None, None, self.files + 1
 
 
 @dataclass
@@ -49,27 +58,17 @@ class Session:
                 reader.owner = None
 
 
-@dataclass
-class World:
-    """Plain data, so that a search can compare states. Fields outside the comparison are not
-    state: they steer the run or report on it."""
+@dataclass(eq=False)
+class World(Environment):
+    """It is plain data, so that a search can compare states and go back to one."""
 
-    chance: Chance = field(compare=False)
-    observer: Observer = field(default_factory=Observer, compare=False)
+    observer: Observer = field(default_factory=Observer)
     threads: list[Thread] = field(default_factory=lambda: [Thread(MAIN)])
     session: Session = field(default_factory=Session)
-    parked: dict[Built | None, Session] = field(default_factory=dict)  # Others that are open.
+    parked: dict[Built | None, Session] = field(default_factory=dict)  # The other open sessions.
     stops: dict[Built, Exception | None] = field(default_factory=dict)  # By coordinator.
-    memory: Memories = field(default_factory=dict)  # Of eager datasets.
-    files: Files = field(default_factory=Files)
-    runners: Sequence[Runner] = field(default=(), compare=False)  # Started or not.
-    ticks: int = field(default=0, compare=False)
-    turns: int = field(default=0, compare=False)
-    calls: int = 0  # Of functions that make datasets.
-    prints: int = field(default=0, compare=False)
-    doubts: set[str] = field(default_factory=set, compare=False)  # Why the output may vary.
-    names: dict[int, str] = field(default_factory=dict, compare=False)  # Of variables, by site.
-    readings: list[Reading] = field(default_factory=list, compare=False)
+    runners: Sequence[Runner] = ()  # Those of the session's graph, started or not.
+    prefetch_turns: int = 0
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """Post the main thread's request, and run threads until it has been served."""
@@ -108,21 +107,12 @@ class World:
         else:
             thread.receive(request.op, request.op.served(self, thread, result))
 
-    def spend(self, moves: int = 1) -> None:
-        self.ticks += moves
-        if self.ticks > MAX_TICKS:
-            raise Limit(f"the pipeline made more than {MAX_TICKS:,} moves")
-
-    def pick(self, n: int, doubt: str = "picks") -> int:
-        """A choice among `n` elements that no seed fixes, such as an unseeded shuffle's."""
-        if n > 1:
-            self.doubts.add(doubt)
-        return self.chance.pick(n)
-
     def prefetcher_goes_first(self) -> bool:
-        """Or its consumer? Only here is PREFETCHER offered, and no certain output depends on it."""
-        self.turns += 1
-        return self.turns <= _MAX_TURNS and self._choose([MAIN, PREFETCHER], ()) != MAIN
+        self.prefetch_turns += 1
+        return self.prefetch_turns <= _MAX_TURNS and self._choose([MAIN, PREFETCHER], ()) != MAIN
+
+    def perform(self, op: Op, args: Element) -> Element:
+        return op.start(self, self.threads[MAIN], args) or ()
 
     def queue(self, spec: QueueSpec) -> Queue:
         if spec not in self.session.queues:

@@ -79,7 +79,7 @@ def _story(link: Link) -> Story:
 
 
 def _output_names(story: Story) -> list[str]:
-    return [str(story.trace.places[place].facts["name"]) for place in story.places("output")]
+    return [story.trace.places[place].name for place in story.places("output")]
 
 
 def _asked(plan: Plan, link: Link) -> Iterator[Question]:

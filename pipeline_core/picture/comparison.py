@@ -48,7 +48,7 @@ def _outputs(side: Side, text: Text) -> dict[str, list[_Item]]:
     drawings, outputs = Drawings(story, text), story.places("output")
     found: dict[str, list[_Item]] = {}
     for place in outputs:
-        name = str(side.trace.places[place].facts["name"]) if len(outputs) > 1 else ""
+        name = side.trace.places[place].name if len(outputs) > 1 else ""
         found.setdefault(name, []).extend(
             _Item(whole(drawings, token), drawings.size(token), _content(story, token))
             for token in story.end.members(place)

@@ -14,7 +14,8 @@ from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings, words
 from pipeline_core.text import Text
-from pipeline_core.trace.trace import Choice, Holder, Step, Trace
+from pipeline_core.trace.events import Holder
+from pipeline_core.trace.trace import Choice, Step, Trace
 
 _FRAMES, _EXAMPLES = 2, 5
 _ALARMS = (
@@ -112,8 +113,8 @@ class _Director:
                 self._seat(index, token, self.sprites[token].key(index).at, HIDDEN, {})
             elif source is not None:
                 # What a stage rejects passes through it, and drops from there.
-                rejects = self.trace.places[target].facts.get("role") == "rejected"
-                goal = str(self.trace.places[target].facts["beside"]) if rejects else target
+                rejects = self.trace.places[target].role == "rejected"
+                goal = self.trace.places[target].beside if rejects else target
                 wires = self.scenery.route(source, goal, step.actor)
                 route += wires
                 for wire in wires:
@@ -133,7 +134,7 @@ class _Director:
         delivers = step.kind in ("delivered", "padded", "remainder") and step.actor is None
         ends = step.kind in ("ended", "out_of_range", "short", "exhausted")
         mark = delivers or ends or step.kind in ("arrived", "received", "received_random")
-        alarm = step.kind in _ALARMS or "leak" in step.facts
+        alarm = step.kind in _ALARMS or step.leak_cause is not None
         return Moment(self.narrator.sentence(index), step.line, step.printed, mark, alarm)
 
     def _place(self, token: Holder) -> str | None:

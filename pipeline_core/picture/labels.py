@@ -20,39 +20,39 @@ class Labels:
     def heading(self, name: str) -> tuple[str, str]:
         """A panel's heading and its style."""
         place = self.places[name]
-        if place.kind == "stage" or place.facts.get("role") == "producer":
+        if place.kind == "stage" or place.role == "producer":
             return "", "heading"  # Their cards say it all.
         if place.kind == "output":
             return self._output(name)
-        if place.facts.get("role") == "rejected":
+        if place.role == "rejected":
             return self.text("stage.rejected"), "heading"
-        if "op" in place.facts:
-            return str(place.facts["op"]), "heading code"
+        if place.op:
+            return place.op, "heading code"
         if place.kind == "thread":
             count = sum(other.panel == place.panel for other in self.places.values())
-            return self.text(f"stage.threads.{place.facts['role']}", count=count), "heading"
+            return self.text(f"stage.threads.{place.role}", count=count), "heading"
         if name := self.alias(name):
             return name, "heading code"
-        key = f"queue.{place.facts['type']}" if place.kind == "queue" else place.kind
+        key = f"queue.{place.storage}" if place.kind == "queue" else place.kind
         return self.text(f"stage.{key}"), "heading"
 
     def alias(self, name: str) -> str:
         """A queue that has a twin goes by its variable, and so does its producer."""
         queues = {n: self.places[n] for n in self.story.places("queue")}
-        if self.places[name].facts.get("role") == "producer":
+        if self.places[name].role == "producer":
             name = next((n for n, queue in queues.items() if name in queue.inputs), name)
-        kinds = [queue.facts["type"] for queue in queues.values()]
-        twin = name in queues and kinds.count(queues[name].facts["type"]) > 1
-        return str(queues[name].facts.get("name", ""))[:20] if twin else ""
+        kinds = [queue.storage for queue in queues.values()]
+        twin = name in queues and kinds.count(queues[name].storage) > 1
+        return queues[name].name[:20] if twin else ""
 
     def _output(self, name: str) -> tuple[str, str]:
         """Called what the program calls it, wherever that tells something."""
-        facts = self.places[name].facts
+        place = self.places[name]
         named = len(self.story.places("output")) > 1
-        if code := [str(word) for word in (facts.get("op"), named and facts["name"]) if word]:
+        if code := [str(word) for word in (place.op, named and place.name) if word]:
             return " → ".join(code), "heading code"
-        if named and "line" in facts:
-            return self.text("stage.output_of", line=facts["line"]), "heading"
+        if named and place.line is not None:
+            return self.text("stage.output_of", line=place.line), "heading"
         singles = any(self.story.trace.tokens[t].kind == "example" for t in self.story.guests[name])
         windows = any(self.story.trace.tokens[t].window for t in self.story.guests[name])
         plain = singles or windows or not (self.story.guests[name] or self.story.places("thread"))
@@ -60,24 +60,24 @@ class Labels:
 
     def _caption(self, name: str, count: int, state: State) -> str:
         """The line below a heading, while the place holds `count` tokens."""
-        facts, kind = self.places[name].facts, self.places[name].kind
+        place, kind = self.places[name], self.places[name].kind
         if kind == "queue" and state.name:
             return self.text(f"stage.{state.name}", count=count)
         if kind in ("queue", "buffer"):
-            capacity = int(str(facts.get("capacity", -1)))
-            key = facts.get("role") or ("holds" if capacity < 0 else "slots")
+            capacity = -1 if place.capacity is None else place.capacity
+            key = place.role or ("holds" if capacity < 0 else "slots")
             return self.text(f"stage.{key}", count=count, capacity=capacity)
         if kind == "source":
-            endless = facts["total"] == -1
-            return self.text("stage.endless" if endless else "stage.examples", count=facts["total"])
+            endless = place.total == -1
+            return self.text("stage.endless" if endless else "stage.examples", count=place.total)
         if kind == "constant":
-            return self.text("stage.cut" if facts["many"] else "stage.whole", count=facts["total"])
+            return self.text("stage.cut" if place.many else "stage.whole", count=place.total)
         if kind in ("cache", "bin"):
             return self.text("stage.holds", count=count)
         if kind != "output":
             return ""
         # Batches are put together in the output itself, so no wire shows their shape.
-        specs = self._spec(name) if self.specs and facts.get("batches") else []
+        specs = self._spec(name) if self.specs and place.batches else []
         legend = self._legend(name).split(" · ")[: 1 if specs else 2]
         shapes = ", ".join(specs[:2] + ["…"] * (len(specs) > 2))
         return " · ".join(filter(None, [shapes, *legend]))
@@ -101,16 +101,16 @@ class Labels:
         return self._spec(carrier) if self.specs else []
 
     def _spec(self, name: str) -> list[str]:
-        lines = str(self.places[name].facts.get("spec", "")).splitlines()
+        lines = self.places[name].spec.splitlines()
         if len(lines) > _MOST_SPECS:
             lines[_MOST_SPECS - 1 :] = [f"… +{len(lines) - _MOST_SPECS + 1}"]
         return [line if len(line) <= _LONGEST else f"…{line[1 - _LONGEST :]}" for line in lines]
 
     def thread(self, name: str) -> str:
-        facts = self.places[name].facts
+        place = self.places[name]
         if alias := self.alias(name):
             return self.text("thread.producer_of", name=alias)
-        return self.text(f"thread.{facts['role']}", number=facts["number"])
+        return self.text(f"thread.{place.role}", number=place.number)
 
     def status(self, name: str, state: State) -> str:
         """The line inside the card of a thread, or of a stage that holds nothing."""

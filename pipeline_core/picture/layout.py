@@ -59,11 +59,11 @@ def _tangled(labels: Labels, lane: list[Column]) -> bool:
     """Has a dataset pipeline branches that merge, wires that skip a column, or many outputs?"""
     places = labels.places
     column = {name: i for i, panels in enumerate(lane) for names in panels for name in names}
-    if not any("line" in places[name].facts for name in column):
+    if not any(places[name].line is not None for name in column):
         return False
     return max(map(len, lane)) > 2 or any(
         [column[source] for source in places[name].inputs] not in ([], [index - 1])
-        or places[name].facts.get("role") == "rejected"
+        or places[name].role == "rejected"
         for name, index in column.items()
     )
 
@@ -113,7 +113,7 @@ def _columns(labels: Labels, lane: list[str]) -> list[Column]:
     places = labels.places
 
     def is_producer(name: str) -> bool:
-        return places[name].facts.get("role") == "producer"
+        return places[name].role == "producer"
 
     @cache
     def depth(name: str) -> int:
@@ -132,9 +132,9 @@ def _columns(labels: Labels, lane: list[str]) -> list[Column]:
     rank = {n: (places[n].kind == "files", lane.index(fed.get(n, n)), n in fed) for n in lane}
     for name in sorted(lane, key=rank.__getitem__):
         column = {"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))
-        if places[name].facts.get("role") != "rejected":
+        if places[name].role != "rejected":
             columns[column][places[name].panel].append(name)
-        if f"bin:{name}" in places and places[f"bin:{name}"].facts.get("role") == "rejected":
+        if f"bin:{name}" in places and places[f"bin:{name}"].role == "rejected":
             columns[column][f"bin:{name}"].append(f"bin:{name}")
     return [list(columns[index].values()) for index in sorted(columns)]
 

@@ -6,11 +6,11 @@ from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.scene import Phrase
 from pipeline_core.picture.tokens import words
 from pipeline_core.picture.wording import keys
+from pipeline_core.trace.events import Asked, BatchDone, Dequeued, QueueEvent
 
 _MOST_NAMED, _MOST_LETTERS = 6, 32
-# Where a sentence names the tokens of these facts.
-_MARKS = {"\0": "tokens", "\1": "was", "\2": "leaked"}
-_TOKENS, _WAS, _LEAKED = _MARKS
+# These characters hold the places where a sentence names a step's tokens.
+_TOKENS, _WAS, _LEAKED = "\0", "\1", "\2"
 
 
 class Narrator:
@@ -24,30 +24,31 @@ class Narrator:
         )
         if said.startswith(str(facts["who"])):  # Other first words may be names in code.
             said = said[0].upper() + said[1:]
+        named = {_TOKENS: step.tokens, _WAS: step.was, _LEAKED: step.leaked}
         phrases = []
-        for part in re.split(f"([{''.join(_MARKS)}])", said):
-            tokens = step.facts.get(_MARKS[part], ()) if part in _MARKS else None
-            phrases += self._tokens(tokens) if isinstance(tokens, tuple) else [Phrase(part)]
+        for part in re.split(f"([{''.join(named)}])", said):
+            phrases += self._tokens(named[part]) if part in named else [Phrase(part)]
         return [phrase for phrase in phrases if phrase.text]
 
     def _facts(self, index: int) -> dict[str, object]:
         step, places = self.story.trace.steps[index], self.story.trace.places
-        # The count decides between singular and plural.
-        facts: dict[str, object] = {"count": step.facts.get("pool"), **step.facts}
+        facts: dict[str, object] = {**vars(step.departure or step.event), **vars(step.event)}
+        facts.setdefault("count", facts.get("pool"))  # It decides between singular and plural.
         facts |= {"who": self._who(step.actor), "what": _TOKENS, "leaked": _LEAKED}
-        output = step.actor or self.story.end.holder.get(int(str(step.facts.get("batch", -1))))
-        taker = places[output].facts.get("taker") if isinstance(output, str) else None
-        facts["taker"] = self.text(f"thread.{taker or 'main'}")
-        if isinstance(queue := step.facts.get("queue"), str):
-            facts["queue"] = self.text(f"queue.{places[queue].facts['type']}")
-        if isinstance(batch := step.facts.get("batch"), int):
+        batch = step.event.batch if isinstance(step.event, BatchDone | Asked | Dequeued) else None
+        output = step.actor or self.story.end.holder.get(-1 if batch is None else batch)
+        taker = places[output].taker if isinstance(output, str) else "main"
+        facts["taker"] = self.text(f"thread.{taker}")
+        if isinstance(step.event, QueueEvent):
+            facts["queue"] = self.text(f"queue.{places[step.event.queue].storage}")
+        if batch is not None:
             facts["batch"] = self.batch_number(batch)
             members = [self.story.trace.tokens[t] for t in self.story.examples(batch)]
             facts["first"] = ", ".join(cell for m in members for cell in m.parts[0].rows[0])
-        if "journey" in facts:
-            before = {"what": _WAS if "was" in facts else _TOKENS, "count": facts.get("pool")}
-            facts["journey"] = self.text(f"journey.{facts['journey']}", **facts | before)
-            if "was" in facts:
+        if step.departure:
+            before = {"what": _WAS if step.was else _TOKENS, "count": facts.get("pool")}
+            facts["journey"] = self.text(f"journey.{step.departure.kind}", **facts | before)
+            if step.was:
                 facts["journey"] = self.text("journey.mapped", **facts)
         return facts
 
@@ -55,7 +56,7 @@ class Narrator:
         places = self.story.trace.places
         if actor is None or places[actor].kind != "thread":
             return self.text("thread.main")
-        name, numbered = self.labels.thread(actor), places[actor].facts["role"] != "producer"
+        name, numbered = self.labels.thread(actor), places[actor].role != "producer"
         return name if numbered else self.text("thread.the", name=name)
 
     def batch_number(self, batch: int) -> int:

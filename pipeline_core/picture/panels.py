@@ -68,10 +68,10 @@ class Panels:
     def build(self, names: list[str], limit: Size, tall_header: bool) -> Panel:
         """`tall_header` leaves a caption's line free, so that boxes line up across the stage."""
         captions, heading = self.captions(names[0]), self.labels.heading(names[0])
-        feeder = self.places[names[0]].facts.get("role") == "producer"
+        feeder = self.places[names[0]].role == "producer"
         header = 4 + LINE * (2 if tall_header or captions else 0 if feeder else 1)
         width = max([text_width(*heading), *(text_width(c, "caption") for c in captions)])
-        floor = self.places[names[0]].facts.get("min_after_dequeue")
+        floor = self.places[names[0]].min_after_dequeue
         if floor is not None:
             width = max(width, text_width(f"min_after_dequeue={floor}", "caption"))
         footer = 0 if floor is None else GAUGE
@@ -105,9 +105,9 @@ class Panels:
         if place.kind == "files":
             files = [Item(self.drawings.size(t), ends_row=True) for t in self.story.guests[name]]
             return _around(flow(files or [Item(CELL)], Size(inner.w, _FILES_HEIGHT), 4), 3)
-        count = max(count + self.story.unshown(name), int(str(place.facts.get("capacity", 0))))
+        count = max(count + self.story.unshown(name), place.capacity or 0)
         columns = 1 if self.story.flows(name) else max(1, (heading - 2 * PAD + 4) // (seat.w + 4))
-        if place.kind == "constant" or place.facts.get("type") == "sliding":
+        if place.kind == "constant" or place.storage == "sliding":
             columns = count
         elif place.kind == "source":
             columns = stretch(count) if count > 10 else 2
@@ -124,7 +124,7 @@ class Panels:
         states = {State(""), *self.story.states[name]}
         width = max(text_width(self.labels.status(name, state), "caption") for state in states)
         if self.places[name].kind == "stage":
-            title = text_width(str(self.places[name].facts["op"]), "name code")
+            title = text_width(self.places[name].op, "name code")
             return Box(Size(max(width, title) + 20, ROW))
         width = max(width, text_width(self.labels.thread(name), "name")) + 20
         # The threads of one runner get cards of one size.

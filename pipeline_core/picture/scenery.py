@@ -12,7 +12,7 @@ from pipeline_core.picture.story import Seating
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import empty_seats
 from pipeline_core.picture.tracks import SPEC_LINE, Wire
-from pipeline_core.trace.trace import Holder
+from pipeline_core.trace.events import Holder
 
 WIRES, BOXES, LABELS = 0, 1, 9
 
@@ -78,7 +78,7 @@ class Scenery:
                 status = self.labels.status(name, state)
                 shape = status and svg.text(box.at.plus(Point(10, 30)), status, f"caption {look}")
                 self.write(step, name, "status", shape)
-            if "min_after_dequeue" in place.facts:
+            if place.min_after_dequeue is not None:
                 self.write(step, name, "gauge", self._gauge(name, len(seating.members(name))))
 
     def route(self, source: str, target: str, actor: str | None) -> list[Wire]:
@@ -104,7 +104,7 @@ class Scenery:
             shape += svg.text(box.at.plus(Point(10, 13)), self.labels.thread(name), "name")
         elif kind == "stage":
             at = box.at.plus(Point(10, 13 if self.story.states[name] else ROW // 2))
-            shape += svg.text(at, str(self.places[name].facts["op"]), "name code")
+            shape += svg.text(at, self.places[name].op, "name code")
         elif kind in ("queue", "buffer") and box.seats:
             shape += svg.group(box.at.plus(box.inset), empty_seats(box.seats))
         elif kind == "output" and box.seats:
@@ -117,8 +117,8 @@ class Scenery:
 
     def _gauge(self, name: str, count: int) -> str:
         """The fill level, with a mark at the floor below which nothing may leave."""
-        box, facts = self.boxes[name], self.places[name].facts
-        floor, capacity = int(str(facts["min_after_dequeue"])), int(str(facts["capacity"]))
+        box, place = self.boxes[name], self.places[name]
+        floor, capacity = place.min_after_dequeue or 0, place.capacity or 0
         scale = box.size.w / max(capacity, floor, self.story.peak[name], 1)
         at = box.at.plus(Point(0, box.size.h + 6))
         mark = at.plus(Point(round(floor * scale), 0))

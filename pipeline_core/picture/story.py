@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from pipeline_core.trace.trace import Holder, Move, Origin, State, Step, Trace
+from pipeline_core.trace.events import Holder
+from pipeline_core.trace.trace import Move, Origin, State, Step, Trace
 
 COLOURS = 7
 _FLOWING = ("fifo", "padding", "names", "producer")
@@ -52,7 +53,7 @@ class Seating:
         # After a random pick TensorFlow moves a bystander into the hole. That is storage, not the
         # idea, so here the others stay put.
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
-        return place is not None and place.facts.get("type", place.kind) in ("buffer", "shuffle")
+        return place is not None and (place.storage or place.kind) in ("buffer", "shuffle")
 
 
 class Story:
@@ -73,7 +74,7 @@ class Story:
 
     def flows(self, place: str) -> bool:
         """Is it a first-in, first-out queue?"""
-        return self.trace.places[place].facts.get("type") in _FLOWING
+        return self.trace.places[place].storage in _FLOWING
 
     def places(self, *kinds: str) -> list[str]:
         return [name for name, place in self.trace.places.items() if place.kind in kinds]
@@ -86,7 +87,7 @@ class Story:
         for name, place in places.items():
             for other in [
                 *place.inputs,
-                *([str(place.facts["beside"])] if place.kind == "bin" else []),
+                *([place.beside] if place.kind == "bin" else []),
             ]:
                 merged = lane[name] | lane[other]
                 lane.update(dict.fromkeys(merged, merged))
@@ -110,7 +111,7 @@ class Story:
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
         if place is None or place.kind != "source":
             return 0
-        return max(0, int(str(place.facts["total"])) - self.peak[holder])
+        return max(0, place.total - self.peak[holder])
 
     @cached_property
     def _yielded(self) -> dict[str, int]:

@@ -29,7 +29,7 @@ def deliveries(story: Story) -> Iterator[Delivery]:
             t for name in stocks for t in story.descendants(name) if tokens[t].kind == "example"
         ]
         ranks = {story.origin(token): rank for rank, token in enumerate(stocked, 1)}
-        name, traversal = str(story.trace.places[output].facts["name"]), 0
+        name, traversal = story.trace.places[output].name, 0
         for batch, item in enumerate(story.end.members(output)):
             traversal += tokens[item].kind == "end"
             for token in story.examples(item):
@@ -48,7 +48,7 @@ def _label(token: Token) -> str:
 def ended(story: Story) -> set[str]:
     """The outputs that reported the end of their data."""
     return {
-        str(story.trace.places[output].facts["name"])
+        story.trace.places[output].name
         for output in story.places("output")
         if any(story.trace.tokens[token].kind == "end" for token in story.end.members(output))
     }

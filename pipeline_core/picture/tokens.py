@@ -10,7 +10,8 @@ from pipeline_core.picture.grid import CELL, DOT, Grid, grid
 from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.text import Text
-from pipeline_core.trace.trace import Holder, Token
+from pipeline_core.trace.events import Holder
+from pipeline_core.trace.trace import Token
 
 _LINE = 21  # Of a token with several lines.
 _INSET = 4

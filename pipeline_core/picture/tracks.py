@@ -161,7 +161,7 @@ class Router:
         group: list[Panel] = []
         last: list[Panel] = []
         for panel in column:
-            level, feeder = self._level(panel), self.places[panel.first].facts.get("role")
+            level, feeder = self._level(panel), self.places[panel.first].role
             if self.places[panel.first].kind == "bin" and not feeder:
                 last.append(panel)
             elif group and (level is None or feeder == "producer"):

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pipeline_core.engine.waits import Wait
 from pipeline_core.picture import svg
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.text import Text
-from pipeline_core.trace.trace import State, Trace
+from pipeline_core.trace.trace import Place, State, Trace, Wait
 
 _MOST_ROWS = 8
 _CARD, _PITCH, _PAD = 44, 54, 10
@@ -31,9 +30,9 @@ def thread_name(trace: Trace, names: Sequence[str], text: Text) -> str:
     """Of one thread, or of several of one runner."""
     if names[0] not in trace.places:
         return text("thread.main" if names[0] == "main" else "waiting.a_thread")
-    numbers = [int(str(trace.places[n].facts["number"])) for n in names if n in trace.places]
+    numbers = [trace.places[n].number for n in names if n in trace.places]
     role, listed = (
-        trace.places[names[0]].facts["role"],
+        trace.places[names[0]].role,
         text("waiting.comma").join(map(str, numbers)),
     )
     if len(numbers) > 4 and numbers == list(range(numbers[0], numbers[-1] + 1)):
@@ -83,11 +82,11 @@ def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
 def _queue(trace: Trace, wait: Wait, text: Text) -> Card | None:
     if not wait.queue:
         return None
-    facts = trace.places[wait.queue].facts if wait.queue in trace.places else {"type": "fifo"}
+    place = trace.places.get(wait.queue, Place("queue", storage="fifo"))
     note = text("waiting.line", line=wait.queue_line)
-    if wait.reason == "data" and "min_after_dequeue" in facts:
-        note += f" · min_after_dequeue={facts['min_after_dequeue']}"
-    return Card(text(f"stage.queue.{facts['type']}"), note, "")
+    if wait.reason == "data" and place.min_after_dequeue is not None:
+        note += f" · min_after_dequeue={place.min_after_dequeue}"
+    return Card(text(f"stage.queue.{place.storage}"), note, "")
 
 
 def sentence(row: Row, text: Text) -> str:

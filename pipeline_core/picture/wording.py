@@ -4,60 +4,77 @@ from collections.abc import Iterator
 
 from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.story import Story
+from pipeline_core.trace.events import (
+    BatchDone,
+    Buffered,
+    Dequeued,
+    Enqueued,
+    LoopBegan,
+    Pick,
+    QueueEvent,
+)
 from pipeline_core.trace.trace import Step
-
-_OPENINGS = ("opened", "reopened", "opened_unnamed", "reopened_unnamed")
 
 
 def keys(labels: Labels, index: int) -> Iterator[tuple[str, dict[str, object]]]:
     """The sentences of a step, each with the facts that are its own."""
     story, steps = labels.story, labels.story.trace.steps
-    step, facts = steps[index], steps[index].facts
+    step, event = steps[index], steps[index].event
     if story.trace.truncated and index in (0, len(steps) - 1):
         yield "step.truncated" if index else "step.truncated_start", {"count": len(steps) - 1}
         return
-    if step.kind in ("delivered", "remainder", "padded") and isinstance(b := facts["batch"], int):
-        yield f"step.{_batch(labels, step, b)}", {"count": len(story.examples(b))}
-    elif step.kind != "leaked" or "leak" not in facts:
-        yield f"step.{_variant(story, index)}", {}
-    if step.kind in _OPENINGS:
-        yield "step.replays" if facts["cached"] else "step.afresh", {}
-    if facts.get("rest"):
-        yield "step.rest", {"count": facts["rest"]}
-    if "leak" in facts:
+    if isinstance(event, BatchDone):
+        count = len(story.examples(event.batch))
+        yield f"step.{_batch(labels, step, event.batch)}", {"count": count}
+    elif step.kind != "leaked" or not step.leak_cause:
+        yield f"step.{variant(story, index)}", {}
+    if isinstance(event, LoopBegan):
+        yield "step.replays" if event.cached else "step.afresh", {}
+    if isinstance(event, Enqueued) and event.rest:
+        yield "step.rest", {"count": event.rest}
+    if step.leak_cause:
         yield "step.in_both", {}
-        yield f"leak.{facts['leak']}", {}
+        yield f"leak.{step.leak_cause}", {}
 
 
-def _variant(story: Story, index: int) -> str:
+def variant(story: Story, index: int) -> str:
+    """The step's kind, or a narrower wording that the steps around it allow."""
     steps, step = story.trace.steps, story.trace.steps[index]
-    match step.kind:
-        case "start" if not story.trace.places:
-            return "start_idle"
-        case "start":
-            places = story.trace.places.values()
-            if any(place.facts.get("role") in ("producer", "reader", "worker") for place in places):
-                return "start"
-            return "start_dataset" if any("line" in p.facts for p in places) else "start_queue"
-        case "enqueued_constant" if _too_late(story, index):
-            return "enqueued_late"
-        case "enqueued_constant":
-            again = any((s.kind, s.actor) == (step.kind, step.actor) for s in steps[:index])
-            return "enqueued_again" if again else step.kind
-        case "enqueued_many" if step.facts["rest"]:
+    places = story.trace.places
+    match step.event:
+        case Buffered(size=size) if size > 1 and size == places[step.actor or ""].capacity:
+            before = steps[index - 1]
+            picked = isinstance(before.departure, Pick) or isinstance(before.event, Dequeued)
+            filling = (before.kind, before.actor) == (step.kind, step.actor)
+            if picked and not (filling and variant(story, index - 1) == step.kind):
+                return "refilled"
+        case Enqueued(kind="enqueued_constant", queue=queue):
+            if _too_late(story, index, queue):
+                return "enqueued_late"
+            if any((s.kind, s.actor) == (step.kind, step.actor) for s in steps[:index]):
+                return "enqueued_again"
+        case Enqueued(kind="enqueued_many", rest=rest) if rest:
             return "enqueued_some"
-        case "crashed" if any(other.kind in ("crashed", "stopped") for other in steps[:index]):
-            return "crashed_too"
+        case _ if step.kind == "crashed":
+            if any(other.kind in ("crashed", "stopped") for other in steps[:index]):
+                return "crashed_too"
+        case _ if step.kind == "start":
+            if not places:
+                return "start_idle"
+            if not any(p.role in ("producer", "reader", "worker") for p in places.values()):
+                looped = any(place.line is not None for place in places.values())
+                return "start_dataset" if looped else "start_queue"
     return step.kind
 
 
-def _too_late(story: Story, index: int) -> bool:
-    """Does the example stay in its queue, although no batch could have had it?"""
+def _too_late(story: Story, index: int, queue: str) -> bool:
+    """Whether the example stays in its queue, and no batch could have had it."""
     steps, step = story.trace.steps, story.trace.steps[index]
-    queue = step.facts["queue"]
     if story.trace.truncated or story.end.holder.get(step.moves[0].token) != queue:
         return False
-    later = [other.kind for other in steps[index:] if other.facts.get("queue") == queue]
+    later = [
+        s.kind for s in steps[index:] if isinstance(s.event, QueueEvent) and s.event.queue == queue
+    ]
     served = any(other.kind == "delivered" for other in steps[:index])
     # A random pick is among all that the queue holds, and a request that fails wanted more.
     return served and not {"filled_random", "took_random", "received_random", "short"} & set(later)

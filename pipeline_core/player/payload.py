@@ -63,7 +63,7 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
         "manual": view.manual,
         "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),
         "threads": any(place.kind == "thread" for place in places),
-        "shuffles": any(p.kind == "buffer" or "min_after_dequeue" in p.facts for p in places),
+        "shuffles": any(p.kind == "buffer" or p.min_after_dequeue is not None for p in places),
         "raised": diagnosis.raised(run),
         "error": shown.error and shown.error._asdict(),
         "hang": shown.hang and shown.hang._asdict(),

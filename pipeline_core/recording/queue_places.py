@@ -6,18 +6,21 @@ from dataclasses import replace
 
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import OpError
-from pipeline_core.engine.graph import Evaluation, Node, Op, Output, operations
+from pipeline_core.engine.file_formats import Format
+from pipeline_core.engine.graph import Built, Evaluation, Node, Op, Output, operations
 from pipeline_core.engine.queue_ops import Dequeue, Enqueue, Produce, QueueOp
-from pipeline_core.engine.queues import Queue, QueueSpec
-from pipeline_core.engine.readers import Format, Read
+from pipeline_core.engine.queues import QueueSpec
+from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Runner, Worker
 from pipeline_core.engine.values import Element, Value, row
 from pipeline_core.engine.waits import queue_name, thread_name, worker_name
 from pipeline_core.engine.world import World
-from pipeline_core.recording.tape import MAX_SOURCE_TOKENS, Tape
-from pipeline_core.trace.trace import Facts, Move, Origin, Token
+from pipeline_core.recording import token_text
+from pipeline_core.recording.builder import MAX_SOURCE_TOKENS, TraceBuilder
+from pipeline_core.trace.events import Event
+from pipeline_core.trace.trace import Move, Origin, Place, PlaceKind, Step, ThreadRole, Token
 
-_MOST_FILES = 24  # Drawn before any is opened.
+_MOST_FILES = 24  # So many are drawn before any is opened.
 
 
 def _constants(outputs: Sequence[Output]) -> Element | None:
@@ -28,13 +31,13 @@ def _constants(outputs: Sequence[Output]) -> Element | None:
         return None
 
 
-class QueuePlaces(Tape):
+class QueuePlaces(TraceBuilder):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         super().__init__(world, line, output)
         self._runners: list[Runner] = []
         self._sources: dict[Enqueue, str] = {}
         self._name_queues: set[QueueSpec] = set()
-        self._handed: dict[str, int] = {}  # How much each source that grows has given.
+        self._given: dict[str, int] = {}  # How much each source that grows has given.
         self._epochs: dict[Node, int] = {}
         self._received: list[int] = []
         self._last: object = None  # The request behind the last step.
@@ -59,11 +62,13 @@ class QueuePlaces(Tape):
             takes = [op for op in plan if isinstance(op, Dequeue | Read)]
             puts = [op for op in plan if isinstance(op, Enqueue)]
             reads = any(isinstance(op, Read) for op in takes)
-            role = "producer" if isinstance(node, Produce) else "reader" if reads else "worker"
+            role: ThreadRole = (
+                "producer" if isinstance(node, Produce) else "reader" if reads else "worker"
+            )
             inputs = [place for op in takes for place in self._upstream(op)]
             inputs += [p for op in puts for p in self._source(op, f"inputs{runner.site.number}")]
             name, panel = worker_name(runner, position), f"runner{runner.site.number}"
-            self.place(name, "thread", (), panel, role=role, number=position + 1)
+            self.add_place(name, Place("thread", panel=panel, role=role, number=position + 1))
             for source in inputs:
                 self._link(source, name)
             for queue in [op.queue for op in puts] or [runner.queue]:
@@ -74,20 +79,18 @@ class QueuePlaces(Tape):
         above, places = [source], self.trace.places
         for name in above:
             above += [other for other in places[name].inputs if other not in above]
-        if target not in above:
-            self.place(target, places[target].kind, [source])
+        if target not in above and source not in places[target].inputs:
+            places[target].inputs.append(source)
 
     def _queue(self, spec: QueueSpec) -> str:
         if queue_name(spec) in self.trace.places:
             return queue_name(spec)
-        facts: dict[str, str | int] = {"capacity": spec.capacity}
-        facts["name"] = self.names.get(spec.site.number, "")
-        facts["type"] = "shuffle" if spec.shuffles else "padding" if spec.padding else "fifo"
-        if spec.min_after_dequeue is not None:
-            facts["min_after_dequeue"] = spec.min_after_dequeue
+        place = Place("queue", capacity=spec.capacity, min_after_dequeue=spec.min_after_dequeue)
+        place.name = self.world.names.get(spec.site.number, "")
+        place.storage = "shuffle" if spec.shuffles else "padding" if spec.padding else "fifo"
         if producer := self._producer(spec):
-            facts["type"] = "names" if self._is_read(producer) else "producer"
-        return self.place(queue_name(spec), "queue", (), "", **facts)
+            place.storage = "names" if self._is_read(producer) else "producer"
+        return self.add_place(queue_name(spec), place)
 
     def _producer(self, spec: QueueSpec) -> Produce | None:
         ops = (op for runner in self._runners for op in runner.ops)
@@ -98,7 +101,7 @@ class QueuePlaces(Tape):
         return [n for n in values[0].array.tolist() if isinstance(n, bytes)] if values else []
 
     def _is_read(self, producer: Produce) -> bool:
-        """Does it produce the names of files? Its reader may not have been seen yet."""
+        """Whether it produces the names of files. Its reader may not have been seen yet."""
         names = self._file_names(producer)[:_MOST_FILES]
         return producer.queue in self._name_queues or any(n in self.world.files for n in names)
 
@@ -108,7 +111,7 @@ class QueuePlaces(Tape):
     def _files(self, op: Read) -> str:
         place = f"files{op.queue.site.number}"
         if place not in self.trace.places:
-            self.place(place, "files")
+            self.add_place(place, Place("files"))
             for name in self._file_names(self._producer(op.queue))[:_MOST_FILES]:
                 self._file(op, name)
         return place
@@ -118,11 +121,7 @@ class QueuePlaces(Tape):
 
     def _records(self, reader: Format, name: bytes) -> Iterator[bytes]:
         if name in self.world.files:
-            data = reader.load(self.world.files, name)
-            offset = reader.first(data)
-            while found := reader.cut(data, offset):
-                record, offset = found
-                yield record
+            yield from reader.records(reader.load(self.world.files, name))
 
     def _source(self, op: Enqueue, panel: str) -> list[str]:
         """The place that shows an input which is the same at every evaluation."""
@@ -138,34 +137,35 @@ class QueuePlaces(Tape):
                 rows = range(min(total, MAX_SOURCE_TOKENS))
                 elements = [tuple(Value(row(t.array, i)) for t in tables) for i in rows]
             name = f"input{op.site.number}"
-            self.place(
-                name, "source" if produces else "constant", (), panel, many=op.many, total=total
-            )
-            self.stock(name, name, elements, total, cut=op.many and not produces)
+            kind: PlaceKind = "source" if produces else "constant"
+            self.add_place(name, Place(kind, panel=panel, many=op.many, total=total))
+            self.show_source(name, name, elements, total, cut=op.many and not produces)
             self._sources[op] = name
         return [self._sources[op]]
 
-    def _hand_in(self, thread: int, op: Enqueue, element: Element) -> int:
+    def _add_given(self, thread: int, op: Enqueue, element: Element) -> int:
         """A token for an element that was fed, counted or written in the program.
 
         Such elements are not known beforehand, so their source grows as they come.
         """
-        name = self.place(f"given{op.queue.site.number}", "source", many=True)
+        name = self.add_place(f"given{op.queue.site.number}", Place("source", many=True))
         self._link(name, self._thread(thread) or self._queue(op.queue))
-        index = self._handed.get(name, 0)
-        self.trace.places[name].facts["total"] = self._handed[name] = index + 1
+        index = self._given.get(name, 0)
+        self.trace.places[name].total = self._given[name] = index + 1
         items = self.items.setdefault(name, [])
         if index < MAX_SOURCE_TOKENS:
             items.append(
-                self.token(Token("example", self.face(element), (Origin(name, index, 0),)))
+                self.add_token(
+                    Token("example", token_text.parts(element), (Origin(name, index, 0),))
+                )
             )
             self.trace.steps[0].moves.append(Move(items[-1], name))
-        return self.draw(name, index, 0, element)
+        return self.copy_item(name, index, 0, element)
 
     def count_sources(self) -> None:
         """Once the run has ended, tell each token how many its growing source gave."""
-        for number, token in enumerate(self.trace.tokens if self._handed else ()):
-            origins = (o._replace(total=self._handed.get(o.source, o.total)) for o in token.origins)
+        for number, token in enumerate(self.trace.tokens if self._given else ()):
+            origins = (o._replace(total=self._given.get(o.source, o.total)) for o in token.origins)
             self.trace.tokens[number] = replace(token, origins=tuple(origins))
 
     def _thread(self, number: int) -> str | None:
@@ -176,23 +176,20 @@ class QueuePlaces(Tape):
         """Where a thread puts what it takes. What the main thread takes is output."""
         assert isinstance(op, QueueOp)
         site = op.queue.site
-        return self._thread(number) or self.place(
-            f"output{site.number}",
-            "output",
-            self._upstream(op),
-            name=self.names.get(site.number, ""),
+        if thread := self._thread(number):
+            return thread
+        name = self.world.names.get(site.number, "")
+        return self.add_place(
+            f"output{site.number}", Place("output", inputs=self._upstream(op), name=name)
         )
 
     def _act(
-        self, kind: str, thread: int, op: Node | None, queue: Queue | None, **more: object
+        self, event: Event, thread: int, op: Built | None, tokens: tuple[int, ...] = ()
     ) -> None:
-        facts: Facts = dict(more)  # type: ignore[arg-type]
-        if queue is not None:
-            facts["queue"] = self._queue(queue.spec)
-        line = op.site.line if op and thread != MAIN else self.line()
-        if queue is not None and op is None:
-            line = queue.spec.site.line
-        self.step(kind, line, self._thread(thread), facts)
+        """A step at the line that built `op`. What the main thread runs is at its current line."""
+        in_program = thread == MAIN and isinstance(op, Node)
+        line = self.line() if op is None or in_program else op.site.line
+        self.add_step(Step(event, line, self._thread(thread), tokens))
         self._last = None
 
     def _set(self, thread: int, state: str) -> None:

@@ -13,7 +13,8 @@ from pipeline_core.search.schedules import Search
 from pipeline_core.search.search_run import Guide
 from pipeline_core.search.steering import continued
 from pipeline_core.simulation import Program
-from pipeline_core.trace.trace import Holder, Token, Trace
+from pipeline_core.trace.events import Holder
+from pipeline_core.trace.trace import Token, Trace
 
 
 class Arrival(NamedTuple):

@@ -12,10 +12,9 @@ from typing import Any
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.graph import Evaluation
 from pipeline_core.engine.queues import Put, Queue, Take
-from pipeline_core.engine.readers import Reader
 from pipeline_core.engine.threads import Thread, Worker
 from pipeline_core.engine.values import Element
-from pipeline_core.engine.world import World
+from pipeline_core.engine.world import Reader, World
 
 
 def digest(*parts: object) -> bytes:

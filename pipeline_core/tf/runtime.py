@@ -171,7 +171,7 @@ class Runtime(SharedState):
         keys = (key.encode() for key in self.loose_keys)
         heads = [b"\n%c%s" % (len(key) % 256, (key + b"\x12")[:3]) for key in keys]
         if any(repr(head)[2:-1] in stdout or head.hex() in stdout for head in heads):
-            self.world.doubts.add("order")
+            self.world.nondeterminism.add("order")
 
     def require_graph(self, kind: type[Exception], phrase: str = "") -> None:
         if self.eager:

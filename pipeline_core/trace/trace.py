@@ -1,28 +1,30 @@
 """The Trace: the only contract between running and showing. It holds no prose and no pixels."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
-from pipeline_core.engine.waits import Fault, Wait
-
-# A token sits in a place (named by a string) or inside another token: a batch or a file.
-Holder = str | int
-Facts = dict[str, str | int | tuple[int, ...]]  # A tuple lists tokens.
+from pipeline_core.trace.events import Departure, Event, Holder
 
 TokenKind = Literal["example", "batch", "file", "name", "end"]
 PlaceKind = Literal[
-    "source",
-    "constant",
+    "source",  # Elements that are read one by one.
+    "constant",  # An input that a thread evaluates again and again.
     "files",
     "thread",
     "queue",
-    "buffer",
-    "tray",
+    "buffer",  # Holds elements that leave in another order than they came.
+    "tray",  # Holds the parts of one element, while it is put together or taken apart.
     "cache",
-    "stage",
+    "stage",  # Holds nothing.
     "output",
-    "bin",
+    "bin",  # Holds what is never delivered.
 ]
+ThreadRole = Literal["producer", "reader", "worker", "prefetch"]
+Role = Literal["", "inputs", "calls", "rejected"] | ThreadRole
+Storage = Literal["", "fifo", "padding", "shuffle", "names", "producer", "sliding"]
+LeakCause = Literal["ranges", "repeat", "reshuffle", "unseeded", "shuffles"]
+# "lock" is a reader's; "stop" is a coordinator's request; "start" marks a thread that never began.
+WaitReason = Literal["data", "room", "name", "lock", "join", "stop", "start"]
 
 
 class Origin(NamedTuple):
@@ -47,11 +49,11 @@ class Token:
     kind: TokenKind
     parts: tuple[Part, ...] = ()
     origins: tuple[Origin, ...] = ()
-    epoch: int = 0  # Which pass over its source, within one traversal.
-    cut: bool = False  # Sliced from a constant by enqueue_many.
+    epoch: int = 0  # Which pass over its source, within one loop.
+    cut: bool = False  # It was sliced from a constant.
     zipped: bool = False  # Each of its origins is that of one branch of a zip.
-    piece: bool = False  # One of several that were made out of one example.
-    window: bool = False  # A batch that stands for a dataset.
+    piece: bool = False  # It is one of several that were made out of one example.
+    window: bool = False  # It is a batch that stands for a dataset.
     slots: int = 0  # Of a batch or a file.
     label: str = ""  # A file's name, or the error that ended the data.
 
@@ -59,17 +61,31 @@ class Token:
 @dataclass
 class Place:
     kind: PlaceKind
-    panel: str  # Places that share a panel share a heading, like the threads of one runner.
-    # `spec` gives the dtype and shape of what leaves it, one component a line.
-    facts: Facts = field(default_factory=dict)
+    op: str = ""  # The call that built it, such as `shuffle(4)`.
+    _: KW_ONLY
     inputs: list[str] = field(default_factory=list)
+    panel: str = ""  # Places that share a panel share a heading, like the threads of one runner.
+    parent: str | None = None  # The place that holds this one, as for an inner pipeline.
+    name: str = ""  # The program's variable for it.
+    line: int | None = None  # Where the dataset was built, for the output of a dataset.
+    spec: str = ""  # The dtype and shape of what leaves it, one component on each line.
+    role: Role = ""
+    storage: Storage = ""
+    capacity: int | None = None  # A negative one is unbounded.
+    min_after_dequeue: int | None = None
+    total: int = 0  # The elements of a source or a constant. -1 means that it has no end.
+    many: bool = False  # A constant is cut into several examples.
+    number: int = 0  # A thread's, from 1.
+    batches: bool = False  # Batches are put together in it.
+    taker: Literal["main", "runner"] = "main"  # Which thread takes from an output.
+    beside: str = ""  # The place that a bin belongs to.
 
 
 class Move(NamedTuple):
     token: int
-    to: Holder | None  # None: it turned into another token.
+    to: Holder | None  # None means that it turned into another token.
     start: Holder | None = None  # For a new token, what it came out of.
-    front: bool = False  # Put back at the front of a queue.
+    front: bool = False  # It is put back at the front of a queue.
 
 
 class State(NamedTuple):
@@ -77,17 +93,48 @@ class State(NamedTuple):
     number: int = 0
 
 
+class Wait(NamedTuple):
+    """What one thread waits for in a hang. Threads and queues go by the names of their places."""
+
+    thread: str  # The program's own thread is "main".
+    reason: WaitReason
+    line: int  # Where the operation, or for "start" the queue runner, was built.
+    queue: str = ""
+    queue_line: int = 0
+    on: tuple[str, ...] = ()  # The threads that could end the wait, started or not.
+
+
+class Fault(NamedTuple):
+    """The first error in a background thread."""
+
+    thread: str
+    error: str  # The name of its class.
+    text: str
+    cause: str
+    phrase: str
+    line: int  # Where the operation that failed was built.
+
+
 @dataclass
 class Step:
-    kind: str
+    event: Event
     line: int
-    facts: Facts = field(default_factory=dict)
-    actor: str | None = None  # The place that acts.
+    actor: str | None = None  # The place that acts. None is the program.
+    tokens: tuple[int, ...] = ()  # Those that the step is about.
+    departure: Departure | None = None  # How they set out, if they came down a dataset's stages.
+    was: tuple[int, ...] = ()  # What they were at the departure, if a stage has changed them.
+    leaked: tuple[int, ...] = ()  # Those that are now in both parts of a split.
+    leak_cause: LeakCause | None = None
     moves: list[Move] = field(default_factory=list)
     states: dict[Holder, State] = field(default_factory=dict)  # Only those that change.
     printed: int = 0  # The length of the program's output so far.
+    seconds: float | None = None  # The simulated time, if the run has a clock.
     waits: tuple[Wait, ...] = ()  # In the last step of a hang.
-    fault: Fault | None = None  # In the last step, if a queue runner's thread failed.
+    fault: Fault | None = None  # In the last step.
+
+    @property
+    def kind(self) -> str:
+        return self.event.kind
 
 
 class Choice(NamedTuple):

@@ -154,7 +154,7 @@ def _only_buffer(story: Story) -> int:
     buffers = story.places("buffer")
     if len(buffers) != 1 or len(story.lanes) != 1:
         return 0
-    return int(str(story.trace.places[buffers[0]].facts["capacity"]))
+    return story.trace.places[buffers[0]].capacity or 0
 
 
 def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
@@ -194,7 +194,7 @@ def activity(link: Link, lang: str) -> Chart:
                     {"step": step, "end": step + 1, "thread": labels.thread(thread), "state": name}
                 )
         for queue in story.places("queue"):
-            capacity = story.trace.places[queue].facts["capacity"]
+            capacity = story.trace.places[queue].capacity
             title = f"{labels.heading(queue)[0]} (capacity={capacity})"
             levels.append({"step": step, "queue": title, "size": len(seating.members(queue))})
     x = (

@@ -11,7 +11,7 @@ from checks.conformance import verdict
 from checks.reference import Result
 from pipeline_core import run
 from pipeline_core.cli import main
-from pipeline_core.engine.data.shuffle import Shuffle
+from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.interpreter.signatures import declared
 from pipeline_core.tf.base import EXPORTS, Exposed
 from pipeline_core.tf.data.dataset import Dataset

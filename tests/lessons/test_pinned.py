@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 from pipeline_core.lessons.links import parse_link
+from pipeline_core.picture.story import Story
 from pipeline_core.picture.tokens import words
+from pipeline_core.picture.wording import variant
 
 PINNED = Path(__file__).with_name("pinned.txt").read_text(encoding="utf-8").splitlines()
 
@@ -26,9 +28,14 @@ def fingerprint(address):
     def where(holder):
         return trace.places[holder].kind if isinstance(holder, str) else holder and face(holder)
 
+    def kind(index):
+        """The digests tell a refill from the first filling, as the sentences do."""
+        plain = trace.steps[index].kind
+        return variant(Story(trace), index) if plain == "buffered" else plain
+
     steps = [
-        (step.kind, step.line, step.printed, [(face(m.token), where(m.to)) for m in step.moves])
-        for step in trace.steps
+        (kind(i), step.line, step.printed, [(face(m.token), where(m.to)) for m in step.moves])
+        for i, step in enumerate(trace.steps)
     ]
     digest = sha256(repr((steps, result.stdout, result.outcome)).encode()).hexdigest()[:12]
     return f"{result.schedule} {len(steps)} {digest}"

@@ -24,7 +24,7 @@ def printed(stdout, name):
 def marked(story):
     """For each output, its examples and whether each has a thick outline in the end."""
     return {
-        story.trace.places[output].facts["name"]: {
+        story.trace.places[output].name: {
             (words(story.trace.tokens[token]), story.end.state(token).name == "leaked")
             for item in story.end.members(output)
             for token in story.examples(item)
@@ -67,7 +67,7 @@ def test_every_order_marks_what_both_splits_print_and_blames_a_stage_before_the_
             blamed = link.program.splitlines()[finding.lines[0] - 1]
             assert blamed.startswith("a = a.repeat" if repeats else "a = a.shuffle"), link
             assert repeats or link.values["reshuffle_each_iteration"], link
-            assert {s.facts.get("leak") for s in result.trace.steps} == {None, finding.cause}, link
+            assert {s.leak_cause for s in result.trace.steps} == {None, finding.cause}, link
     assert leaking > 50
 
 

@@ -57,7 +57,7 @@ def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
 def test_what_a_filter_rejects_lies_in_its_own_bin():
     story = story_of("R(6).filter(lambda x: x % 3 > 0).take(3)")
     [bin_] = story.places("bin")
-    assert story.trace.places[bin_].facts["role"] == "rejected"
+    assert story.trace.places[bin_].role == "rejected"
     assert [words(story.trace.tokens[token]) for token in story.end.members(bin_)] == ["0", "3"]
 
 

@@ -23,9 +23,7 @@ def test_any_mixture_of_controls_gives_a_narrated_scene_or_an_error_with_its_cau
 def test_recording_changes_nothing_and_the_picture_respects_capacity(link):
     plain, recorded = run(link.program, **link.chance), link.run()
     assert (plain.stdout, plain.schedule) == (recorded.stdout, recorded.schedule)
-    limited = {
-        n: p.facts["capacity"] for n, p in recorded.trace.places.items() if "capacity" in p.facts
-    }
+    limited = {n: p.capacity for n, p in recorded.trace.places.items() if p.capacity is not None}
     for _, seating in timeline(recorded.trace):
         assert all(len(seating.members(name)) <= limit for name, limit in limited.items())
 

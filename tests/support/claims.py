@@ -38,18 +38,20 @@ def has_enqueued(e):
 def too_late(e):
     """No later take removes it, or could have."""
     takes = [o for o in e.later if set(o.before.of(e.queue)) - set(o.after.of(e.queue))]
-    random = e.fact(e.queue, "type") == "shuffle"
+    random = e.fact(e.queue, "storage") == "shuffle"
     return e.end.where.get(e.tokens[0]) == e.queue and not (random and takes)
 
 
 def from_front(e):
     front = e.before.of(e.queue)[: len(e.tokens)]
-    return front == e.tokens and e.fact(e.queue, "type") != "shuffle"
+    return front == e.tokens and e.fact(e.queue, "storage") != "shuffle"
 
 
 def at_random(e):
     pool = e.before.of(e.queue)
-    return e.tokens[0] in pool and len(pool) == e.said.pool and e.fact(e.queue, "type") == "shuffle"
+    return (
+        e.tokens[0] in pool and len(pool) == e.said.pool and e.fact(e.queue, "storage") == "shuffle"
+    )
 
 
 def asks(e):
@@ -191,7 +193,7 @@ def replays(e):
     for other in takewhile(lambda other: "opened" not in other.step.kind, e.later):
         if any(map(other.moved, caches)):
             return False if len(caches) == 1 else None
-        if other.step.facts.get("journey") == "cache":
+        if other.step.departure and other.step.departure.kind == "cache":
             return True
     return None if caches else False
 
@@ -206,13 +208,13 @@ def in_both(e):
         tokens = [token for item in e.after.of(output) for token in e.examples(item)]
         return {origin for token in tokens for origin in e.trace.tokens[token].origins}
 
-    named = e.step.facts.get("leaked") or e.tokens
+    named = e.step.leaked or e.tokens
     outputs = [delivered(output) for output in e.places("output")]
     return all(sum(e.trace.tokens[t].origins[0] in seen for seen in outputs) > 1 for t in named)
 
 
 def ops_above(e, stage):
-    token = e.step.facts["leaked"][0]
+    token = e.step.leaked[0]
     while isinstance(token, int):
         token = e.after.where[token]
     lane = {e.upstream(token)[-1]}
@@ -377,7 +379,7 @@ STEPS = {
     "ended": lambda e: gets_end(e, ""),
     "out_of_range": gets_end,
     "leaked": in_both,
-    "in_both": lambda e: in_both(e) and e.after.state(e.step.facts["leaked"][0]) == "leaked",
+    "in_both": lambda e: in_both(e) and e.after.state(e.step.leaked[0]) == "leaked",
     "rejected_filter": lambda e: thrown_away(e, "filter"),
     "rejected_while": lambda e: thrown_away(e, "take_while"),
     "rejected_shard": lambda e: thrown_away(e, "shard"),
@@ -418,7 +420,7 @@ JOURNEYS = {
     "batch": lambda e: e.kind(e.original) == "batch",
     "cache": lambda e: comes_from(e, "cache"),
     "cache_copy": lambda e: comes_from(e, "cache") and e.before.of(e.source)[-1] == e.original,
-    "mapped": lambda e: e.step.facts["was"] != e.tokens,
+    "mapped": lambda e: e.step.was != e.tokens,
     "zip": lambda e: comes_from(e, "zip") and not e.after.of(e.source),
     "window": lambda e: comes_from(e, "window"),
     "piece": lambda e: comes_from(e, "unbatch") and e.before.of(e.source)[0] == e.original,

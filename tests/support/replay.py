@@ -44,8 +44,8 @@ class Event:
         self.run, self.trace, self.history, self.index = run, run.trace, history, index
         self.step, self.said = run.trace.steps[index], SimpleNamespace(**said or {})
         self.before, self.after, self.end = history[max(index - 1, 0)], history[index], history[-1]
-        self.actor, self.queue = self.step.actor, self.step.facts.get("queue")
-        self.tokens, self.batch = self.step.facts.get("tokens", ()), self.step.facts.get("batch")
+        self.actor, self.queue = self.step.actor, getattr(self.step.event, "queue", None)
+        self.tokens, self.batch = self.step.tokens, getattr(self.step.event, "batch", None)
 
     @property
     def earlier(self):
@@ -61,7 +61,7 @@ class Event:
         return (self.trace.places if isinstance(holder, str) else self.trace.tokens)[holder].kind
 
     def fact(self, place, name, default=""):
-        return self.trace.places[place].facts.get(name, default)
+        return default if (value := getattr(self.trace.places[place], name)) is None else value
 
     def places(self, kind):
         return [name for name, place in self.trace.places.items() if place.kind == kind]

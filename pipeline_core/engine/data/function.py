@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from pipeline_core.engine.data.stage import Context, Stage, boxed
+from pipeline_core.engine.environment import Environment
 from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.graph import Built, Node, Op, Output, Pure
 from pipeline_core.engine.values import Array, Element, Value
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +23,7 @@ class Notes:
     """What is gathered while a function is traced, for its Body."""
 
     callbacks: list[Node] = field(default_factory=list)
-    meddling: list[bool] = field(default_factory=list)
+    side_effects: list[bool] = field(default_factory=list)
     borrowed: list[Stage] = field(default_factory=list)
 
 
@@ -42,7 +39,7 @@ class Body(Built):
     results: tuple[Register, ...]
     captures: tuple[Output, ...]  # What it reads from outside.
     datasets: tuple[int, ...]  # Which results are datasets.
-    meddling: tuple[bool, ...]  # For each piece of Python that it calls: has it side effects?
+    side_effects: tuple[bool, ...]  # One flag for each piece of Python that it calls.
     borrowed: tuple[Stage, ...]  # The eager datasets that it reads, at any depth.
 
     @cached_property
@@ -54,7 +51,7 @@ class Body(Built):
         return (1 + sum(bool(inputs) for _, inputs in self.steps)) // 2 + 4 * len(self.datasets)
 
     def compute(
-        self, world: World, arguments: Sequence[Array], captured: Sequence[Array] = ()
+        self, world: Environment, arguments: Sequence[Array], captured: Sequence[Array] = ()
     ) -> list[Array]:
         known = [arguments, captured]
         try:
@@ -63,8 +60,8 @@ class Body(Built):
                 if isinstance(node, Pure):
                     known.append(node.function(*arrays))
                 elif isinstance(node, Op):
-                    done = node.start(world, world.threads[0], tuple(map(Value, arrays)))
-                    known.append([value.array for value in done or ()])
+                    done = world.perform(node, tuple(map(Value, arrays)))
+                    known.append([value.array for value in done])
         except OpError as error:
             error.line = error.line or node.site.line
             raise
@@ -82,14 +79,17 @@ class Function:
         results = body.compute(world, [v.array for v in values], [v.array for v in self.captured])
         world.calls += bool(body.datasets)
         for position in body.datasets:
-            results[position] = boxed(self._own(results[position].item(), world.calls))
+            results[position] = boxed(self._for_call(results[position].item(), world.calls))
         return tuple(map(Value, results))
 
     def made(self, number: int) -> bool:
+        """Whether the site with this number lies inside the function."""
         return number > self.body.site.number
 
-    def _own(self, stage: Stage, call: int) -> Stage:
+    def _for_call(self, stage: Stage, call: int) -> Stage:
         """Each call makes new datasets, so a shuffle in one starts its series of orders anew."""
         if not self.made(stage.site.number):
             return stage
-        return replace(stage, call=call, inputs=tuple(self._own(s, call) for s in stage.inputs))
+        return replace(
+            stage, call=call, inputs=tuple(self._for_call(s, call) for s in stage.inputs)
+        )

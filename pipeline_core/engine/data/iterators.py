@@ -1,31 +1,14 @@
-"""Reading a dataset: what TensorFlow rewrites first, and the state of one traversal."""
+"""The operations by which a graph reads a dataset."""
 
 from __future__ import annotations
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline_core.engine.data.batches import Batch
-from pipeline_core.engine.data.branches import Interleave, Zip
 from pipeline_core.engine.data.function import Body, Function
-from pipeline_core.engine.data.order import Options, Repeat, Shard, Skip, Take, TakeWhile
-from pipeline_core.engine.data.shuffle import Shuffle
-from pipeline_core.engine.data.sources import Group
-from pipeline_core.engine.data.stage import (
-    INFINITE,
-    UNKNOWN,
-    Context,
-    Cursor,
-    Memories,
-    Reading,
-    Stage,
-    require,
-    walk,
-)
-from pipeline_core.engine.data.work import Map
+from pipeline_core.engine.data.stage import require
+from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import (
     FailedPreconditionError,
     InvalidArgumentError,
@@ -33,103 +16,9 @@ from pipeline_core.engine.errors import (
     Unsupported,
 )
 from pipeline_core.engine.graph import Built, Evaluation, Op, Output, Pure, upstream
-from pipeline_core.engine.limits import MAX_STEPS
+from pipeline_core.engine.threads import Thread
 from pipeline_core.engine.values import Element, Shape, Value, fits
-
-if TYPE_CHECKING:
-    from pipeline_core.engine.threads import Thread
-    from pipeline_core.engine.world import World
-
-_ENDLESS_COST = 3  # A loop that cannot end should not use the time that a long one may take.
-
-
-def _endless(stage: Stage) -> bool:
-    """Or so long that it comes to the same."""
-    if (length := stage.cardinality()) != UNKNOWN:
-        return length == INFINITE or length > MAX_STEPS
-    return not isinstance(stage, Take | TakeWhile | Zip) and any(map(_endless, stage.inputs))
-
-
-def optimised(dataset: Stage, plain: bool = False) -> Stage:
-    """Drop stages that do nothing and fuse shuffle with repeat. Both change later orders."""
-    settings = [s.deterministic for s in walk(dataset) if isinstance(s, Options)]
-    ordered = next((setting for setting in reversed(settings) if setting is not None), None)
-    uses: Counter[int] = Counter()
-
-    def rewrite(stage: Stage) -> Stage:
-        if not stage.inputs:
-            return stage
-        inputs = tuple(map(rewrite, stage.inputs))
-        stage = replace(stage, inputs=inputs, use=uses[stage.site.number])
-        uses[stage.site.number] += 1
-        match stage:
-            case _ if plain:  # As get_single_element leaves it.
-                return stage
-            case Repeat(count=1) | Skip(count=0) | Shard(num_shards=1):
-                return stage.input
-            case Map(identity=True):
-                return stage.input
-            case Take() if stage.count < 0:
-                return stage.input
-            case Repeat(input=Shuffle(repeat=None) as shuffle):
-                return replace(shuffle, repeat=stage)
-            case Map(deterministic=None) | Interleave(deterministic=None):
-                return replace(stage, deterministic=ordered)
-            case Batch(input=Map(runs_ahead=True) as fused, padded_shapes=None, parallel=False):
-                # Fused with its batch, a map writes each result to its own row.
-                return replace(stage, inputs=(replace(fused, deterministic=True),), fused=True)
-        return stage
-
-    return rewrite(dataset)
-
-
-@dataclass
-class Traversal:
-    cursor: Cursor | None
-    memories: Memories
-    reading: Reading = field(compare=False)
-    cost: int = field(compare=False)
-    shown: bool = field(compare=False)
-
-    @classmethod
-    def begin(
-        cls, world: World, dataset: Stage, eager: bool, shown: bool = True, plain: bool = False
-    ) -> Traversal:
-        """Unlike eager loops, each iterator of a graph starts afresh."""
-        pipeline, reading = optimised(dataset, plain), Reading(dataset, eager)
-        stages = list(walk(dataset))
-        world.spend(2 * len(stages))
-        # A loop over a window only looks into an element that has been delivered.
-        shown = shown and not any(isinstance(stage, Group) or stage.call for stage in stages)
-        cost = _ENDLESS_COST if _endless(dataset) else 1
-        traversal = cls(None, world.memory if eager else {}, reading, cost, shown)
-        if shown:
-            world.readings.append(reading)
-            world.observer.opened(reading, pipeline)
-        traversal.cursor = pipeline.open(traversal.context(world))
-        return traversal
-
-    def context(self, world: World) -> Context:
-        return Context(world, self.memories, self.reading, self.cost, self.shown)
-
-    def next(self, world: World) -> Element | None:
-        context, reading, prints = self.context(world), self.reading, world.prints
-        context.observer.requested(reading)
-        reading.interrupted |= self.cursor is not None and reading.prints not in (None, prints)
-        try:
-            item = self.cursor.next(context) if self.cursor else None
-        finally:
-            reading.spoke |= world.prints != prints
-            reading.prints = world.prints
-        context.observer.delivered(reading, item)
-        if item is None:
-            self.cursor, reading.ended = None, reading.ended or len(world.readings)
-            return None
-        reading.delivered += item.examples
-        reading.elements += 1
-        if item.token < 0 or reading.eager:
-            return item.values
-        return tuple(Value(value.array, (item.token,)) for value in item.values)
+from pipeline_core.engine.world import World
 
 
 @dataclass(frozen=True, eq=False)

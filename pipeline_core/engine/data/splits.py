@@ -3,11 +3,11 @@
 from math import inf
 from typing import NamedTuple
 
-from pipeline_core.engine.data.batches import Batch
-from pipeline_core.engine.data.branches import Concatenate
-from pipeline_core.engine.data.order import Shard, Skip, Take
-from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import OneForOne, Stage
+from pipeline_core.engine.stages.batch import Batch
+from pipeline_core.engine.stages.concatenate import Concatenate
+from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 
 
 class _Part(NamedTuple):

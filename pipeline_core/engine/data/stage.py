@@ -1,6 +1,6 @@
-"""What all stages of tf.data share. Each can be opened and asked for its next element.
+"""What all stages of tf.data share. Each can be opened, and then asked for its next element.
 
-Opening is an act of its own, since it deals a shuffle its next order even if nothing is read.
+Opening is an act of its own, since it gives a shuffle its next order even if nothing is read.
 """
 
 from __future__ import annotations
@@ -11,103 +11,107 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pipeline_core.engine.data.observer import DatasetObserver
 from pipeline_core.engine.errors import InvalidArgumentError
 from pipeline_core.engine.graph import Built
-from pipeline_core.engine.observer import Observer
+from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.philox import Stream
 from pipeline_core.engine.values import Array, Element
 
 if TYPE_CHECKING:
-    from pipeline_core.engine.data.files import FileReader
-    from pipeline_core.engine.world import World
+    from pipeline_core.engine.environment import Environment
+    from pipeline_core.trace.trace import Place
 
 INFINITE, UNKNOWN = -1, -2
 AUTOTUNE = -1
-CORES = 2  # Of the simulated machine. A run that depends on them says so.
+CORES = 2  # The simulated machine has so many. A run that depends on them says so.
 
 # A source and a position in it. The source is a stage's number, a file's name, or the
 # examples that this one was cut from.
-Example = tuple[Hashable, int]
+ExampleId = tuple[Hashable, int]
 
-_BLIND = Observer()
+_NO_OBSERVER = DatasetObserver()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Item:
-    """An element on its way, and where it came from."""
+    """An element on its way through the stages, and where it came from."""
 
     values: Element
-    examples: tuple[Example, ...] = field(default=(), compare=False)
-    rows: Sequence[Item] = field(default=(), compare=False)  # Of a batch.
-    token: int = field(default=-1, compare=False)  # A recorder's note.
+    examples: tuple[ExampleId, ...] = ()
+    rows: Sequence[Item] = ()  # The items that a batch or a window was made of.
+    identity: object = field(default_factory=object)
+
+    def with_values(self, values: Element) -> Item:
+        return Item(values, self.examples, self.rows, self.identity)
 
 
-@dataclass
 class Memory:
     """What a stage keeps from one pass to the next."""
 
-    dealer: Stream | None = None
-    picks: dict[tuple[int, int], int] = field(default_factory=dict)
-    stored: list[Item] | None = None
+    def __init__(self) -> None:
+        self.epoch_seeds: Stream | None = None  # Gives a seeded shuffle the seeds of each pass.
+        self.picks: dict[tuple[int, int], int] = {}  # Those of a shuffle that keeps its order.
+        self.stored: list[Item] | None = None  # A cache's complete pass.
 
 
 Memories = dict[tuple[int, int, int, int], Memory]
 
 
 @dataclass(eq=False)
-class Reading:
-    """What one traversal did. It is evidence for later verdicts, and steers nothing."""
+class IterationLog:
+    """What one loop over a dataset did. The diagnosis reads it, and it never affects the run."""
 
     dataset: Stage
     eager: bool
-    delivered: list[Example] = field(default_factory=list)
+    delivered: list[ExampleId] = field(default_factory=list)
     elements: int = 0
     sizes: dict[int, int] = field(default_factory=dict)  # The most that each generator yielded.
-    files: dict[bytes, FileReader] = field(default_factory=dict)  # Those that it opened.
-    unpaired: dict[int, int] = field(default_factory=dict)  # By the number of a zip.
-    replayed: set[int] = field(default_factory=set)  # The numbers of caches.
-    ended: int | None = None  # How many readings had begun by then.
+    files: dict[bytes, Stage] = field(
+        default_factory=dict
+    )  # Each file, and the stage that read it.
+    unpaired: dict[int, int] = field(default_factory=dict)  # Mismatched pairs, by their zip's site.
+    replayed: set[int] = field(default_factory=set)  # The sites of the caches that it replayed.
+    ended: int | None = None  # How many loops had begun when this one reached its end.
     prints: int | None = None  # How often the program had printed after the last request.
-    spoke: bool = False  # Did it print, while it worked on a request?
-    interrupted: bool = False  # Did the program print between two requests?
+    printed_during_request: bool = False
+    printed_between_requests: bool = False
 
 
 @dataclass(slots=True)
 class Context:
     """What a stage may reach while it runs."""
 
-    world: World
+    world: Environment
     memories: Memories
-    reading: Reading
-    cost: int  # Of one element, towards the limit of a run.
-    shown: bool = True  # The datasets inside a flat_map are not.
+    log: IterationLog
+    cost: int  # How many moves one element counts for, towards the limit of a run.
+    shown: bool = True  # The datasets inside a flat_map are not drawn.
 
     @property
-    def observer(self) -> Observer:
-        return self.world.observer if self.shown else _BLIND
+    def observer(self) -> DatasetObserver:
+        return self.world.observer if self.shown else _NO_OBSERVER
 
     def spend(self) -> None:
         self.world.spend(self.cost)
 
     def inner(self) -> Context:
-        return Context(self.world, self.memories, self.reading, self.cost, shown=False)
+        return Context(self.world, self.memories, self.log, self.cost, shown=False)
 
     def memory(self, stage: Stage, shared: bool = True) -> Memory:
         """An eager dataset is one object wherever it is used. A graph holds a copy for each use."""
-        use = 0 if shared and self.reading.eager else stage.use
-        key = stage.site.number, stage.call, use, 0 if shared else self.reading.dataset.site.number
+        use = 0 if shared and self.log.eager else stage.use
+        key = stage.site.number, stage.call, use, 0 if shared else self.log.dataset.site.number
         return self.memories.get(key) or self.memories.setdefault(key, Memory())
 
 
-@dataclass
 class Cursor:
-    """One pass over one stage."""
+    """The state of one pass over one stage. A stage that needs more fields extends it."""
 
-    stage: Stage
-    input: Cursor | None = None
-    count: int = 0
-    offset: int = 0
-    held: list[Item] = field(default_factory=list)
+    def __init__(self, stage: Stage, input: Cursor | None = None) -> None:
+        self.stage, self.input = stage, input
+        self.count = 0  # How many elements it has handled in this pass.
+        self.held: list[Item] = []
 
     def next(self, context: Context) -> Item | None:
         return self.stage.next(self, context)
@@ -127,9 +131,9 @@ class Stage(Built):
 
     inputs: tuple[Stage, ...]
     _: KW_ONLY
-    wire: str = field(default="", compare=False)  # Each component's dtype and shape, one a line.
-    use: int = 0  # Counts the branches of one pipeline that share it.
-    call: int = 0  # Counts the calls of the function that made it.
+    wire: str = ""  # Each component's dtype and shape, one on each line.
+    use: int = 0  # Tells apart the branches of one pipeline that share this stage.
+    call: int = 0  # Tells apart the calls of the function that made this stage.
 
     @property
     def input(self) -> Stage:
@@ -137,14 +141,23 @@ class Stage(Built):
 
     @property
     def runs_ahead(self) -> bool:
-        """Does TensorFlow give it a thread, which reads before it is asked?"""
+        """Whether TensorFlow gives it a thread, which reads before it is asked."""
         return False
+
+    @property
+    def fused(self) -> Stage | None:
+        """The following stage, if TensorFlow lets this one do its work."""
+        return None
+
+    def place(self) -> Place | None:
+        """How it is drawn. A stage that does nothing to its elements has no place."""
+        return None
 
     def open(self, context: Context) -> Cursor:
         return Cursor(self, self.input.open(context) if self.inputs else None)
 
     def next(self, cursor: Any, context: Context) -> Item | None:
-        """`cursor` is what `open` returned."""
+        """`cursor` is what `open` returned. None is the end of the data."""
         return cursor.pull(context)  # type: ignore[no-any-return]
 
     def cardinality(self) -> int:
@@ -165,11 +178,22 @@ def walk(stage: Stage) -> Iterator[Stage]:
     yield stage
 
 
+def examples_of(items: Sequence[Item]) -> tuple[ExampleId, ...]:
+    return tuple([example for item in items for example in item.examples])
+
+
 def boxed(content: object) -> Array:
     """A value that is not a tensor, such as a dataset, as a component of an element."""
     array = np.empty((), object)
     array[()] = content
     return array
+
+
+def check_held(count: int, item: Item) -> None:
+    """Enforces the memory limit on a stage that holds `count` elements like this one."""
+    if not count % 64:
+        arrays = [value.array for value in item.values]
+        check_size(count * sum(array.nbytes for array in arrays if array.base is None))
 
 
 def require(condition: bool, complaint: str) -> None:

@@ -31,7 +31,7 @@ def note_python(function: object) -> bool:
         raise Unsupported("a class in place of a function; wrap it in a lambda")
     found = bool(function.meddles(set())) if hasattr(function, "meddles") else function is not range
     if current().tracing:
-        current().notes.meddling.append(found)
+        current().notes.side_effects.append(found)
     return found
 
 

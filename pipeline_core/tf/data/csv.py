@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
-from pipeline_core.engine.readers import Lines
+from pipeline_core.engine.file_formats import Lines
 from pipeline_core.tf.base import export, flag
 from pipeline_core.tf.data.dataset import Dataset
 from pipeline_core.tf.data.readers import reader_dataset

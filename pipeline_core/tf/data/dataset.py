@@ -8,11 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.data import batches, branches, order, work
-from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, Stage
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.philox import Seeds, seed_pair
+from pipeline_core.engine.stages.batch import Batch, Unbatch
+from pipeline_core.engine.stages.cache import Cache
+from pipeline_core.engine.stages.concatenate import Concatenate
+from pipeline_core.engine.stages.filter import Filter, IgnoreErrors, TakeWhile, Unique
+from pipeline_core.engine.stages.interleave import FlatMap, Interleave
+from pipeline_core.engine.stages.map import Enumerate, Map, Scan
+from pipeline_core.engine.stages.options import WithOptions
+from pipeline_core.engine.stages.prefetch import Prefetch
+from pipeline_core.engine.stages.repeat import Repeat
+from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
+from pipeline_core.engine.stages.window import Window
 from pipeline_core.tf.base import failure, flag, refuse, text, truth
 from pipeline_core.tf.data import grouping, iterators, padding, tracing
 from pipeline_core.tf.data.options import Options
@@ -102,18 +112,18 @@ class Dataset(Recipe, iterators.Typed):
         arguments = body, tracing.is_identity(body, self.form), not isinstance(self, DatasetV1)
         op = "Map" if num_parallel_calls is None else "ParallelMap"
         parallel = _parallel(num_parallel_calls, deterministic)
-        return self.then(op, work.Map, *arguments, *parallel, form=form, name=name)
+        return self.then(op, Map, *arguments, *parallel, form=form, name=name)
 
     def filter(self, predicate: Any, name: Any = None) -> Dataset:
-        return self.then("Filter", order.Filter, tracing.predicate(predicate, self.form), name=name)
+        return self.then("Filter", Filter, tracing.predicate(predicate, self.form), name=name)
 
     def take_while(self, predicate: Any, name: Any = None) -> Dataset:
         body = tracing.predicate(predicate, self.form)
-        return self.then("TakeWhile", order.TakeWhile, body, name=name).as_v2()
+        return self.then("TakeWhile", TakeWhile, body, name=name).as_v2()
 
     def flat_map(self, map_func: Callable[..., Any], name: Any = None) -> Dataset:
         body, form = tracing.dataset_function(map_func, self.form)
-        return self.then("FlatMap", branches.FlatMap, body, form=form, name=name)
+        return self.then("FlatMap", FlatMap, body, form=form, name=name)
 
     def interleave(
         self,
@@ -129,23 +139,23 @@ class Dataset(Recipe, iterators.Typed):
         block = amount(1 if block_length is None else block_length)
         op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"
         arguments = body, cycle, block, *_parallel(num_parallel_calls, deterministic)
-        return self.then(op, branches.Interleave, *arguments, form=form, name=name)
+        return self.then(op, Interleave, *arguments, form=form, name=name)
 
     def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
         form = Form((None, self.form.structure), ((INT64, ()), *self.form.parts))
-        counted = self.then("Zip", work.Enumerate, amount(start), form=form, name=name)
+        counted = self.then("Zip", Enumerate, amount(start), form=form, name=name)
         return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
 
     def scan(self, initial_state: Any, scan_func: Callable[..., Any], name: Any = None) -> Dataset:
         first, state = components(initial_state)
         (body, result), _ = tracing.folding(scan_func, first, self.form, scans=True)
         form = Form(result.structure[1], result.parts[len(state) :])
-        return self.then("Scan", work.Scan, body, state, form=form, name=name).as_v2()
+        return self.then("Scan", Scan, body, state, form=form, name=name).as_v2()
 
     def unique(self, name: Any = None) -> Dataset:
         if len(self.form.parts) > 1 or self.form.specs[0] not in _COMPARABLE:
             raise Unsupported("unique on other than single integers or strings")
-        return self.then("Unique", order.Unique, name=name).as_v2()
+        return self.then("Unique", Unique, name=name).as_v2()
 
     def shuffle(
         self,
@@ -205,7 +215,7 @@ class Dataset(Recipe, iterators.Typed):
             for (dtype, _), shape in zip(self.form.specs, shapes, strict=True)
         )
         form = Form(self.form.structure, parts)
-        stage = partial(batches.Batch, parallel=op == "ParallelBatch")
+        stage = partial(Batch, parallel=op == "ParallelBatch")
         return self.then(op, stage, size, drop, *padded, form=form, name=name)
 
     def unbatch(self, name: Any = None) -> Dataset:
@@ -214,7 +224,7 @@ class Dataset(Recipe, iterators.Typed):
         if len(sizes := {shape[0] for _, shape in self.form.specs if shape} - {None}) > 1:
             raise failure(ValueError, "the components differ in length", "unequal_slices")
         form, size = Form(self.form.structure, parts), next(iter(sizes), None)
-        return self.then("Unbatch", batches.Unbatch, size, form=form, name=name)
+        return self.then("Unbatch", Unbatch, size, form=form, name=name)
 
     def window(
         self,
@@ -227,19 +237,19 @@ class Dataset(Recipe, iterators.Typed):
         sizes = int64(size), int64(size if shift is None else shift), int64(stride)
         form = Form(self.form.structure, tuple(Form(None, (part,)) for part in self.form.parts))
         drop = scalar(drop_remainder, BOOL)
-        return self.then("Window", batches.Window, *sizes, drop, form=form, name=name)
+        return self.then("Window", Window, *sizes, drop, form=form, name=name)
 
     group_by_window = grouping.group_by_window
     bucket_by_sequence_length = grouping.bucket_by_sequence_length
 
     def repeat(self, count: Any = None, name: Any = None) -> Dataset:
-        return self.then("Repeat", order.Repeat, int64(-1 if count is None else count), name=name)
+        return self.then("Repeat", Repeat, int64(-1 if count is None else count), name=name)
 
     def take(self, count: Any, name: Any = None) -> Dataset:
-        return self.then("Take", order.Take, int64(count), name=name)
+        return self.then("Take", Take, int64(count), name=name)
 
     def skip(self, count: Any, name: Any = None) -> Dataset:
-        return self.then("Skip", order.Skip, amount(count), name=name)
+        return self.then("Skip", Skip, amount(count), name=name)
 
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         count, index = int64(num_shards), int64(index)
@@ -248,33 +258,31 @@ class Dataset(Recipe, iterators.Typed):
             static(count) == 1 and static(index) and not executing_eagerly()
         ):
             raise Unsupported("num_shards=-1, or an index beyond the only shard")
-        return self.then("Shard", order.Shard, count, index, name=name)
+        return self.then("Shard", Shard, count, index, name=name)
 
     def concatenate(self, dataset: Any, name: Any = None) -> Dataset:
         if not isinstance(dataset, Recipe):
             raise failure(AttributeError, "only a dataset can be concatenated")
         form, inputs = tracing.common(self.form, dataset.form), [self, dataset]
-        return make(
-            type(self), "_ConcatenateDataset", form, branches.Concatenate, inputs, name=name
-        )
+        return make(type(self), "_ConcatenateDataset", form, Concatenate, inputs, name=name)
 
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
         refuse(filename=text("filename", filename) or None)
-        return self.then("Cache", order.Cache, name=name)
+        return self.then("Cache", Cache, name=name)
 
     def prefetch(self, buffer_size: Any, name: Any = None) -> Dataset:
         size = int64(AUTOTUNE if buffer_size is None else buffer_size)
-        return self.then("Prefetch", work.Prefetch, size, name=name)
+        return self.then("Prefetch", Prefetch, size, name=name)
 
     def ignore_errors(self, log_warning: Any = False, name: Any = None) -> Dataset:
         """A warning would go to standard error, which is not part of the output."""
         flag("log_warning", log_warning)
-        return self.then("IgnoreErrors", order.IgnoreErrors, name=name).as_v2()
+        return self.then("IgnoreErrors", IgnoreErrors, name=name).as_v2()
 
     def with_options(self, options: Any, name: Any = None) -> Dataset:
         if not isinstance(options, Options):
             raise failure(AttributeError, "with_options needs a tf.data.Options()")
-        return self.then("Options", order.Options, options.use(), name=name)
+        return self.then("Options", WithOptions, options.use(), name=name)
 
     def apply(self, transformation_func: Callable[..., Any]) -> Dataset:
         if not isinstance(result := transformation_func(self), Dataset):

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from pipeline_core.engine.data.order import AssertCardinality, Repeat
-from pipeline_core.engine.data.shuffle import Shuffle
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Site
+from pipeline_core.engine.stages.options import AssertCardinality
+from pipeline_core.engine.stages.repeat import Repeat
+from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.tf.base import export, failure, integer, refuse, truth
 from pipeline_core.tf.data.dataset import Dataset, shuffle_seeds
 from pipeline_core.tf.data.recipe import amount, int64, static
@@ -58,7 +59,7 @@ def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) ->
 
         def fused(site: Site, inputs: tuple[Stage, ...], size: int, n: int, given: int) -> Stage:
             repeat = Repeat(site, inputs, n)
-            return Shuffle(site, inputs, size, seeds(given), True, repeat, shares_dealer=False)
+            return Shuffle(site, inputs, size, seeds(given), True, repeat, shares_epoch_seeds=False)
 
         sizes = amount(buffer_size), int64(-1 if count is None else count)
         return dataset.then("ShuffleAndRepeat", fused, *sizes, tensor).as_v2()
@@ -107,7 +108,7 @@ def parallel_interleave(
     def transform(dataset: Dataset) -> Dataset:
         if static(int64(block_length)) != 1:
             # After an input ends, the next block's length depends on which thread is ahead.
-            current().world.doubts.add("unordered")
+            current().world.nondeterminism.add("unordered")
         ordered = None if sloppy is None else not truth("sloppy", sloppy)
         mixed = dataset.interleave(map_func, cycle_length, block_length, cycle_length, ordered)
         return mixed.retitled("ParallelInterleaveDataset", Dataset)

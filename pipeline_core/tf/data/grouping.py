@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pipeline_core.engine.data.batches import GroupByWindow
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.stages.group_by_window import GroupByWindow
 from pipeline_core.tf.base import failure, flag, integer, refuse, truth
 from pipeline_core.tf.data.recipe import Form, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace

@@ -13,10 +13,10 @@ from pipeline_core.engine.data.iterators import (
     Handle,
     MakeIterator,
     Resource,
-    Traversal,
     check_shapes,
 )
 from pipeline_core.engine.data.stage import boxed
+from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure, upstream
 from pipeline_core.engine.values import Array, Shape, Value, fits

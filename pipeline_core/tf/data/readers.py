@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.data import files
 from pipeline_core.engine.data.iterators import Assertion
 from pipeline_core.engine.data.stage import AUTOTUNE, Stage
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.file_formats import Format, Lines
 from pipeline_core.engine.graph import Pure, Site
-from pipeline_core.engine.readers import Format, Lines
+from pipeline_core.engine.stages import file_reader
 from pipeline_core.engine.values import Array, Element
 from pipeline_core.tf.base import failure, integer, text, truth
 from pipeline_core.tf.data.dataset import Dataset, DatasetV1
@@ -80,7 +80,7 @@ def reader_dataset(
         ):
             raise Unsupported("a compression_type other than GZIP or ZLIB")
         layout = cutter(site, rest[0].decode(errors="replace"), *rest[1:])
-        return files.FileReader(site, inputs, tuple(names[0].array.ravel().tolist()), layout)
+        return file_reader.FileReader(site, inputs, tuple(names[0].array.ravel().tolist()), layout)
 
     def read(names: Any) -> Dataset:
         return make(kind, title, _STRINGS, build, [], [names], compression, *sizes, name=name)
@@ -149,4 +149,4 @@ def fixed_length_record_dataset(
     options = compression_type, buffer_size, num_parallel_reads, name
     sizes = [amount(0 if n is None else n) for n in (record_bytes, header_bytes, footer_bytes)]
     title = "FixedLengthRecordDatasetV2"
-    return reader_dataset(kind, title, files.Blocks, filenames, *options, *sizes)
+    return reader_dataset(kind, title, file_reader.Blocks, filenames, *options, *sizes)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any, TypeVar
 
-from pipeline_core.engine.data import branches, sources
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.stages import sources
+from pipeline_core.engine.stages.zip import Zip
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.callbacks import generating, note_python
 from pipeline_core.tf.data.dataset import Dataset, DatasetV1
@@ -117,4 +118,4 @@ def zip_datasets(kind: Kind, *args: Any, datasets: Any = None, name: Any = None)
         raise failure(TypeError, "zip takes a tuple or a dict of datasets, but not a list")
     structure = nest.pack(given, [leaf.form.structure for leaf in inputs])
     form = Form(structure, tuple(part for leaf in inputs for part in leaf.form.parts))
-    return make(kind, "_ZipDataset", form, branches.Zip, inputs, name=name)
+    return make(kind, "_ZipDataset", form, Zip, inputs, name=name)

@@ -34,7 +34,7 @@ def _scope() -> Iterator[Notes]:
         runtime.graphs.pop()
         runtime.notes, runtime.tracing = outer, tracing
         if tracing:
-            outer.meddling += notes.meddling
+            outer.side_effects += notes.side_effects
             outer.borrowed += notes.borrowed
 
 
@@ -80,7 +80,7 @@ def trace(function: Callable[..., Any], form: Form) -> Traced:
     if captures and executing_eagerly():
         raise Unsupported("a symbolic tensor outside the function that made it")
     datasets = tuple(index for index, part in enumerate(made.parts) if isinstance(part, Form))
-    found = tuple(captures), datasets, tuple(notes.meddling), tuple(notes.borrowed)
+    found = tuple(captures), datasets, tuple(notes.side_effects), tuple(notes.borrowed)
     return Traced(Body(argument.site, steps, registers, *found), made)
 
 

@@ -74,7 +74,7 @@ def match_filenames_once(pattern: Any, name: Any = None) -> Tensor:
 
 def _in_any_order(names: list[bytes]) -> list[str]:
     if len(names) > 1:
-        current().world.doubts.add("order")
+        current().world.nondeterminism.add("order")
     return list(map(os.fsdecode, names))
 
 

@@ -136,7 +136,7 @@ class Map(_Container):
 
     def __iter__(self) -> Iterator[str]:
         if len(self) > 1:
-            current().world.doubts.add("order")
+            current().world.nondeterminism.add("order")
         return iter(sorted(self.proto))
 
     def keys(self) -> "_View":

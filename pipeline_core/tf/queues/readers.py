@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pipeline_core.engine import readers
+from pipeline_core.engine import file_formats, readers
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.tf.base import Exposed, export, failure, integer, record, refuse, truth
 from pipeline_core.tf.io.tfrecord_writer import compression_of
@@ -16,7 +16,7 @@ from pipeline_core.tf.tensors.tensor import Tensor, outputs
 class Reader(Exposed):
     NAMES = ("read", "read_up_to", "num_records_produced", "num_work_units_completed")
 
-    def __init__(self, kind: type[readers.Format], **settings: Any) -> None:
+    def __init__(self, kind: type[file_formats.Format], **settings: Any) -> None:
         current().require_graph(RuntimeError, "Readers are not supported when eager execution")
         self._format = kind(current().site(), **settings)
 
@@ -59,13 +59,13 @@ def _amount(name: str, value: Any) -> int:
 
 @export(v1="TFRecordReader")
 def tf_record_reader(name: Any = None, options: Any = None) -> Reader:
-    return Reader(readers.Format, compression=compression_of(options))
+    return Reader(file_formats.Format, compression=compression_of(options))
 
 
 @export(v1="TextLineReader")
 def text_line_reader(skip_header_lines: Any = None, name: Any = None) -> Reader:
     skipped = int(skip_header_lines) if isinstance(skip_header_lines, bool) else skip_header_lines
-    return Reader(readers.Lines, header_lines=_amount("skip_header_lines", skipped))
+    return Reader(file_formats.Lines, header_lines=_amount("skip_header_lines", skipped))
 
 
 @export(v1="FixedLengthRecordReader")
@@ -85,15 +85,15 @@ def fixed_length_record_reader(
         raise Unsupported("records of no bytes")
     given = {"size": record_bytes, "header": header_bytes, "footer": footer_bytes}
     return Reader(
-        readers.FixedLength, **{k: _amount("number of bytes", n) for k, n in given.items()}
+        file_formats.FixedLength, **{k: _amount("number of bytes", n) for k, n in given.items()}
     )
 
 
 @export(v1="WholeFileReader")
 def whole_file_reader(name: Any = None) -> Reader:
-    return Reader(readers.WholeFile)
+    return Reader(file_formats.WholeFile)
 
 
 @export(v1="IdentityReader")
 def identity_reader(name: Any = None) -> Reader:
-    return Reader(readers.Identity)
+    return Reader(file_formats.Identity)

@@ -6,21 +6,38 @@ from collections.abc import Callable, Sequence
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import OpError, OutOfRangeError
 from pipeline_core.engine.graph import Op
-from pipeline_core.engine.queue_ops import Enqueue, Produce
+from pipeline_core.engine.queue_ops import Enqueue, Produce, QueueOp
 from pipeline_core.engine.queues import Put, Queue, Take
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Thread, Worker
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import World
-from pipeline_core.recording import faces
+from pipeline_core.recording import token_text
+from pipeline_core.recording.builder import mark_of, marked
 from pipeline_core.recording.queue_places import QueuePlaces
-from pipeline_core.recording.tape import marked, token_of
-from pipeline_core.trace.trace import Facts, Holder, Origin, Token
+from pipeline_core.trace.events import (
+    Asked,
+    BatchDone,
+    Blocked,
+    Crashed,
+    Dequeued,
+    DequeuedKind,
+    Enqueued,
+    EnqueuedKind,
+    Error,
+    FellShort,
+    Finished,
+    Notice,
+    QueueNotice,
+    RecordRead,
+    Started,
+)
+from pipeline_core.trace.trace import Origin, Token
 
-_MOST_AT_ONCE = 5000  # Elements of one enqueue.
+_MOST_AT_ONCE = 5000  # An enqueue of more elements ends the animation.
 
 
-class ThreadedRecorder(QueuePlaces):
+class QueueEvents(QueuePlaces):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         super().__init__(world, line, output)
         self._batches: dict[tuple[int, Op], int] = {}
@@ -34,7 +51,7 @@ class ThreadedRecorder(QueuePlaces):
         for worker in workers:
             self._set(worker.number, "ready")
         if workers:
-            self._act("started", MAIN, None, None, count=len(workers))
+            self._act(Started(kind="started", count=len(workers)), MAIN, None)
 
     def ended(self, worker: Worker, error: OpError | None) -> None:
         op = worker.runner.ops[worker.position]
@@ -44,30 +61,32 @@ class ThreadedRecorder(QueuePlaces):
             self.amend()
         elif isinstance(error, OutOfRangeError):
             self._set(worker.number, "finished")
-            kind = "epochs_done" if isinstance(op, Produce) else "retired"
-            self._act(kind, worker.number, op, None, count=self._epochs.get(op, 0) + 1)
+            finished = Finished(kind="epochs_done" if isinstance(op, Produce) else "retired")
+            self._act(finished, worker.number, op)
         else:
             self._set(worker.number, "failed")
-            kind = "crashed" if worker.coordinator else "crashed_alone"
-            self._act(kind, worker.number, op, None, error=type(error).__name__, cause=error.cause)
+            name = type(error).__name__
+            crashed = Crashed(kind="crashed" if worker.coordinator else "crashed_alone", error=name)
+            self._act(crashed, worker.number, op)
 
     def stopped(self) -> None:
         if any(isinstance(thread, Worker) and not thread.done for thread in self.world.threads):
-            self._act("stopped", MAIN, None, None)
+            self._act(Notice(kind="stopped"), MAIN, None)
         self.quiet = True
 
     def revealed(self, error: Exception) -> None:
         self.quiet = False
-        self._act("revealed", MAIN, None, None, error=type(error).__name__)
+        self._act(Error(kind="revealed", error=type(error).__name__), MAIN, None)
 
     def hung(self) -> None:
         self.quiet = False
-        kind = "hung_unstarted" if self._runners and len(self.world.threads) == 1 else "hung"
+        unstarted = self._runners and len(self.world.threads) == 1
+        event = Notice(kind="hung_unstarted" if unstarted else "hung")
         if self.world.threads[MAIN].impatient:
-            kind = "timed_out"
+            event.kind = "timed_out"
             for key in [key for key in self._batches if key[0] == MAIN]:
                 self.move(self._batches.pop(key), None)
-        self._act(kind, MAIN, None, None)
+        self._act(event, MAIN, None)
 
     # Enqueuing.
 
@@ -81,13 +100,13 @@ class ThreadedRecorder(QueuePlaces):
             return elements
         if isinstance(op, Produce) and source:
             pairs = zip(self._produced, elements, strict=True)
-            tokens = [self.draw(source, i, self._epochs[op], element) for i, element in pairs]
+            tokens = [self.copy_item(source, i, self._epochs[op], element) for i, element in pairs]
         elif isinstance(op, Produce) and self._is_read(op):
             tokens = [self._name(element, self._epochs[op]) for element in elements]
         elif source and len(elements) == len(self.items[source]):
             tokens = [self.copy(item, 0) for item in self.items[source]]
             tokens += [
-                self.draw(source, i, 0, e) for i, e in enumerate(elements) if i >= len(tokens)
+                self.copy_item(source, i, 0, e) for i, e in enumerate(elements) if i >= len(tokens)
             ]
         else:
             tokens = [self._derive(thread, op, e, i, len(elements)) for i, e in enumerate(elements)]
@@ -98,14 +117,14 @@ class ThreadedRecorder(QueuePlaces):
 
     def _name(self, element: Element, epoch: int) -> int:
         origin = Origin(element[0].array.item().decode(errors="replace"), None, 0)
-        return self.token(Token("name", self.face(element), (origin,), epoch))
+        return self.add_token(Token("name", token_text.parts(element), (origin,), epoch))
 
     def _derive(self, thread: Thread, op: Enqueue, element: Element, index: int, count: int) -> int:
         """The token for one of `count` elements that a thread computed from those that it took."""
         marks = list(dict.fromkeys(mark for value in element for mark in value.marks))
         if not marks:
-            return self._hand_in(thread.number, op, element)
-        parts, tokens = self.face(element), self.trace.tokens
+            return self._add_given(thread.number, op, element)
+        parts, tokens = token_text.parts(element), self.trace.tokens
         held = self.where.get(marks[0], "") == self._thread(thread.number)
         if len(marks) == count == 1 and tokens[marks[0]].parts == parts and held:
             return marks[0]
@@ -114,10 +133,10 @@ class ThreadedRecorder(QueuePlaces):
             parents = [parents[index]]
         origins = tuple(dict.fromkeys(o for parent in parents for o in tokens[parent].origins))
         token = Token("example", parts, origins, tokens[parents[0]].epoch, tokens[parents[0]].cut)
-        return self.token(token, parents[0])
+        return self.add_token(token, parents[0])
 
     def stored(self, queue: Queue, put: Put, elements: Sequence[Element]) -> None:
-        tokens = tuple(token_of(element) for element in elements)
+        tokens = tuple(mark_of(element) for element in elements)
         place, thread = self._queue(queue.spec), self._thread(put.thread)
         fresh = not isinstance(put.op, Enqueue) or tokens[0] not in self.where
         resumed = self._waiting(thread)
@@ -125,6 +144,7 @@ class ThreadedRecorder(QueuePlaces):
             self.move(token, place)
         self._keep(put)
         self._set(put.thread, "waits_room" if put.elements else "ready")
+        kind: EnqueuedKind
         if resumed:
             kind = "resumed"
         elif put.thread == MAIN:
@@ -140,25 +160,19 @@ class ThreadedRecorder(QueuePlaces):
             handed = bool(given) and given[0].source == f"given{queue.spec.site.number}"
             kind = "parsed" if fresh and thread and not handed else "enqueued"
         epoch = self._epochs.get(put.op, 0) + 1 if put.op else 1
-        self._act(
-            kind,
-            put.thread,
-            put.op,
-            queue,
-            tokens=tokens,
-            count=len(tokens),
-            epoch=epoch,
-            rest=len(put.elements),
+        event = Enqueued(
+            kind=kind, queue=place, count=len(tokens), epoch=epoch, rest=len(put.elements)
         )
+        self._act(event, put.thread, put.op or queue.spec, tokens)
         self._last = put
 
     def _waiting(self, thread: str | None) -> bool:
-        return self.now(thread or "") == "waits_room"
+        return self.state_of(thread or "") == "waits_room"
 
     def _keep(self, put: Put) -> None:
         """What does not fit stays with its thread."""
         if thread := self._thread(put.thread):
-            for token in map(token_of, put.elements):
+            for token in map(mark_of, put.elements):
                 if self.where.get(token) != thread:
                     self.move(token, thread)
 
@@ -168,56 +182,59 @@ class ThreadedRecorder(QueuePlaces):
             if request.elements and not self._waiting(thread):
                 self._keep(request)
                 self._set(request.thread, "waits_room")
-                tokens = tuple(map(token_of, request.elements))
-                self._act("full", request.thread, request.op, queue, tokens=tokens)
+                tokens = tuple(map(mark_of, request.elements))
+                full = QueueNotice(kind="full", queue=self._queue(queue.spec))
+                self._act(full, request.thread, request.op, tokens)
         elif thread:
             self.state(thread, "waits_name" if isinstance(request.op, Read) else "waits_data")
             self.amend()
         elif request.wanted is None or request.elements or queue.elements:
-            kind = "below_minimum" if queue.elements else "empty"
-            size, floor = len(queue.elements), queue.spec.min_after_dequeue or 0
-            self._act(kind, MAIN, request.op, queue, size=size, floor=floor)
+            place, floor = self._queue(queue.spec), queue.spec.min_after_dequeue or 0
+            event = Blocked(
+                kind="below_minimum" if queue.elements else "empty", queue=place, floor=floor
+            )
+            self._act(event, MAIN, request.op)
 
     # Dequeuing.
 
     def asked(self, queue: Queue, take: Take) -> None:
         if take.wanted is not None:
-            batch = self._batches[take.thread, take.op] = self.token(
+            batch = self._batches[take.thread, take.op] = self.add_token(
                 Token("batch", slots=take.wanted)
             )
             self.move(batch, self._holder(take.thread, take.op))
             self.state(batch, "open")
-            kind = "asked" if queue.elements or queue.closed else "asked_empty"
-            self._act(kind, take.thread, take.op, queue, count=take.wanted, batch=batch)
+            event = Asked(
+                kind="asked", queue=self._queue(queue.spec), count=take.wanted, batch=batch
+            )
+            if not (queue.elements or queue.closed):
+                event.kind = "asked_empty"
+            self._act(event, take.thread, take.op)
 
     def taken(self, queue: Queue, take: Take) -> None:
-        token, holder = token_of(take.elements[-1]), self._holder(take.thread, take.op)
-        facts: Facts = {"tokens": (token,), "pool": len(queue.elements) + 1}
+        token, holder = mark_of(take.elements[-1]), self._holder(take.thread, take.op)
         if isinstance(take.op, Read):
             self._open(queue, take, token)
             return
-        to: Holder = holder if take.wanted is None else self._batches[take.thread, take.op]
-        self.move(token, to)
+        batch = None if take.wanted is None else self._batches[take.thread, take.op]
+        self.move(token, holder if batch is None else batch)
         floor = 0 if queue.closed else queue.spec.min_after_dequeue or 0
         starves = take.missing and len(queue.elements) <= floor
         self._set(take.thread, "waits_data" if starves else "holds")
-        if take.wanted is None:
-            kind = "took" if take.thread != MAIN else "received"
-            if take.thread == MAIN:
-                self._received.append(token)
-        else:
-            kind, facts["batch"] = "filled", to
-        if queue.spec.shuffles:
-            kind += "_random"
-        elif self._last is take and not self.quiet:
-            # From a FIFO queue, all that one settle moves is one step.
-            last = self.trace.steps[-1]
-            moved = last.facts["tokens"]
-            assert isinstance(moved, tuple)
-            last.facts["tokens"] = (*moved, token)
+        kinds: tuple[DequeuedKind, DequeuedKind] = "filled", "filled_random"
+        if batch is None and take.thread == MAIN:
+            kinds = "received", "received_random"
+            self._received.append(token)
+        elif batch is None:
+            kinds = "took", "took_random"
+        if not queue.spec.shuffles and self._last is take and not self.quiet:
+            # All that a FIFO queue hands to one request at once is one step.
+            self.trace.steps[-1].tokens += (token,)
             self.amend()
             return
-        self._act(kind, take.thread, take.op, queue, **facts)
+        place, pool = self._queue(queue.spec), len(queue.elements) + 1
+        event = Dequeued(kind=kinds[queue.spec.shuffles], queue=place, pool=pool, batch=batch)
+        self._act(event, take.thread, take.op, (token,))
         self._last = take
 
     def _open(self, queue: Queue, take: Take, name: int) -> None:
@@ -231,34 +248,40 @@ class ThreadedRecorder(QueuePlaces):
             self.move(name, self._holder(take.thread, take.op))
         else:
             self.move(name, None)
-        self.restock(file)
-        self._act("opened_file", take.thread, take.op, queue, tokens=(name,))
+        self.mark_unread(file)
+        event = QueueNotice(kind="opened_file", queue=self._queue(queue.spec))
+        self._act(event, take.thread, take.op, (name,))
 
     def _drop_name(self, thread: int, op: Op) -> None:
         if (thread, op) in self._names:
             self.move(self._names.pop((thread, op)), None)
 
-    def read(self, thread: Thread, op: Read, name: bytes, number: int, record: Element) -> Element:
+    def read(
+        self, thread: Thread, op: QueueOp, name: bytes, number: int, record: Element
+    ) -> Element:
+        assert isinstance(op, Read)
         holder = self._holder(thread.number, op)
         self._drop_name(thread.number, op)
-        token = self.record(self._files(op), name, number, self._epochs.get(op, 0), record[1:])
+        token = self.read_item(self._file(op, name), number, self._epochs.get(op, 0), record[1:])
         self.move(token, holder)
         self._set(thread.number, "holds")
         if thread.number == MAIN:
             self._received.append(token)
-        self._act("read", thread.number, op, None, tokens=(token,), file=faces.label(name))
+        self._act(RecordRead(kind="read", file=token_text.label(name)), thread.number, op, (token,))
         return marked(record, token)
 
     def dequeued(self, take: Take, rows: Sequence[Element], batch: Element) -> Element:
         token = self._batches.pop((take.thread, take.op))
-        kind = "padded" if self.pad(token, rows) else "delivered"
+        event = BatchDone(kind="delivered", batch=token, count=len(rows), arrays=len(batch))
+        if self.pad(token, rows):
+            event.kind = "padded"
         self.state(token, "done")
-        self._act(kind, take.thread, take.op, None, batch=token, count=len(rows), arrays=len(batch))
+        self._act(event, take.thread, take.op)
         return marked(batch, token)
 
     def fell_short(self, queue: Queue, take: Take, smaller: bool) -> None:
         for element in reversed(take.elements):
-            self.move(token_of(element), self._queue(queue.spec), front=True)
+            self.move(mark_of(element), self._queue(queue.spec), front=True)
         if take.thread != MAIN and not smaller:
             self._set(take.thread, "ready")
             self.amend()
@@ -266,21 +289,27 @@ class ThreadedRecorder(QueuePlaces):
         if not smaller:
             if take.wanted is not None:
                 self.move(self._batches.pop((take.thread, take.op)), None)
-            end = self.token(Token("end", label=OutOfRangeError.__name__))
+            end = self.add_token(Token("end", label=OutOfRangeError.__name__))
             self.move(end, self._holder(take.thread, take.op))
             self.state(self._queue(queue.spec), "abandoned")
-        kind = "smaller" if smaller else "short" if queue.elements else "exhausted"
-        self._act(
-            kind, take.thread, take.op, queue, count=take.wanted or 1, size=len(queue.elements)
+        event = FellShort(
+            kind="smaller" if smaller else "short" if queue.elements else "exhausted",
+            queue=self._queue(queue.spec),
+            count=take.wanted or 1,
+            size=len(queue.elements),
         )
+        self._act(event, take.thread, take.op)
 
     def closed(self, queue: Queue, thread: int, cancelled: bool) -> None:
         self.state(self._queue(queue.spec), "closed")
         for put in queue.puts:  # Closing ends their wait, with an error.
             if self._waiting(self._thread(put.thread)):
                 self._set(put.thread, "ready")
-        kind = "closed_by_program" if thread == MAIN else "cancelled" if cancelled else "closed"
-        self._act(kind, thread, None, queue)
+        event = QueueNotice(
+            kind="closed_by_program" if thread == MAIN else "cancelled" if cancelled else "closed",
+            queue=self._queue(queue.spec),
+        )
+        self._act(event, thread, queue.spec)
 
     def fetched(self, values: Element) -> None:
         """Show what the program got, which parsing may have changed."""

@@ -1,28 +1,31 @@
-"""The stages that read files, one after the other: records, lines, or blocks of one length."""
-
-from __future__ import annotations
+"""The stage that reads files one after the other: as records, lines, or blocks of one length."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Literal
 
 from pipeline_core.engine.data.stage import Context, Cursor, Item, Stage, require
 from pipeline_core.engine.errors import OpError, Unsupported
+from pipeline_core.engine.file_formats import FixedLength, Format
 from pipeline_core.engine.files import Files
-from pipeline_core.engine.readers import FixedLength, Format
 from pipeline_core.engine.tfrecord_format import contents, inflate
 from pipeline_core.engine.values import Value, string
+from pipeline_core.trace.events import Departure
+from pipeline_core.trace.trace import Place
 
 
-@dataclass
-class OpenFile(Cursor):
-    """`count` is the file, and `offset` the place in it."""
+class Leaves(Departure):
+    kind: Literal["file"]
 
-    data: bytes | None = field(default=None, compare=False)
-    position: int = 0
+
+class FileCursor(Cursor):
+    file = 0  # The index of the file that it is reading.
+    data: bytes | None = None  # None until that file has been opened.
+    offset = 0  # In bytes.
 
     def close(self) -> None:
-        self.count, self.offset, self.position, self.data = self.count + 1, 0, 0, None
+        self.file, self.data, self.offset, self.count = self.file + 1, None, 0, 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,21 +34,20 @@ class FileReader(Stage):
     format: Format
 
     def records(self, files: Files, name: bytes) -> Iterator[bytes]:
-        """Those before the first fault."""
+        """The file's records, as far as they can be read."""
         with suppress(OpError, Unsupported):
-            data = inflate(files.get(name, b""), self.format.compression)
-            offset = self.format.first(data)
-            while found := self.format.cut(data, offset):
-                yield found[0]
-                offset = found[1]
+            yield from self.format.records(inflate(files.get(name, b""), self.format.compression))
+
+    def place(self) -> Place:
+        return Place("files", self.format.DATASET)
 
     def open(self, context: Context) -> Cursor:
-        return OpenFile(self)
+        return FileCursor(self)
 
-    def next(self, cursor: OpenFile, context: Context) -> Item | None:
-        while cursor.count < len(self.names):
+    def next(self, cursor: FileCursor, context: Context) -> Item | None:
+        while cursor.file < len(self.names):
             context.spend()
-            name = self.names[cursor.count]
+            name = self.names[cursor.file]
             # A missing file fails again at every request. After damage, the next file is read.
             stored = contents(context.world.files, name) if cursor.data is None else b""
             try:
@@ -53,7 +55,7 @@ class FileReader(Stage):
                     cursor.data = inflate(stored, self.format.compression)
                     cursor.offset = self.format.first(cursor.data)
                     context.world.spend(len(cursor.data) // 2_000 * (cursor.data is not stored))
-                    context.reading.files[name] = self
+                    context.log.files[name] = self
                 found = self.format.cut(cursor.data, cursor.offset)
             except OpError:
                 if self.format.compression and isinstance(self.format, Blocks):
@@ -61,9 +63,10 @@ class FileReader(Stage):
                 cursor.close()
                 raise
             if found:
-                item = Item((Value(string(found[0])),), ((name, cursor.position),))
-                context.observer.loaded(self, name, cursor.position, item)
-                cursor.offset, cursor.position = found[1], cursor.position + 1
+                item = Item((Value(string(found[0])),), ((name, cursor.count),))
+                context.observer.appeared(self, item, cursor.count, name)
+                context.observer.departed(self, Leaves(kind="file"))
+                cursor.offset, cursor.count = found[1], cursor.count + 1
                 return item
             cursor.close()
         return None

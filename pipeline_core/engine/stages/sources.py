@@ -1,15 +1,24 @@
 """The stages that a pipeline starts with: values at hand, and Python generators."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage, require
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Element, Value, row
+from pipeline_core.trace.events import Departure
+from pipeline_core.trace.trace import Place
+
+
+class Leaves(Departure):
+    kind: Literal["source", "generator"]
+
+
+class TableCursor(Cursor):
+    length = 0
 
 
 class Table(Stage):
@@ -18,17 +27,23 @@ class Table(Stage):
     def element(self, index: int) -> Element:
         raise NotImplementedError
 
-    def open(self, context: Context) -> Cursor:
-        return Cursor(self, offset=self.cardinality())
+    def place(self) -> Place:
+        return Place("source", total=self.cardinality())
 
-    def next(self, cursor: Cursor, context: Context) -> Item | None:
+    def open(self, context: Context) -> Cursor:
+        cursor = TableCursor(self)
+        cursor.length = self.cardinality()
+        return cursor
+
+    def next(self, cursor: TableCursor, context: Context) -> Item | None:
         index = cursor.count
-        if index == cursor.offset:
+        if index == cursor.length:
             return None
         context.spend()
         cursor.count += 1
         item = Item(self.element(index), ((self.site.number, index),))
-        context.observer.emitted(self, index, item)
+        context.observer.appeared(self, item, index)
+        context.observer.departed(self, Leaves(kind="source"))
         return item
 
 
@@ -100,31 +115,34 @@ class Group(Stage):
         return len(self.items)
 
 
-@dataclass
-class Generating(Cursor):
-    live: Iterator[tuple[Array, ...]] | None = field(default=None, compare=False)
+class GeneratorCursor(Cursor):
+    live: Iterator[tuple[Array, ...]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Generator(Stage):
-    start: Callable[..., Iterator[tuple[Array, ...]]] = field(compare=False)
+    start: Callable[..., Iterator[tuple[Array, ...]]]
     arguments: Element
-    meddles: bool  # Might it change something that the rest of the program sees?
+    has_side_effects: bool
+
+    def place(self) -> Place:
+        return Place("stage", "from_generator")
 
     def open(self, context: Context) -> Cursor:
-        return Generating(self)
+        return GeneratorCursor(self)
 
-    def next(self, cursor: Generating, context: Context) -> Item | None:
+    def next(self, cursor: GeneratorCursor, context: Context) -> Item | None:
         context.spend()
         if cursor.live is None:
             cursor.live = self.start(*(value.array for value in self.arguments))
         arrays = next(cursor.live, None)
-        context.observer.requested(context.reading)  # The generator may have read another dataset.
+        context.observer.requested(context.log)  # The generator may have read another dataset.
         if arrays is None:
             return None
         item = Item(tuple(map(Value, arrays)), ((self.site.number, cursor.count),))
-        context.observer.generated(self, cursor.count, item)
+        context.observer.appeared(self, item, cursor.count)
+        context.observer.departed(self, Leaves(kind="generator"))
         cursor.count += 1
-        sizes = context.reading.sizes
+        sizes = context.log.sizes
         sizes[self.site.number] = max(cursor.count, sizes.get(self.site.number, 0))
         return item

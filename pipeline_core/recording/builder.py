@@ -1,4 +1,4 @@
-"""Bookkeeping that both recorders share: places, tokens, where they are, and steps."""
+"""Builds a Trace: its places and tokens, where each token is, and its steps."""
 
 import io
 from collections.abc import Callable, Iterable, Sequence
@@ -6,21 +6,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from pipeline_core.engine.data.stage import Stage
 from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.observer import Observer
-from pipeline_core.engine.tfrecord_format import records as read_records
 from pipeline_core.engine.values import Array, Element, Value, string
 from pipeline_core.engine.world import World
-from pipeline_core.recording import faces
+from pipeline_core.recording import token_text
+from pipeline_core.trace.events import Holder, Notice
 from pipeline_core.trace.trace import (
-    Facts,
-    Holder,
     Move,
     Origin,
     Part,
     Place,
-    PlaceKind,
     State,
     Step,
     Token,
@@ -31,23 +27,16 @@ MAX_STEPS = 1200  # A longer run keeps only its opening.
 OPENING = 300
 MAX_SOURCE_TOKENS = 200
 _MOST_RECORDS = 100
-_MOST_CELLS = 5000  # Of all tokens. It keeps what is sent to a browser small.
-_MOST_STOCKED = 800  # Cells of one source.
+_MOST_CELLS = 5000  # The limit on all tokens' cells keeps what is sent to a browser small.
+_MOST_SOURCE_CELLS = 800
 _MOST_LETTERS = 16
 
 
 def _file_label(name: bytes) -> str:
-    """Files of one set differ at the end of their names."""
+    """A long name keeps its end, where the files of one set differ."""
     text = name.rpartition(b"/")[2].decode(errors="replace")
     short = text if len(text) <= _MOST_LETTERS else f"{text[:4]}…{text[5 - _MOST_LETTERS :]}"
     return short if short.isprintable() else "?"
-
-
-_DATASET = Value(string(b"Dataset"))
-
-
-def _is_dataset(value: Value) -> bool:
-    return value.array.shape == () and isinstance(value.array.item(), Stage)
 
 
 def _cells(parts: Sequence[Part]) -> int:
@@ -62,15 +51,14 @@ def marked(element: Element, token: int) -> Element:
     return tuple(Value(value.array, (token,)) for value in element)
 
 
-def token_of(element: Element) -> int:
+def mark_of(element: Element) -> int:
     return element[0].marks[0]
 
 
-class Tape(Observer):
+class TraceBuilder(Observer):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         self.world, self.line, self.output = world, line, output
-        self.trace, self.next_step = Trace(steps=[Step("start", 0)]), 1
-        self.names = world.names
+        self.trace, self.next_step = Trace(steps=[Step(Notice(kind="start"), 0)]), 1
         self.where: dict[int, Holder] = {}
         self.held: dict[Holder, list[int]] = {}
         self.items: dict[Holder, list[int]] = {}  # What each source and file shows.
@@ -85,24 +73,17 @@ class Tape(Observer):
     def printed(self) -> None:
         self.trace.steps[-1].printed = self.output.tell()
 
-    def face(self, element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]:
-        shown = tuple(_DATASET if _is_dataset(value) else value for value in element)
-        return faces.parts(shown, unpadded)
-
-    def place(
-        self,
-        name: str,
-        kind: PlaceKind,
-        inputs: Iterable[str] = (),
-        panel: str = "",
-        /,
-        **facts: str | int,
-    ) -> str:
-        place = self.trace.places.setdefault(name, Place(kind, panel or name, dict(facts)))
-        place.inputs += [other for other in dict.fromkeys(inputs) if other not in place.inputs]
+    def add_place(self, name: str, place: Place) -> str:
+        """A name that is in use keeps its place, which gains the new one's inputs."""
+        known = self.trace.places.setdefault(
+            name, replace(place, panel=place.panel or name, inputs=[])
+        )
+        known.inputs += [
+            other for other in dict.fromkeys(place.inputs) if other not in known.inputs
+        ]
         return name
 
-    def token(self, token: Token, start: Holder | None = None) -> int:
+    def add_token(self, token: Token, start: Holder | None = None) -> int:
         """A new token. It appears, out of `start`, when it is first moved."""
         self.trace.tokens.append(token)
         self._cells += _cells(token.parts)
@@ -113,7 +94,7 @@ class Tape(Observer):
 
     def copy(self, original: int, epoch: int) -> int:
         before = self.trace.tokens[original]
-        token = self.token(replace(before, epoch=epoch or before.epoch), original)
+        token = self.add_token(replace(before, epoch=epoch or before.epoch), original)
         for member in self.held.get(original, [])[:]:
             self.move(self.copy(member, epoch), token)
         return token
@@ -121,14 +102,14 @@ class Tape(Observer):
     def transformed(self, old: int, element: Element, padded: bool = False) -> int:
         """The token that shows `element` in place of `old`: `old` itself, if they look alike."""
         before = self.trace.tokens[old]
-        parts = self.face(element, before.parts if padded else ())
+        parts = token_text.parts(element, before.parts if padded else ())
         if parts == before.parts:
             return old
         members = [self.trace.tokens[member] for member in self.inside(old)]
         origins = tuple(origin for member in members for origin in member.origins)
         zipped = before.zipped and len(parts) == len(before.parts)
         after = replace(before, kind="example", parts=parts, origins=origins, zipped=zipped)
-        token = self.token(after, old)
+        token = self.add_token(after, old)
         self.move(old, None)
         return token
 
@@ -142,7 +123,7 @@ class Tape(Observer):
             self.move(member, batch)
         return padded != members
 
-    def stock(
+    def show_source(
         self,
         holder: Holder,
         source: str,
@@ -151,58 +132,57 @@ class Tape(Observer):
         cut: bool = False,
     ) -> None:
         """Show a source's items, from step 0 on."""
-        most = _MOST_STOCKED // _cells(self.face(elements[0]) if elements else ())
+        most = _MOST_SOURCE_CELLS // _cells(token_text.parts(elements[0]) if elements else ())
         self.items[holder] = [
-            self.token(Token("example", self.face(element), (Origin(source, i, total),), cut=cut))
+            self.add_token(
+                Token("example", token_text.parts(element), (Origin(source, i, total),), cut=cut)
+            )
             for i, element in enumerate(elements[: min(most, MAX_SOURCE_TOKENS)])
         ]
         if isinstance(holder, str) and elements:
             lines = [_spec(value.array, *[total] * cut) for value in elements[0]]
-            self.trace.places[holder].facts.setdefault("spec", "\n".join(lines))
+            place = self.trace.places[holder]
+            place.spec = place.spec or "\n".join(lines)
         self.trace.steps[0].moves += [Move(token, holder) for token in self.items[holder]]
 
-    def draw(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
+    def copy_item(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
         """A travelling copy of one of a source's items."""
-        items, parts = self.items[holder], self.face(element)
+        items, parts = self.items[holder], token_text.parts(element)
         shown = self.trace.tokens[items[index]] if index < len(items) else None
         if shown is None or (isinstance(holder, int) and shown.parts != parts):
             # It lies beyond those that are shown, or its file has been written again.
             source, _, total = self.trace.tokens[items[-1]].origins[0] if items else ("", 0, 0)
             token = Token("example", parts, (Origin(source, index, total),) * bool(items), epoch)
-            return self.token(token, items[-1] if items else None)
+            return self.add_token(token, items[-1] if items else None)
         self.state(items[index], "spent")
         return self.copy(items[index], epoch)
 
-    def restock(self, holder: Holder) -> None:
+    def mark_unread(self, holder: Holder) -> None:
         for item in self.items[holder]:
             self.state(item, "")
 
-    def file(self, place: str, name: bytes, records: Iterable[bytes] | None = None) -> int:
-        """The token of a file, which shows its first `records`. By default it is a TFRecord."""
+    def file(self, place: str, name: bytes, records: Iterable[bytes]) -> int:
+        """The token of a file, which shows its first `records`."""
         if (place, name) not in self.files:
             payloads: list[Element] = []
             with suppress(OpError):  # The run itself reports it, when it gets there.
-                if records is None and name in self.world.files:
-                    records = read_records(self.world.files, name)
-                payloads += (
-                    (Value(string(data)),) for data in islice(records or (), _MOST_RECORDS)
-                )
+                payloads += ((Value(string(data)),) for data in islice(records, _MOST_RECORDS))
             source = name.decode(errors="replace")
             origins = (Origin(source, None, len(payloads)),)
-            token = self.token(
+            token = self.add_token(
                 Token("file", (), origins, slots=len(payloads), label=_file_label(name))
             )
             self.trace.steps[0].moves.append(Move(token, place))
-            self.stock(token, source, payloads, len(payloads))
+            self.show_source(token, source, payloads, len(payloads))
             self.files[place, name] = token
-            self.trace.places[place].facts.setdefault("spec", "string ()")
+            self.trace.places[place].spec = self.trace.places[place].spec or "string ()"
         return self.files[place, name]
 
-    def record(self, place: str, name: bytes, index: int, epoch: int, element: Element) -> int:
-        file = self.file(place, name)
+    def read_item(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
+        """Like `copy_item`, for a source that is read in order, and so begins again at 0."""
         if index == 0:
-            self.restock(file)
-        return self.draw(file, index, epoch, element)
+            self.mark_unread(holder)
+        return self.copy_item(holder, index, epoch, element)
 
     def inside(self, token: int) -> list[int]:
         """The examples in a token: itself, or those of a batch."""
@@ -223,8 +203,7 @@ class Tape(Observer):
     def state(self, holder: Holder, name: str, number: int = 0) -> None:
         self._states[holder], self._now[holder] = State(name, number), name
 
-    def now(self, holder: Holder) -> str:
-        """The name of its state."""
+    def state_of(self, holder: Holder) -> str:
         return self._now.get(holder, "")
 
     def give_up(self) -> None:
@@ -234,19 +213,16 @@ class Tape(Observer):
 
     def amend(self) -> None:
         """Add the moves and states gathered so far to the last step."""
-        step = Step("", 0) if self.trace.truncated else self.trace.steps[-1]
-        step.moves += self._moves
-        step.states |= self._states
+        if not self.trace.truncated:
+            self.trace.steps[-1].moves += self._moves
+            self.trace.steps[-1].states |= self._states
         self._moves, self._states = [], {}
 
-    def step(
-        self, kind: str, line: int, actor: str | None = None, facts: Facts | None = None
-    ) -> None:
+    def add_step(self, step: Step) -> None:
         if len(self.trace.steps) >= MAX_STEPS or self._cells > _MOST_CELLS:
             self.give_up()
         if not (self.quiet or self.trace.truncated):
-            self.trace.steps.append(
-                Step(kind, line, facts or {}, actor, printed=self.output.tell())
-            )
+            step.printed = self.output.tell()
+            self.trace.steps.append(step)
             self.next_step += 1
         self.amend()

@@ -4,7 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.values import Array, Element
+from pipeline_core.engine.data.stage import Stage
+from pipeline_core.engine.values import Array, Element, Value, string
 from pipeline_core.trace.trace import Part
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 6, 8, 14
@@ -15,6 +16,8 @@ def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]
     """Cells that `unpadded` lacks are marked as padding."""
     found = []
     for index, value in enumerate(element[:MAX_COLUMNS]):
+        if value.array.shape == () and isinstance(value.array.item(), Stage):
+            value = Value(string(b"Dataset"))
         if _is_wide(value.array):
             found.append(Part(((f"[{'×'.join(map(str, value.array.shape))}]",),), scalar=True))
             continue
@@ -31,7 +34,7 @@ def parts(element: Element, unpadded: tuple[Part, ...] = ()) -> tuple[Part, ...]
 
 
 def _is_wide(array: Array) -> bool:
-    """Then a corner of it would say less than its shape does."""
+    """A corner of a wide array would say less than its shape does."""
     return array.size > (24 if array.ndim != 2 else MAX_ROWS * MAX_COLUMNS)
 
 

@@ -1,0 +1,146 @@
+"""`interleave` makes a dataset of each input element, and reads several of them in turns."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pipeline_core.engine.data.function import Function
+from pipeline_core.engine.data.stage import (
+    AUTOTUNE,
+    CORES,
+    Context,
+    Cursor,
+    Item,
+    Stage,
+    require,
+    require_positive,
+)
+from pipeline_core.trace.events import Departure, Event
+from pipeline_core.trace.trace import Place
+
+
+class SlotChanged(Event):
+    kind: Literal["slotted", "used_up"]
+
+
+class Leaves(Departure):
+    kind: Literal["inner", "inner_flat", "inner_unordered"]
+
+
+class Slot(NamedTuple):
+    """An input element, and the pass over the dataset that was made of it."""
+
+    item: Item
+    cursor: Cursor
+
+
+class InterleaveCursor(Cursor):
+    def __init__(self, stage: Stage, input: Cursor) -> None:
+        super().__init__(stage, input)
+        self.slots: dict[int, Slot] = {}
+        self.turn = 0  # The slot that is read next.
+        self.given_in_turn = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Interleave(Stage):
+    METHOD = "interleave"
+    LEAVES = Leaves(kind="inner")
+
+    function: Function
+    cycle_length: int = 1
+    block_length: int = 1
+    num_parallel_calls: int | None = None
+    deterministic: bool | None = None
+
+    def __post_init__(self) -> None:
+        calls, cycle = self.num_parallel_calls, self.cycle_length
+        require_positive(block_length=self.block_length)
+        require(cycle > 0 or cycle == AUTOTUNE, f"cycle_length must be above 0; got {cycle}")
+        if calls not in (None, AUTOTUNE):
+            require_positive(num_parallel_calls=calls)
+            require(cycle < 0 or calls <= cycle, "num_parallel_calls is above cycle_length")
+
+    @property
+    def runs_ahead(self) -> bool:
+        return self.num_parallel_calls is not None
+
+    @property
+    def cycle(self) -> int:
+        calls = self.num_parallel_calls
+        if self.cycle_length != AUTOTUNE:
+            return self.cycle_length
+        return -(-CORES // 3) if calls == AUTOTUNE else min(calls or CORES, CORES)
+
+    def place(self) -> Place:
+        return Place("buffer", self.METHOD, capacity=self.cycle, role="inputs")
+
+    def open(self, context: Context) -> Cursor:
+        if (self.num_parallel_calls or 0) > self.cycle:
+            context.world.nondeterminism.add("cores")
+            require(False, "num_parallel_calls is above the default cycle_length")
+        return InterleaveCursor(self, self.input.open(context))
+
+    def next(self, cursor: InterleaveCursor, context: Context) -> Item | None:
+        unordered = self.runs_ahead and self.deterministic is False
+        while cursor.input or cursor.slots:
+            if unordered:
+                self._pick_turn(cursor, context)
+            elif cursor.turn not in cursor.slots and not self._fill(cursor, context):
+                later = [turn for turn in cursor.slots if turn > cursor.turn]
+                cursor.turn = min(later or cursor.slots, default=0)
+            if (slot := cursor.slots.get(cursor.turn)) is None:
+                continue
+            if (inner := slot.cursor.next(context.inner())) is None:
+                del cursor.slots[cursor.turn]
+                context.observer.landed(self, slot.item, SlotChanged(kind="used_up"), None)
+            cursor.given_in_turn += 1
+            if inner is None or cursor.given_in_turn == self.block_length:
+                cursor.turn, cursor.given_in_turn = (cursor.turn + 1) % self.cycle, 0
+            if inner is not None:
+                item = self._as_piece(inner, slot.item)
+                context.observer.split(self, slot.item, [item])
+                context.observer.departed(
+                    self, Leaves(kind="inner_unordered") if unordered else self.LEAVES
+                )
+                return item
+        return None
+
+    def _fill(self, cursor: InterleaveCursor, context: Context) -> bool:
+        """Open the next input in the slot whose turn it is."""
+        if (item := cursor.pull(context)) is None:
+            return False
+        tuned = self.cycle_length == AUTOTUNE and self.num_parallel_calls != 1
+        if tuned and self.input.cardinality() != 1:
+            context.world.nondeterminism.add("cores")
+        dataset: Stage = self.function(context, item.values)[0].array.item()
+        cursor.slots[cursor.turn] = Slot(item, dataset.open(context.inner()))
+        context.observer.landed(self, item, SlotChanged(kind="slotted"))
+        return True
+
+    def _pick_turn(self, cursor: InterleaveCursor, context: Context) -> None:
+        """Any open input may be the first to have an element ready."""
+        for cursor.turn in range(self.cycle):
+            if cursor.turn not in cursor.slots and not self._fill(cursor, context):
+                break
+        if turns := sorted(cursor.slots):
+            cursor.turn = turns[context.world.pick(len(turns), "unordered")]
+
+    def _as_piece(self, inner: Item, outer: Item) -> Item:
+        """What the function made out of an element counts as a piece of that element."""
+        examples = [
+            (
+                outer.examples
+                if isinstance(source, int) and self.function.made(source)
+                else source,
+                i,
+            )
+            for source, i in inner.examples
+        ]
+        return Item(inner.values, tuple(examples), inner.rows)
+
+
+class FlatMap(Interleave):
+    """One input is open at a time."""
+
+    METHOD = "flat_map"
+    LEAVES = Leaves(kind="inner_flat")
