@@ -11,7 +11,6 @@ from pipeline_core.engine.data.splits import main_line
 from pipeline_core.engine.data.stage import ExampleId, IterationLog, OneForOne, Stage, walk
 from pipeline_core.engine.files import Files
 from pipeline_core.engine.stages.cache import Cache
-from pipeline_core.engine.stages.concatenate import Concatenate
 from pipeline_core.engine.stages.file_reader import FileReader
 from pipeline_core.engine.stages.interleave import Interleave
 from pipeline_core.engine.stages.map import Map
@@ -26,11 +25,11 @@ _MOST_DATASETS = 200
 
 
 def findings(runtime: Runtime) -> tuple[Finding, ...]:
-    """The warnings first. Datasets that a loop builds again and again count as one."""
+    """The warnings come first. Datasets that a loop builds again and again count as one."""
     groups: dict[Hashable, list[IterationLog]] = defaultdict(list)
-    for reading in runtime.world.iterations:
-        if reading.prints is not None:
-            groups[tuple(map(_signature, walk(reading.dataset)))].append(reading)
+    for log in runtime.world.iterations:
+        if log.prints is not None:
+            groups[tuple(map(_signature, walk(log.dataset)))].append(log)
     datasets = list(groups.values())[:_MOST_DATASETS]
     found: dict[Hashable, Finding] = {}
     for finding in (
@@ -54,8 +53,8 @@ def _leak(leak: Leak) -> Finding:
 
 def _unpaired(loops: list[IterationLog]) -> Iterator[Finding]:
     pairs = Counter[int]()
-    for reading in loops:
-        pairs.update(reading.unpaired)
+    for log in loops:
+        pairs.update(log.unpaired)
     for stage in walk(loops[0].dataset):
         if not pairs[stage.site.number]:
             continue
@@ -67,7 +66,7 @@ def _unpaired(loops: list[IterationLog]) -> Iterator[Finding]:
 
 
 def _lined_up(a: list[Stage], b: list[Stage]) -> bool:
-    """Without their shuffles, would both give the same positions of equally long sources?"""
+    """Whether, without their shuffles, both would give the same positions of equal sources."""
 
     def steps(line: list[Stage]) -> list[Hashable]:
         moving = [s for s in line[1:] if not isinstance(s, Shuffle | OneForOne | Zip | Repeat)]
@@ -77,7 +76,7 @@ def _lined_up(a: list[Stage], b: list[Stage]) -> bool:
 
 
 def _same_elements(a: list[Stage], b: list[Stage]) -> bool:
-    """Then each branch holds whole examples, and random pairs are the point, as in mixup."""
+    """If both branches hold whole examples, random pairs are intended, as in mixup."""
     x, y = a[0], b[0]
     if isinstance(x, TensorSlices) and isinstance(y, TensorSlices) and len(x.values) > 1:
         return len(x.values) == len(y.values) and all(
@@ -90,7 +89,7 @@ def _same_elements(a: list[Stage], b: list[Stage]) -> bool:
 
 def _frozen(loops: list[IterationLog]) -> Iterator[Finding]:
     for cache in _unshuffled_caches(loops[0].dataset):
-        replays = sum(cache.site.number in reading.replayed for reading in loops)
+        replays = sum(cache.site.number in log.replayed for log in loops)
         shuffles = [s for s in walk(cache) if _reshuffles(s) and s.input.cardinality() != 1]
         if replays and shuffles:
             yield Finding("frozen", (shuffles[-1].site.line, cache.site.line), {"loops": replays})
@@ -109,19 +108,19 @@ def _unshuffled_caches(stage: Stage) -> Iterator[Cache]:
 
 
 def _tally(loops: list[IterationLog], files: Files) -> Finding:
-    reading = max(loops, key=lambda loop: len(loop.delivered))
-    times = Counter(reading.delivered)
+    log = max(loops, key=lambda loop: len(loop.delivered))
+    times = Counter(log.delivered)
     delivered = set(_roots(list(times)))
     counts = {
         "loops": len(loops),
         "delivered": len(delivered),
         "repeated": len(set(_roots([example for example, n in times.items() if n > 1]))),
-        "ended": int(reading.ended is not None),
+        "ended": int(log.ended is not None),
     }
-    sizes = _sizes(reading, {source for source, _ in delivered}, files)
+    sizes = _sizes(log, {source for source, _ in delivered}, files)
     if min(sizes, default=0) >= 0:
         counts |= {"source": sum(sizes), "never": sum(sizes) - len(delivered)}
-    return Finding("tally", (reading.dataset.site.line,), counts)
+    return Finding("tally", (log.dataset.site.line,), counts)
 
 
 def _roots(examples: Sequence[ExampleId]) -> Iterator[ExampleId]:
@@ -132,12 +131,12 @@ def _roots(examples: Sequence[ExampleId]) -> Iterator[ExampleId]:
         yield from _roots(whole)
 
 
-def _sizes(reading: IterationLog, used: set[Hashable], files: Files) -> list[int]:
-    sources: dict[Hashable, Stage] = {k: stage for k, stage in reading.files.items() if k in used}
-    stages = list(walk(reading.dataset))
+def _sizes(log: IterationLog, used: set[Hashable], files: Files) -> list[int]:
+    sources: dict[Hashable, Stage] = {k: stage for k, stage in log.files.items() if k in used}
+    stages = list(walk(log.dataset))
     sources |= {stage.site.number: stage for stage in stages if stage.site.number in used}
     if not any(isinstance(stage, Interleave) for stage in stages):
-        for stage in _sources(reading.dataset):
+        for stage in _sources(log.dataset):
             names = stage.names if isinstance(stage, FileReader) else (stage.site.number,)
             sources |= dict.fromkeys(names, stage)
     if not used <= set(sources):  # It came from a dataset that a function borrowed.
@@ -147,12 +146,10 @@ def _sizes(reading: IterationLog, used: set[Hashable], files: Files) -> list[int
         if isinstance(stage, FileReader) and isinstance(key, bytes)
         else stage.cardinality()
         if isinstance(stage, Table)
-        else reading.sizes.get(stage.site.number, 0)
+        else log.sizes.get(stage.site.number, 0)
         for key, stage in sources.items()
     ]
 
 
 def _sources(stage: Stage) -> list[Stage]:
-    """The examples of a zip are those of its first branch."""
-    inputs = stage.inputs if isinstance(stage, Concatenate) else stage.inputs[:1]
-    return [source for above in inputs for source in _sources(above)] or [stage]
+    return [source for above in stage.example_inputs for source in _sources(above)] or [stage]

@@ -11,7 +11,7 @@ from pipeline_core.trace.trace import State, Step
 def mark_leaks(steps: Sequence[Step], arrivals: Sequence[Arrival], leaks: Iterable[Leak]) -> None:
     """A token is marked as soon as both parts have delivered all of its examples."""
     for leak in leaks:
-        sides = {reading: side for side, part in enumerate(leak.parts) for reading in part}
+        sides = {log: side for side, part in enumerate(leak.parts) for log in part}
         seen: list[set[ExampleId]] = [set(), set()]
         unmarked: list[Arrival] = []
         for arrival in arrivals:

@@ -31,14 +31,14 @@ class Leak(NamedTuple):
     examples: set[ExampleId]
 
 
-def leaks(readings: Sequence[IterationLog], names: Mapping[int, str]) -> Iterator[Leak]:
+def leaks(logs: Sequence[IterationLog], names: Mapping[int, str]) -> Iterator[Leak]:
     """`names` are the program's variables, by the number of what they hold."""
     groups: dict[Hashable, list[IterationLog]] = defaultdict(list)
-    for reading in readings:
-        if reading.delivered and (key := _key(reading.dataset)):
-            groups[key].append(reading)
+    for log in logs:
+        if log.delivered and (key := _key(log.dataset)):
+            groups[key].append(log)
     parts = list(groups.values())[:_MOST_DATASETS]
-    seen = [{example for reading in part for example in reading.delivered} for part in parts]
+    seen = [{example for log in part for example in log.delivered} for part in parts]
     splits = {
         (i, j): split
         for i, j in combinations(range(len(parts)), 2)
@@ -78,7 +78,7 @@ class _Split:
     """Two datasets, as the stages that they share and a branch for each."""
 
     def __init__(self, a: list[IterationLog], b: list[IterationLog]) -> None:
-        self.readings = [*a, *b]
+        self.logs = [*a, *b]
         lines = main_line(a[0].dataset), main_line(b[0].dataset)
         self.shared = [x for x, y in zip(*lines, strict=False) if x.site == y.site]
         self.repeats = [s for s in self.shared if isinstance(s, Repeat) and s.count != 1]
@@ -99,7 +99,7 @@ class _Split:
 
     @property
     def adjoins_in_one_order(self) -> bool:
-        """A few elements far from the other part are a peek."""
+        """A few elements far from the other part are only a look at the data, not a split."""
         shuffled = any(isinstance(stage, Shuffle) for stage in self.shared) and not any(self.own)
         return shuffled and 0 <= self.gap < self.length
 
@@ -138,9 +138,9 @@ class _Split:
         a, b = ([(s.buffer_size, s.seeds or s.site) for s in own] for own in self.own)
         if a != b:
             return "shuffles", (self.own[0] or self.own[1])[-1]
-        eager = self.readings[0].eager
+        eager = self.logs[0].eager
         proven = not (self.repeats or any(isinstance(s, Window | Interleave) for s in self.shared))
-        replayed = {cache for reading in self.readings for cache in reading.replayed}
+        replayed = {cache for log in self.logs for cache in log.replayed}
         for stage in reversed([*self.shared, *self.own[0], *self.own[1]]):
             if stage.site.number in replayed and not proven:
                 break

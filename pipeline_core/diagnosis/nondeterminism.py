@@ -1,6 +1,6 @@
 """Could TensorFlow print something else, or go on for ever?"""
 
-from pipeline_core.diagnosis.run_ahead import may_show
+from pipeline_core.diagnosis.run_ahead import run_ahead_may_show
 from pipeline_core.engine.data.stage import INFINITE, walk
 from pipeline_core.engine.graph import operations
 from pipeline_core.engine.queue_ops import Produce
@@ -17,7 +17,7 @@ def depends_on(runtime: Runtime) -> tuple[str, ...]:
     return (
         *["threads"] * (runtime.unordered or threads_race(world, runtime.contended)),
         *sorted(world.nondeterminism),
-        *["run_ahead"] * may_show(world.iterations, runtime.shares_generator),
+        *["run_ahead"] * run_ahead_may_show(world.iterations, runtime.shares_generator),
     )
 
 

@@ -98,7 +98,7 @@ def _revealed(run: Run) -> bool:
 
 
 def notes(run: Run, text: Text, tallies: int = _MOST_TALLIES) -> Iterator[Note]:
-    """The gravest first."""
+    """All that there is to say about a run, the gravest first."""
     if found := error(run, text):
         yield found
     failure = _first_failure(run, text)

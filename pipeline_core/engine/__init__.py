@@ -1,1 +1,1 @@
-"""The simulation: queues, threads and dataset stages. Start reading at `world.py`."""
+"""The simulation. `stages/` has tf.data, and `queues.py` and `threads.py` have `tf.train.batch`."""

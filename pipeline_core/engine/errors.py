@@ -2,7 +2,7 @@
 
 
 class Halt(BaseException):
-    """Ends the run. Not an Exception, so that the program cannot catch it."""
+    """Ends the run. It is no Exception, so that the program cannot catch it."""
 
     outcome: str
 

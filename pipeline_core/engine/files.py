@@ -36,8 +36,8 @@ class Files(MutableMapping[Name, bytes]):
 
     contents: dict[bytes, bytes] = field(default_factory=dict)
     folders: dict[bytes, None] = field(default_factory=lambda: dict.fromkeys(_ALWAYS))
-    missing: list[bytes] = field(default_factory=list, compare=False)  # Asked for in vain.
-    seen: set[bytes] = field(default_factory=set, compare=False)  # Looked for and found, or listed.
+    missing: list[bytes] = field(default_factory=list, compare=False)  # Names that were not found.
+    seen: set[bytes] = field(default_factory=set, compare=False)  # Files that were found or listed.
     size: int = field(default=0, compare=False)
 
     def __getitem__(self, name: Name) -> bytes:

@@ -14,9 +14,7 @@ MAX_OUTPUT = 1_000_000  # Printed characters.
 MAX_BITS = 20_000  # Of one whole number.
 MAX_MEMORY = 128 * 2**20  # Bytes of strings, containers, arrays and files, in all.
 MAX_STAGES = 150  # Of one pipeline.
-MAX_GIVEN = (
-    256 * 2**20
-)  # Bytes of the files that a program is given. They take no memory of its own.
+MAX_GIVEN = 256 * 2**20  # Bytes of the files that a program is given, apart from MAX_MEMORY.
 MAX_FILES = 10_000  # Folders count too.
 
 

@@ -12,6 +12,7 @@ Seeds = tuple[int, int]
 
 DEFAULT_GRAPH_SEED = 87654321
 MAX_SEED = 2**31 - 1
+_STATELESS_KEY = 0x02461E29_3EC8F720  # From GenerateKey in tensorflow/core/kernels.
 _LOW = 0xFFFFFFFF
 
 
@@ -64,3 +65,13 @@ class Stream:
 
     def below(self, n: int) -> int:
         return self.word() % n
+
+    def double(self) -> float:
+        """A number from 0 up to 1, made of 52 bits."""
+        return ((self.word() & 0xFFFFF) << 32 | self.word()) / 2**52
+
+
+def stateless(first: int, second: int) -> Stream:
+    """The words that a stateless random operation gets from a seed of two numbers."""
+    a, b, c, d = _blocks((_STATELESS_KEY, second), first)
+    return Stream((a | b << 32, c | d << 32))

@@ -18,7 +18,7 @@ from pipeline_core.engine.errors import (
 from pipeline_core.engine.graph import Op, Output
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.philox import Seeds, Stream, shuffled
-from pipeline_core.engine.queues import ELEMENT_SIZE, Put, QueueSpec, Take
+from pipeline_core.engine.queues import ELEMENT_SIZE, DequeueRequest, EnqueueRequest, QueueSpec
 from pipeline_core.engine.values import Element, Value, fits, slices
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ class Enqueue(QueueOp):
         queue = world.queue(self.queue)
         if not elements:
             return ()
-        queue.post(world, Put(thread.number, self, world.observer.made(thread, self, elements)))
+        queue.post(
+            world, EnqueueRequest(thread.number, self, world.observer.made(thread, self, elements))
+        )
         return None
 
 
@@ -115,7 +117,7 @@ class Dequeue(QueueOp):
             raise Unsupported("a batch of 0 elements")
         if n is not None and n < 0:
             raise InvalidArgumentError(f"cannot dequeue {n} elements")
-        queue.post(world, Take(thread.number, self, n, self.up_to))
+        queue.post(world, DequeueRequest(thread.number, self, n, self.up_to))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,7 @@ class Close(QueueOp):
         if self.cancel_pending_enqueues:
             queue.cancel(world, thread.number)
             return ()
-        queue.post(world, Put(thread.number, self, [], closes=True))
+        queue.post(world, EnqueueRequest(thread.number, self, [], closes=True))
         return None
 
 

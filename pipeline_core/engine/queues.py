@@ -1,4 +1,8 @@
-"""TensorFlow's queues: stored elements, a closed flag and two waiting lines."""
+"""TensorFlow's queues. Each has its elements, a closed flag, and two lines of waiting requests.
+
+`tf.train.batch` and `batch_join` are one such queue, which the threads of `threads.py` fill.
+TensorFlow's version is in tensorflow/core/kernels/queue_base.cc.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +28,7 @@ class QueueSpec(Built):
     padding: bool = False
     min_after_dequeue: int | None = None  # Set only for a RandomShuffleQueue.
     seeds: Seeds | None = None
-    dtypes: tuple[str, ...] = ()  # Their names, for the stage.
+    dtypes: tuple[str, ...] = ()  # Their names, for the picture.
 
     @property
     def shuffles(self) -> bool:
@@ -32,7 +36,7 @@ class QueueSpec(Built):
 
 
 @dataclass
-class Put:
+class EnqueueRequest:
     """A place in the enqueue line. A plain `close()` waits here too."""
 
     thread: int
@@ -42,7 +46,7 @@ class Put:
 
 
 @dataclass
-class Take:
+class DequeueRequest:
     """A place in the dequeue line, with the partial batch collected so far."""
 
     thread: int
@@ -61,13 +65,13 @@ class Queue:
     spec: QueueSpec
     elements: list[Element] = field(default_factory=list)
     closed: bool = False
-    puts: list[Put] = field(default_factory=list)
-    takes: list[Take] = field(default_factory=list)
+    puts: list[EnqueueRequest] = field(default_factory=list)
+    takes: list[DequeueRequest] = field(default_factory=list)
     words_used: int = 0
 
-    def post(self, world: World, request: Put | Take) -> None:
+    def post(self, world: World, request: EnqueueRequest | DequeueRequest) -> None:
         """Join the back of a line. Blocking is waiting there; nobody retries or overtakes."""
-        if isinstance(request, Put):
+        if isinstance(request, EnqueueRequest):
             self.puts.append(request)
         else:
             self.takes.append(request)
@@ -96,7 +100,7 @@ class Queue:
             self.closed = True
             world.observer.closed(self, thread, cancelled)
 
-    def _serve_put(self, world: World, put: Put) -> bool:
+    def _serve_put(self, world: World, put: EnqueueRequest) -> bool:
         if self.closed:
             world.answer(
                 self.puts.pop(0),
@@ -118,7 +122,7 @@ class Queue:
             world.answer(self.puts.pop(0), ())
         return True
 
-    def _serve_take(self, world: World, take: Take) -> bool:
+    def _serve_take(self, world: World, take: DequeueRequest) -> bool:
         if self.closed and len(self.elements) < take.missing and not self._shrink(world, take):
             return True
         # Closing lifts the floor, or the last elements could never leave.
@@ -138,8 +142,8 @@ class Queue:
                 world.answer(take, world.observer.dequeued(take, rows, stack(rows)))
         return True
 
-    def _shrink(self, world: World, take: Take) -> bool:
-        """The queue closed short of this request. Can it make do with what is left?"""
+    def _shrink(self, world: World, take: DequeueRequest) -> bool:
+        """The queue closed short of this request. Returns whether a smaller batch will do."""
         error = OutOfRangeError(
             "the queue is closed and has insufficient elements "
             f"(requested {take.missing}, current size {len(self.elements)})",

@@ -1,4 +1,4 @@
-"""Could the timing of threads change the output? The answer errs towards yes."""
+"""Tells whether the timing of threads could change the output. The answer errs towards yes."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ from pipeline_core.engine.threads import (
 from pipeline_core.engine.variables import Assign, ReadVariable
 from pipeline_core.engine.world import World
 
-_LOOKS = Size | IsClosed | Count | ReadVariable  # These change nothing.
+_READ_ONLY = Size | IsClosed | Count | ReadVariable
+_EXPECTED = ("closed_queue", "closed_and_short", "end_of_dataset", "epochs")
 
 
 def _shared(op: Node) -> list[Built]:
@@ -30,14 +31,14 @@ def _shared(op: Node) -> list[Built]:
 
 
 def _commute(a: Node, b: Node) -> bool:
-    if isinstance(a, _LOOKS) and isinstance(b, _LOOKS):
+    if isinstance(a, _READ_ONLY) and isinstance(b, _READ_ONLY):
         return True
     put, take = (a, b) if isinstance(a, Enqueue) else (b, a)
     return isinstance(put, Enqueue) and isinstance(take, Dequeue | Read) and not put.queue.shuffles
 
 
 def unordered(plan: Sequence[Op]) -> bool:
-    """Within one evaluation, do operations on the same state come in no fixed order?"""
+    """Whether operations of one evaluation work on the same state in no fixed order."""
     users = defaultdict(list)
     for op in plan if len(plan) > 1 else ():
         for built in _shared(op):
@@ -83,18 +84,18 @@ def _contested(users: list[tuple[int, Node]]) -> bool:
     # What was enqueued from such a variable goes on changing with it.
     if any(isinstance(op, Assign) and op.variable.reference for _, op in others):
         return True
-    changed = not all(isinstance(op, _LOOKS) for _, op in others)
+    changed = not all(isinstance(op, _READ_ONLY) for _, op in others)
     return changed and len({thread for thread, _ in others}) > 1
 
 
 def _causes(world: World) -> set[str]:
-    """Of the errors that threads reported to a coordinator."""
+    """The causes of the errors that threads reported to a coordinator."""
     errors = [thread.evaluation.error for thread in world.threads[1:]]
     return {error.cause for error in errors if error and error in world.stops.values()}
 
 
 def _starved(world: World, plans: list[tuple[Op, ...]]) -> bool:
-    """Did the only origin of data fail before it gave any?"""
+    """Whether the only origin of data failed before it gave any."""
     origins = {plan for plan in plans if not any(isinstance(op, Dequeue | Read) for op in plan)}
     return len(origins) == 1 and "local_variables" in _causes(world)
 
@@ -121,6 +122,3 @@ def _stop_races(world: World, asked: Sequence[Node]) -> bool:
         or (late and bool(ends) and "local_variables" not in causes)
         or (bool(causes) and any(isinstance(op, ShouldStop) for op in asked))
     )
-
-
-_EXPECTED = ("closed_queue", "closed_and_short", "end_of_dataset", "epochs")

@@ -7,7 +7,7 @@ import numpy as np
 from pipeline_core.engine.file_formats import Format, WholeFile
 from pipeline_core.engine.graph import Op
 from pipeline_core.engine.queue_ops import QueueOp
-from pipeline_core.engine.queues import Take
+from pipeline_core.engine.queues import DequeueRequest
 from pipeline_core.engine.threads import Thread
 from pipeline_core.engine.values import Element, Value, stack, string
 from pipeline_core.engine.world import Reader, World
@@ -35,7 +35,7 @@ class Read(QueueOp):
             return stack(records) if args else records[0]
         # Only now, one read too late, does the reader notice that its file has ended.
         reader.owner = thread.number, self
-        world.queue(self.queue).post(world, Take(thread.number, self, None))
+        world.queue(self.queue).post(world, DequeueRequest(thread.number, self, None))
         return None
 
     def _next(self, world: World, thread: Thread, reader: Reader, name: bytes) -> list[Element]:

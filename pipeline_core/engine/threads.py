@@ -1,4 +1,9 @@
-"""Threads, queue runners and the coordinator."""
+"""Threads, queue runners and the coordinator.
+
+A queue runner has one thread for each of its operations. `batch` gives it the same operation
+`num_threads` times, and `batch_join` one operation for each input. Nothing orders the threads, so
+examples enter the queue in whatever order `Chance` lets them run.
+"""
 
 from __future__ import annotations
 
@@ -10,29 +15,29 @@ import numpy as np
 
 from pipeline_core.engine.errors import CancelledError, OpError, OutOfRangeError
 from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
-from pipeline_core.engine.queues import Put, QueueSpec
+from pipeline_core.engine.queues import EnqueueRequest, QueueSpec
 from pipeline_core.engine.values import Element, Value
 
 if TYPE_CHECKING:
     from pipeline_core.engine.world import World
 
-MAX_THREADS = 256  # Of one queue runner.
+MAX_THREADS = 256  # One queue runner may have so many.
 
 
 @dataclass(frozen=True, eq=False)
 class Runner(Built):
     queue: QueueSpec
-    ops: tuple[Node, ...]  # One thread each.
+    ops: tuple[Node, ...]  # Each has a thread of its own.
 
 
 @dataclass
 class Thread:
-    """Works through an evaluation, one operation a tick. By itself, the main thread."""
+    """Works through an evaluation, one operation a tick. A plain Thread is the program's own."""
 
     number: int
     evaluation: Evaluation = field(default_factory=Evaluation)
     done: bool = False
-    held: bool = False  # Created, but not yet started.
+    held: bool = False  # It has been created, but not yet started.
     orphan: bool = False  # Its session has closed.
     impatient: bool = False  # Its request has a timeout.
 
@@ -76,8 +81,8 @@ class Worker(Thread):
     runner: Runner
     position: int
     coordinator: Built | None
-    fresh: bool = True
-    crashed_at: int | None = field(default=None, compare=False)  # The tick of a fault of its own.
+    fresh: bool = True  # It has not begun the current evaluation, so it would see a stop.
+    crashed_at: int | None = field(default=None, compare=False)  # The tick of its own fault.
 
     def __post_init__(self) -> None:
         self._begin()
@@ -122,7 +127,7 @@ class Worker(Thread):
             # The last one out closes the queue, so the end of the data travels downstream.
             if not world.workers(self.runner):
                 with suppress(OpError):
-                    close = Put(self.number, None, [], closes=True)
+                    close = EnqueueRequest(self.number, None, [], closes=True)
                     world.queue(self.runner.queue).post(world, close)
         elif error is not None and self.coordinator is not None:
             world.stops.setdefault(self.coordinator, error)

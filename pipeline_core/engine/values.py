@@ -17,7 +17,7 @@ Shape = tuple[int | None, ...]
 @dataclass(frozen=True, eq=False)
 class Value:
     array: Array
-    marks: tuple[int, ...] = ()  # The recorded tokens that it was computed from.
+    marks: tuple[int, ...] = ()  # In a recorded run, the tokens that it was computed from.
 
 
 # One example: components that always travel together.

@@ -15,7 +15,7 @@ from pipeline_core.engine.errors import (
 )
 from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
 from pipeline_core.engine.observer import Observer
-from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
+from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue, QueueSpec
 from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
 from pipeline_core.engine.values import Element, Value
 
@@ -97,7 +97,7 @@ class World(Environment):
         self.observer.choosing(ready)
         return self.chance.thread(ready, holding)
 
-    def answer(self, request: Put | Take, result: Element | OpError) -> None:
+    def answer(self, request: EnqueueRequest | DequeueRequest, result: Element | OpError) -> None:
         """Complete a request. Its thread finds the result when it next runs."""
         thread = self.threads[request.thread]
         if request.op is None:

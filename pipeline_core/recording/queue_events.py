@@ -7,7 +7,7 @@ from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import OpError, OutOfRangeError
 from pipeline_core.engine.graph import Op
 from pipeline_core.engine.queue_ops import Enqueue, Produce, QueueOp
-from pipeline_core.engine.queues import Put, Queue, Take
+from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Thread, Worker
 from pipeline_core.engine.values import Element
@@ -135,7 +135,7 @@ class QueueEvents(QueuePlaces):
         token = Token("example", parts, origins, tokens[parents[0]].epoch, tokens[parents[0]].cut)
         return self.add_token(token, parents[0])
 
-    def stored(self, queue: Queue, put: Put, elements: Sequence[Element]) -> None:
+    def stored(self, queue: Queue, put: EnqueueRequest, elements: Sequence[Element]) -> None:
         tokens = tuple(mark_of(element) for element in elements)
         place, thread = self._queue(queue.spec), self._thread(put.thread)
         fresh = not isinstance(put.op, Enqueue) or tokens[0] not in self.where
@@ -169,16 +169,16 @@ class QueueEvents(QueuePlaces):
     def _waiting(self, thread: str | None) -> bool:
         return self.state_of(thread or "") == "waits_room"
 
-    def _keep(self, put: Put) -> None:
+    def _keep(self, put: EnqueueRequest) -> None:
         """What does not fit stays with its thread."""
         if thread := self._thread(put.thread):
             for token in map(mark_of, put.elements):
                 if self.where.get(token) != thread:
                     self.move(token, thread)
 
-    def blocked(self, queue: Queue, request: Put | Take) -> None:
+    def blocked(self, queue: Queue, request: EnqueueRequest | DequeueRequest) -> None:
         thread = self._thread(request.thread)
-        if isinstance(request, Put):
+        if isinstance(request, EnqueueRequest):
             if request.elements and not self._waiting(thread):
                 self._keep(request)
                 self._set(request.thread, "waits_room")
@@ -197,7 +197,7 @@ class QueueEvents(QueuePlaces):
 
     # Dequeuing.
 
-    def asked(self, queue: Queue, take: Take) -> None:
+    def asked(self, queue: Queue, take: DequeueRequest) -> None:
         if take.wanted is not None:
             batch = self._batches[take.thread, take.op] = self.add_token(
                 Token("batch", slots=take.wanted)
@@ -211,7 +211,7 @@ class QueueEvents(QueuePlaces):
                 event.kind = "asked_empty"
             self._act(event, take.thread, take.op)
 
-    def taken(self, queue: Queue, take: Take) -> None:
+    def taken(self, queue: Queue, take: DequeueRequest) -> None:
         token, holder = mark_of(take.elements[-1]), self._holder(take.thread, take.op)
         if isinstance(take.op, Read):
             self._open(queue, take, token)
@@ -237,7 +237,7 @@ class QueueEvents(QueuePlaces):
         self._act(event, take.thread, take.op, (token,))
         self._last = take
 
-    def _open(self, queue: Queue, take: Take, name: int) -> None:
+    def _open(self, queue: Queue, take: DequeueRequest, name: int) -> None:
         assert isinstance(take.op, Read)
         file = self._file(take.op, take.elements[-1][0].array.item())
         self._drop_name(take.thread, take.op)
@@ -270,7 +270,7 @@ class QueueEvents(QueuePlaces):
         self._act(RecordRead(kind="read", file=token_text.label(name)), thread.number, op, (token,))
         return marked(record, token)
 
-    def dequeued(self, take: Take, rows: Sequence[Element], batch: Element) -> Element:
+    def dequeued(self, take: DequeueRequest, rows: Sequence[Element], batch: Element) -> Element:
         token = self._batches.pop((take.thread, take.op))
         event = BatchDone(kind="delivered", batch=token, count=len(rows), arrays=len(batch))
         if self.pad(token, rows):
@@ -279,7 +279,7 @@ class QueueEvents(QueuePlaces):
         self._act(event, take.thread, take.op)
         return marked(batch, token)
 
-    def fell_short(self, queue: Queue, take: Take, smaller: bool) -> None:
+    def fell_short(self, queue: Queue, take: DequeueRequest, smaller: bool) -> None:
         for element in reversed(take.elements):
             self.move(mark_of(element), self._queue(queue.spec), front=True)
         if take.thread != MAIN and not smaller:

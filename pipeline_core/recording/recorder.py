@@ -8,7 +8,7 @@ from pipeline_core.engine.data.stage import Item
 from pipeline_core.engine.errors import Hang
 from pipeline_core.engine.graph import Node, operations
 from pipeline_core.engine.queue_ops import QueueOp
-from pipeline_core.engine.queues import Queue, QueueSpec, Take
+from pipeline_core.engine.queues import DequeueRequest, Queue, QueueSpec
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.waits import first_fault, queue_name, thread_name, waits
@@ -28,7 +28,7 @@ class Recorder(QueueEvents, DatasetEvents):
             if place := self.trace.places.get(queue_name(queue)):
                 place.spec = _spec(queue)
 
-    def asked(self, queue: Queue, take: Take) -> None:
+    def asked(self, queue: Queue, take: DequeueRequest) -> None:
         super().asked(queue, take)
         if take.wanted is not None and take.thread == MAIN:
             place = self.trace.places[f"output{queue.spec.site.number}"]

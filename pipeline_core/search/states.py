@@ -11,7 +11,7 @@ from typing import Any
 
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.graph import Evaluation
-from pipeline_core.engine.queues import Put, Queue, Take
+from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue
 from pipeline_core.engine.threads import Thread, Worker
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.world import Reader, World
@@ -84,7 +84,7 @@ def _copied(part: Any) -> Any:
         return [item if type(item) is tuple else _copied(item) for item in part]
     if kind is dict:
         return {key: _copied(value) for key, value in part.items()}
-    if kind in (Evaluation, Queue, Put, Take, Reader):
+    if kind in (Evaluation, Queue, EnqueueRequest, DequeueRequest, Reader):
         twin = object.__new__(kind)
         twin.__dict__ = _copied(vars(part))
         return twin

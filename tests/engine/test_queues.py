@@ -12,7 +12,7 @@ from pipeline_core.engine import philox
 from pipeline_core.engine.chance import Uniform, decode, encode
 from pipeline_core.engine.graph import Site
 from pipeline_core.engine.observer import Observer
-from pipeline_core.engine.queues import Put, Queue, QueueSpec, Take
+from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue, QueueSpec
 from pipeline_core.engine.values import Value
 from pipeline_core.engine.world import World
 from pipeline_core.simulation import run_in
@@ -34,15 +34,17 @@ class Bench(SimpleNamespace):
         self.queue = Queue(QueueSpec(Site(1, 1), *spec, **more))
 
     def answer(self, request, result):
-        if isinstance(request, Take):
+        if isinstance(request, DequeueRequest):
             failed = isinstance(result, Exception)
             self.answers.append(result.text if failed else result[0].array.tolist())
 
     def put(self, *values, closes=False):
-        self.queue.post(self, Put(0, None, [(Value(np.array(v)),) for v in values], closes))
+        self.queue.post(
+            self, EnqueueRequest(0, None, [(Value(np.array(v)),) for v in values], closes)
+        )
 
     def take(self, wanted=None, up_to=False):
-        self.queue.post(self, Take(0, None, wanted, up_to))
+        self.queue.post(self, DequeueRequest(0, None, wanted, up_to))
 
 
 def test_philox_words():

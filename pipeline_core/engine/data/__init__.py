@@ -1,1 +1,1 @@
-"""The stages of tf.data, and the iterators that read them."""
+"""What the stages of tf.data share, and the loops and iterators that read them."""

@@ -56,7 +56,7 @@ class MakeIterator(Op):
 
 @dataclass(frozen=True, eq=False)
 class GetNext(Op):
-    iterator: Resource | None  # None: its input is the handle of one.
+    iterator: Resource | None  # With None, its input is the handle of an iterator.
     dtypes: tuple[np.dtype[np.generic], ...]
     shapes: tuple[Shape | None, ...]
 
@@ -105,7 +105,7 @@ class Consume(Op):
 
 
 def check_shapes(element: Element, shapes: tuple[Shape | None, ...]) -> None:
-    """`set_shape` can promise what is not so."""
+    """TensorFlow checks each element, since `set_shape` can declare a wrong shape."""
     for value, shape in zip(element, shapes, strict=True):
         if shape is not None and shape != value.array.shape and not fits(value.array.shape, shape):
             raise InvalidArgumentError(f"expected shape {shape}; got {value.array.shape}")

@@ -1,11 +1,10 @@
-"""Were two datasets meant to divide the elements of a third between them?"""
+"""Tells whether two datasets were meant to divide the elements of a third between them."""
 
 from math import inf
 from typing import NamedTuple
 
 from pipeline_core.engine.data.stage import OneForOne, Stage
 from pipeline_core.engine.stages.batch import Batch
-from pipeline_core.engine.stages.concatenate import Concatenate
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 
@@ -20,7 +19,7 @@ class _Part(NamedTuple):
 
 def main_line(stage: Stage) -> list[Stage]:
     """The stages that its examples come through, source first."""
-    above = main_line(stage.input) if stage.inputs and not isinstance(stage, Concatenate) else []
+    above = main_line(stage.example_inputs[0]) if len(stage.example_inputs) == 1 else []
     return [*above, stage]
 
 
@@ -34,7 +33,7 @@ def shuffle_before_split(a: Stage, b: Stage) -> Shuffle | None:
     if first.shard and second.shard and first[:2] == second[:2]:
         apart = first.shard[0] == second.shard[0] and first.shard != second.shard
     else:
-        # A few elements far from the other part are a peek.
+        # A few elements far from the other part are only a look at the data, not a split.
         apart = 0 <= second.start - first.stop < first.stop - first.start
     shuffles = [stage for stage in shared if isinstance(stage, Shuffle)]
     return shuffles[-1] if apart and shuffles else None

@@ -145,6 +145,16 @@ class Stage(Built):
         return False
 
     @property
+    def example_inputs(self) -> tuple[Stage, ...]:
+        """The inputs whose examples it passes on. Those of a zip count as its first input's."""
+        return self.inputs[:1]
+
+    @property
+    def may_stop_early(self) -> bool:
+        """Whether it may end while an input has more to give."""
+        return False
+
+    @property
     def fused(self) -> Stage | None:
         """The following stage, if TensorFlow lets this one do its work."""
         return None

@@ -18,7 +18,6 @@ from pipeline_core.engine.data.stage import (
 from pipeline_core.engine.environment import Environment
 from pipeline_core.engine.limits import MAX_STEPS
 from pipeline_core.engine.stages.batch import Batch
-from pipeline_core.engine.stages.filter import TakeWhile
 from pipeline_core.engine.stages.interleave import Interleave
 from pipeline_core.engine.stages.map import Map
 from pipeline_core.engine.stages.options import WithOptions
@@ -26,7 +25,6 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
-from pipeline_core.engine.stages.zip import Zip
 from pipeline_core.engine.values import Element
 
 _ENDLESS_COST = 3  # A loop that cannot end should not use the time that a long one may take.
@@ -36,7 +34,7 @@ def _endless(stage: Stage) -> bool:
     """Whether a loop over it would reach the limit on steps before its end."""
     if (length := stage.cardinality()) != UNKNOWN:
         return length == INFINITE or length > MAX_STEPS
-    return not isinstance(stage, Take | TakeWhile | Zip) and any(map(_endless, stage.inputs))
+    return not stage.may_stop_early and any(map(_endless, stage.inputs))
 
 
 def optimised(dataset: Stage, plain: bool = False) -> Stage:

@@ -16,6 +16,10 @@ class ConcatenateCursor(Cursor):
 
 
 class Concatenate(Stage):
+    @property
+    def example_inputs(self) -> tuple[Stage, ...]:
+        return self.inputs
+
     def place(self) -> Place:
         return Place("stage", "concatenate")
 

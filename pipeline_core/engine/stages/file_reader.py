@@ -74,7 +74,7 @@ class FileReader(Stage):
 
 @dataclass(frozen=True, eq=False)
 class Blocks(FixedLength):
-    """Unlike the reader of a queue pipeline, a dataset insists that they fill the file."""
+    """Records of one length. Unlike a queue's reader, a dataset insists that they fill the file."""
 
     def __post_init__(self) -> None:
         if self.size <= 0 or min(self.header, self.footer) < 0:

@@ -37,6 +37,10 @@ class Filter(Stage):
 
 
 class TakeWhile(Filter):
+    @property
+    def may_stop_early(self) -> bool:
+        return True
+
     def place(self) -> Place:
         return Place("stage", "take_while")
 

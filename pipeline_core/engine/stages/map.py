@@ -35,7 +35,7 @@ class CallFinished(Pick):
 class Map(OneForOne):
     function: Function
     identity: bool
-    counts: bool  # TensorFlow 1's map forgets how many elements there are.
+    counts: bool  # False for TensorFlow 1's map, which forgets the cardinality.
     num_parallel_calls: int | None = None
     deterministic: bool | None = None
 

@@ -30,6 +30,10 @@ class Rejected(Event):
 class Take(Stage):
     count: int  # Negative keeps everything.
 
+    @property
+    def may_stop_early(self) -> bool:
+        return True
+
     def place(self) -> Place:
         return Place("stage", f"take({self.count if self.count >= 0 else ''})")
 

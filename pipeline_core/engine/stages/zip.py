@@ -26,6 +26,11 @@ class ZipCursor(Cursor):
 
 
 class Zip(Stage):
+    @property
+    def may_stop_early(self) -> bool:
+        sizes = {source.cardinality() for source in self.inputs}
+        return len(sizes) > 1 or min(sizes) < 0
+
     def place(self) -> Place:
         return Place("tray", "zip")
 
