@@ -3,7 +3,8 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from itertools import groupby
+from itertools import chain, groupby, repeat
+from math import ceil
 from string import ascii_letters
 
 from pipeline_core.engine.errors import ScheduleMismatch
@@ -55,6 +56,10 @@ class Chance(ABC):
     def pick(self, n: int) -> int:
         return self._answer(range(n))
 
+    def weighted_pick(self, weights: Sequence[float]) -> int:
+        """A replay or a search needs only what is possible, so it ignores the weights."""
+        return self.pick(len(weights))
+
     def finish(self) -> None:  # noqa: B027
         """Called when the run has ended."""
 
@@ -74,6 +79,11 @@ class Uniform(Chance):
     def __init__(self, seed: int) -> None:
         super().__init__()
         self._stream = Stream((seed, 0))
+
+    def weighted_pick(self, weights: Sequence[float]) -> int:
+        # An option is listed once for each thousandth of the whole weight that it has.
+        counts = [ceil(1000 * weight / sum(weights)) for weight in weights]
+        return self._answer([*chain(*map(repeat, range(len(weights)), counts))])
 
     def _choose(self, options: Sequence[int]) -> int:
         return options[self._stream.below(len(options))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,12 @@ class Environment:
         if n > 1:
             self.nondeterminism.add(reason)
         return self.chance.pick(n)
+
+    def weighted_pick(self, weights: Sequence[float]) -> int:
+        if len(weights) == 1:
+            return 0
+        self.nondeterminism.add("picks")
+        return self.chance.weighted_pick(weights)
 
     def prefetcher_goes_first(self) -> bool:
         """Whether a prefetching thread runs before its consumer, which no certain output shows."""

@@ -15,7 +15,7 @@ from pipeline_core.engine.data.observer import DatasetObserver
 from pipeline_core.engine.errors import InvalidArgumentError
 from pipeline_core.engine.graph import Built
 from pipeline_core.engine.limits import check_size
-from pipeline_core.engine.philox import Stream
+from pipeline_core.engine.philox import Seeds, Stream
 from pipeline_core.engine.values import Array, Element
 
 if TYPE_CHECKING:
@@ -50,9 +50,14 @@ class Memory:
     """What a stage keeps from one pass to the next."""
 
     def __init__(self) -> None:
-        self.epoch_seeds: Stream | None = None  # Gives a seeded shuffle the seeds of each pass.
-        self.picks: dict[tuple[int, int], int] = {}  # Those of a shuffle that keeps its order.
+        self.picks: dict[tuple[int, int], int] = {}  # The unseeded picks that each pass repeats.
         self.stored: list[Item] | None = None  # A cache's complete pass.
+        self._series: Stream | None = None
+
+    def next_epoch_seeds(self, seeds: Seeds) -> Seeds:
+        """A stage's seeds fix a whole series of seeds, and each pass takes the next of them."""
+        self._series = self._series or Stream(seeds)
+        return self._series.word(), self._series.word()
 
 
 Memories = dict[tuple[int, int, int, int], Memory]

@@ -122,14 +122,11 @@ class Shuffle(Stage):
         return cursor.size < self.buffer_size
 
     def _begin_order(self, cursor: ShuffleCursor, context: Context) -> None:
-        """A seed fixes a whole series of orders, and each pass takes the next of them."""
         cursor.picks = 0
         if (seeds := self.seeds) is None:
             return
         if self.reshuffle_each_iteration:
-            memory = context.memory(self, self.shares_epoch_seeds)
-            series = memory.epoch_seeds = memory.epoch_seeds or Stream(seeds)
-            seeds = series.word(), series.word()
+            seeds = context.memory(self, self.shares_epoch_seeds).next_epoch_seeds(seeds)
         cursor.random = Stream(seeds)
 
     def _pick(self, cursor: ShuffleCursor, context: Context, pool: int) -> int:
