@@ -33,7 +33,7 @@ from pipeline_core.lessons.view import View
 from pipeline_core.mixing.labelling import labelling
 from pipeline_core.mixing.score import overview
 from pipeline_core.player.payload import payload
-from pipeline_core.records import wording as inspection
+from pipeline_core.records import description
 from pipeline_core.records.feature_choice import label_names
 from pipeline_core.records.inspection import inspect
 from pipeline_core.records.parsing_spec import parsing_program
@@ -178,7 +178,7 @@ def records(random: Random) -> bytes:
 def check_records(data: bytes) -> str:
     """Takes the file through all that an upload meets."""
     found = inspect(io.BytesIO(data))
-    for words in inspection.summary, inspection.damage, inspection.table:
+    for words in description.summary, description.damage, description.table:
         words(found, Text("zh"))
     result = run(parsing_program(found, "own"), files={"own": data})
     assert result.outcome != "internal_error", result.message

@@ -1,5 +1,5 @@
 from pipeline_core.lessons.batch import LESSON
-from pipeline_core.ui import four_ways, lesson_page, shell
+from pipeline_core.ui import four_ways_section, lesson_page, shell
 
 shell.ensure()
-lesson_page.show(LESSON, four_ways.show)
+lesson_page.show(LESSON, four_ways_section.show)

@@ -24,27 +24,16 @@ _Process = subprocess.Popen[bytes]
 
 
 class WorkerError(Exception):
-    """The work gave no result. `key` names the reason in the text catalogue."""
+    """The work gave no result. The argument says why:
 
-    key: str
+    - "exhausted": it ran out of time or memory.
+    - "killed": something else ended its process.
+    - "crashed": our own code raised an error, whose traceback is in the server's log.
+    """
 
-
-class Exhausted(WorkerError):
-    """The work ran out of time or memory."""
-
-    key = "problem.exhausted"
-
-
-class Killed(WorkerError):
-    """Something else ended the worker's process."""
-
-    key = "problem.killed"
-
-
-class Crashed(WorkerError):
-    """Our own code raised an error, whose traceback is in the server's log."""
-
-    key = "problem.crashed"
+    @property
+    def key(self) -> str:
+        return f"problem.{self}"
 
 
 class Pool:
@@ -75,8 +64,8 @@ class Pool:
                 kind, value = _ask(process, (function, args, progress is not None), progress)
                 keep = process
             except (EOFError, OSError, pickle.UnpicklingError):
-                raise (Exhausted if late.is_set() else Killed) from None
-            finally:  # Also when the visitor leaves, which `progress` raises.
+                raise WorkerError("exhausted" if late.is_set() else "killed") from None
+            finally:  # `progress` also ends the work, by raising when the visitor has left.
                 timer.cancel()
                 if keep is None:
                     process.kill()
@@ -123,7 +112,7 @@ def _ask(process: _Process, job: object, progress: Progress | None) -> tuple[str
 
 
 def serve(niceness: int) -> None:
-    """A worker's life: answer jobs until the server goes away."""
+    """The main loop of a worker. It answers jobs until the server goes away."""
     if sys.platform != "win32":
         import resource
 
@@ -145,15 +134,15 @@ def serve(niceness: int) -> None:
             except ValueError as error:
                 send("raise", error)
             except MemoryError:
-                send("raise", Exhausted())
+                send("raise", WorkerError("exhausted"))
             except Exception:
                 traceback.print_exc()
-                send("raise", Crashed())
+                send("raise", WorkerError("crashed"))
             del args  # They may hold a visitor's files.
 
 
 # Separate pools, so that slow work never makes quick work wait.
 LESSONS = Pool(size=2, seconds=60, niceness=0)  # A class needs more than the server's one core.
-PROGRAMS = Pool(size=2, seconds=30, niceness=5)
-CHORES = Pool(size=2, seconds=180, niceness=15)
-SPARE = Pool(size=1, seconds=30, niceness=19)  # For what nobody has asked for.
+PROGRAMS = Pool(size=2, seconds=30, niceness=5)  # For a visitor's own code and files.
+LONG_JOBS = Pool(size=2, seconds=180, niceness=15)  # For searches, exports and sweeps.
+IDLE_JOBS = Pool(size=1, seconds=30, niceness=19)  # For work that nobody has asked for.

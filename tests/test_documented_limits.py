@@ -15,7 +15,7 @@ from pipeline_core.paths import ROOT
 from pipeline_core.recording import builder as tape
 from pipeline_core.records import inspection, record_stream
 from pipeline_core.search import explain, outcomes, steering
-from pipeline_core.ui import long_values, uploads
+from pipeline_core.ui import long_values, upload_panel
 
 MB, GB, MILLION = 2**20, 2**30, 10**6
 LIMITS = {
@@ -33,14 +33,14 @@ LIMITS = {
     "Elements printed of a dataset that nothing reads": [fragments.MAX_ELEMENTS_READ],
     "Animation": [tape.MAX_STEPS, tape.OPENING],
     "A pasted program's process, in the app": [workers.PROGRAMS.seconds, workers.MAX_BYTES / MB],
-    "A search": [searching.SECONDS, outcomes.MAX_OUTCOMES, searching.GLANCE],
+    "A search": [searching.SECONDS, outcomes.MAX_OUTCOMES, searching.BRIEF_SECONDS],
     "An output to explain": [explain.MAX_TEXT],
     "A schedule that a page puts in a link": [steering.MAX_SCHEDULE],
     "A link that can be shared": [long_values.MAX_QUERY],
     "A picture": [raster.MAX_PIXELS],
     "`/mixing`": [mixing.MAX_EXAMPLES, mixing.MAX_CLASSES, MAX_SHARDS],
     "Uploads": [
-        uploads.MAX_FILES,
+        upload_panel.MAX_FILES,
         config.get_option("server.maxUploadSize"),
         record_stream.MAX_UPLOAD_INFLATED / GB,
     ],

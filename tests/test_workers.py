@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from pipeline_core.export.files import export
+from pipeline_core.export.formats import export
 from pipeline_core.lessons.links import parse_view
-from pipeline_core.workers import Crashed, Exhausted, Killed, Pool
+from pipeline_core.workers import Pool, WorkerError
 
 
 def test_work_happens_in_another_process_which_is_used_again():
@@ -19,7 +19,7 @@ def test_work_happens_in_another_process_which_is_used_again():
 @pytest.mark.parametrize(("seconds", "job"), [(1, (time.sleep, 600)), (60, (bytearray, 2**31))])
 def test_work_past_a_cap_ends_and_the_pool_lives_on(seconds, job):
     pool = Pool(1, seconds, 0)
-    with pytest.raises(Exhausted):
+    with pytest.raises(WorkerError, match="exhausted"):
         pool.call(*job)
     pool.seconds = 60
     assert pool.call(abs, -3) == 3
@@ -39,10 +39,11 @@ def test_a_visitor_who_leaves_stops_the_work():
 
 
 @pytest.mark.parametrize(
-    ("job", "error"), [((signal.raise_signal, signal.SIGKILL), Killed), ((divmod, 1, 0), Crashed)]
+    ("job", "error"),
+    [((signal.raise_signal, signal.SIGKILL), "killed"), ((divmod, 1, 0), "crashed")],
 )
 def test_a_fault_of_the_servers_is_not_called_a_limit(job, error):
     pool = Pool(1, 60, 0)
-    with pytest.raises(error):
+    with pytest.raises(WorkerError, match=error):
         pool.call(*job)
     assert pool.call(abs, -3) == 3

@@ -6,7 +6,7 @@ from typing import Any
 from checks.pipelines.pieces import chance
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.links import LESSONS
-from pipeline_core.lessons.settings import Choice, Flag, Number, Order, Setting
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Order, Setting
 
 
 def _value(rng: Random, setting: Setting) -> Any:
@@ -18,7 +18,7 @@ def _value(rng: Random, setting: Setting) -> Any:
             return setting.default != chance(rng, 35)
         case Order():
             return tuple(rng.sample(setting.options, rng.randint(0, len(setting.options))))
-        case Choice():
+        case OneOf():
             return rng.choice(setting.options)
     return setting.default
 

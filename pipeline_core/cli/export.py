@@ -46,27 +46,27 @@ def export(
 
     SOURCE is a link, a Python file, - for standard input, or four_ways.
     """
-    from pipeline_core.export import files, four_ways
+    from pipeline_core.export import formats, four_ways_sheet
 
     kind = output.suffix.lower().removeprefix(".")
-    if kind not in files.FORMATS:
-        raise click.UsageError(f"{output.name} must end in .{', .'.join(files.FORMATS)}.")
+    if kind not in formats.FORMATS:
+        raise click.UsageError(f"{output.name} must end in .{', .'.join(formats.FORMATS)}.")
     if not output.parent.is_dir():
         raise click.UsageError(f"There is no folder {output.parent}.")
     if step is not None and kind == "gif":
         raise click.UsageError("A .gif shows the whole run, so it takes no --step.")
     with usage_errors(), progress_on_stderr("Drawing") as progress:
-        if route_of(source) == four_ways.ROUTE:
+        if route_of(source) == four_ways_sheet.ROUTE:
             values, problems = parse_query((), query_of(source))
             if problems:
                 raise ValueError(problems[0].describe(Text("en")))
-            data = files.export_four_ways(lang or values.get("lang", "en"), kind, scale)
+            data = formats.export_four_ways(lang or values.get("lang", "en"), kind, scale)
         else:
             view = view_of(source, **given)
             view = replace(view, lang=lang or view.lang, step=view.step if step is None else step)
-            data = files.export(view, kind, scale, progress)
+            data = formats.export(view, kind, scale, progress)
     with _writing(output):
-        files.write(output.parent, {output.name: data})
+        formats.write(output.parent, {output.name: data})
 
 
 @click.command()
@@ -79,11 +79,11 @@ def export(
 )
 def site(output: Path) -> None:
     """Write every preset, in both languages, as a site for any plain web host."""
-    from pipeline_core.export import files, pages
+    from pipeline_core.export import formats, html_pages
 
     with progress_on_stderr("Writing") as progress:
-        contents = {name: text.encode() for name, text in pages.site(progress).items()}
+        contents = {name: text.encode() for name, text in html_pages.site(progress).items()}
     with _writing(output):
         output.mkdir(parents=True, exist_ok=True)
-        files.write(output, contents)
+        formats.write(output, contents)
     click.echo(f"Wrote {len(contents)} files. Open {output / 'index.html'}", err=True)

@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from pipeline_core.cli import reporting
-from pipeline_core.records import inspection, parsing_spec
-from pipeline_core.records import wording as words
+from pipeline_core.records import description, inspection, parsing_spec
 from pipeline_core.text import Text
 
 
@@ -26,7 +25,7 @@ def inspect(file: Path, every: bool, as_json: bool) -> None:
     except OSError as error:
         raise click.UsageError(f"Could not read {file}: {error.strerror or error}.") from None
     text, program = Text("en"), parsing_spec.parsing_program(found, str(file))
-    message = words.damage(found, text)
+    message = description.damage(found, text)
     if as_json:
         damage = found.damage and found.damage._asdict() | {"message": message}
         facts = asdict(found)
@@ -34,9 +33,9 @@ def inspect(file: Path, every: bool, as_json: bool) -> None:
             del feature["variety"]
         click.echo(json.dumps(facts | {"damage": damage, "program": program}))
     elif found.records or not message:
-        rows = words.table(found, text)
+        rows = description.table(found, text)
         table = _aligned(rows) if rows else found.preview
-        sections = "\n".join(words.summary(found, text)), "\n".join(table), program
+        sections = "\n".join(description.summary(found, text)), "\n".join(table), program
         click.echo("\n\n".join(filter(None, sections)), nl=False)
     if message:
         click.echo(message, err=True)

@@ -13,7 +13,7 @@ from pipeline_core.progress import Progress
 
 MAX_PIXELS = 40_000_000
 _REST_MS, _MOVE_MS, _END_MS = 1100, 70, 5000
-_ON_THE_WAY = (0.1, 0.35, 0.65, 0.9)
+_ON_THE_WAY = (0.1, 0.35, 0.65, 0.9)  # How far tokens have moved in the frames between two steps.
 _MOST_SMOOTH = 80  # A run of more steps jumps from each to the next.
 _CLEAR = 255  # The palette entry for "as in the frame before".
 
@@ -34,7 +34,7 @@ def png(sheet: Sheet, address: str, scale: float) -> bytes:
 
 
 def gif(stills: Stills, last: int, address: str, scale: float, progress: Progress) -> bytes:
-    """Frame by frame, since Pillow's own writer would hold them all in memory."""
+    """It encodes each frame at once, since Pillow's own writer would hold them all in memory."""
     parts: list[bytes] = []
     before = None
     for step, fraction, duration in _frames(stills, last):
@@ -72,6 +72,6 @@ def _change(before: Image.Image | None, frame: Image.Image) -> tuple[Image.Image
 
 def _frames(stills: Stills, last: int) -> Iterator[tuple[int, float, int]]:
     for step in range(last + 1):
-        if step and last <= _MOST_SMOOTH and stills.travels(step):
+        if step and last <= _MOST_SMOOTH and stills.has_motion(step):
             yield from ((step, fraction, _MOVE_MS) for fraction in _ON_THE_WAY)
         yield step, 1, _END_MS if step == last else _REST_MS * (1 if step else 3)

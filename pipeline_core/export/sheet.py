@@ -64,11 +64,11 @@ class Sheet:
         self.shapes.append(svg.group(Point(MARGIN + (self.room - size.w) // 2, self.y), shapes))
         self.y += size.h
 
-    def say(self, text: str, style: str) -> None:
+    def paragraph(self, text: str, style: str) -> None:
         self.lines(wrap([Phrase(text)], style, self.room), style)
 
     def lines(self, lines: list[list[Phrase]], style: str, least: int = 0, band: str = "") -> None:
-        """Room for at least so many lines keeps the frames of an animation the same size."""
+        """`least` reserves lines, so that frames keep one size. `band` styles the background."""
         pitch, pad = _STYLES[style][1], 8 if band else 0
         height = pitch * max(least, len(lines)) + 2 * pad
         if band:

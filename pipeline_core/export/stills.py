@@ -7,9 +7,9 @@ from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.export.sheet import Sheet, wrap
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import svg
-from pipeline_core.picture.scene import HIDDEN, Key, Phrase, Sprite
+from pipeline_core.picture.scene import HIDDEN, Phrase, Sprite
 from pipeline_core.picture.svg import Point
-from pipeline_core.player.rendered_run import compared, showing
+from pipeline_core.player.rendered_run import compared, render
 from pipeline_core.text import Text
 
 _NARROWEST = 760
@@ -20,11 +20,10 @@ _PADDING = 24
 class Stills:
     def __init__(self, view: View, animated: bool = False) -> None:
         self.view, self.text = view, Text(view.lang)
-        self.shown = showing(view.link, view.lang)
+        self.shown = render(view.link, view.lang)
         self.scene = self.shown.scene
-        self.room = max(
-            self.scene.size.w, _NARROWEST, self.shown.hang.size.w if self.shown.hang else 0
-        )
+        hang = self.shown.hang
+        self.room = max(self.scene.size.w, _NARROWEST, hang.size.w if hang else 0)
         self._animated = animated
         self.comparison = compared(view, self.room)
         steps = range(self.shown.last + 1) if animated else ()
@@ -37,7 +36,7 @@ class Stills:
         if link.pasted:  # The program says what this is better than any title.
             sheet.lines(self._program(step), "code", band="pane")
         else:
-            sheet.say(text(f"{link.lesson.route}.title"), "title")
+            sheet.paragraph(text(f"{link.lesson.route}.title"), "title")
         sheet.y += 10
         shapes = "".join(_sprite(sprite, step, progress) for sprite in self.scene.sprites)
         sheet.figure(shapes, self.scene.size)
@@ -50,37 +49,32 @@ class Stills:
         if self.comparison:
             sheet.y += 14
             sheet.figure(self.comparison.svg, self.comparison.size)
-            sheet.say(self.comparison.caption, "caption code")
+            sheet.paragraph(self.comparison.caption, "caption code")
         printed = self._printed(step)
         if printed or self._printed_lines:
             sheet.y += 8
-            sheet.say(f"{text('player.prints')} ({self.shown.verdict})", "caption")
+            sheet.paragraph(f"{text('player.prints')} ({self.shown.verdict})", "caption")
             sheet.y += 2
             sheet.lines(printed, "code", self._printed_lines, "pane")
         sheet.y += 10
-        sheet.say(
-            "  ".join(f"{name}={value}" for name, value in link.settings.items()), "caption code"
-        )
+        sheet.paragraph(link.caption, "caption code")
         counter = text("player.counter", step=step, last=self.shown.last)
-        sheet.say(f"Batchscope · /{link.lesson.route} · {counter}", "caption")
+        sheet.paragraph(f"Batchscope · /{link.lesson.route} · {counter}", "caption")
         sheet.y -= 6
         return sheet
 
-    def travels(self, step: int) -> bool:
-        return any(_route(sprite, step) for sprite in self.scene.sprites)
+    def has_motion(self, step: int) -> bool:
+        return any(_path(sprite, step) for sprite in self.scene.sprites)
 
     def _program(self, step: int) -> list[list[Phrase]]:
         """The lines around the current one, each cut to the width of the picture."""
-        rows, current = (
-            self.view.link.program.expandtabs().splitlines(),
-            self.scene.moments[step].line,
-        )
+        rows = self.view.link.program.expandtabs().splitlines()
+        current = self.scene.moments[step].line
         first = max(0, min(current - _MOST_PRINTED // 2, len(rows) - _MOST_PRINTED))
         lines = []
         for number, row in enumerate(rows[first : first + _MOST_PRINTED], first + 1):
-            start, *rest = wrap(
-                [Phrase(f"{number:3}  {row[:400]}")], "code", self.room - 2 * _PADDING
-            )
+            numbered = Phrase(f"{number:3}  {row[:400]}")
+            start, *rest = wrap([numbered], "code", self.room - 2 * _PADDING)
             look = "narration" if number == current else ""
             lines.append([Phrase(start[0].text + "…" * bool(rest), look)])
         return lines
@@ -116,7 +110,7 @@ class Stills:
         return lines
 
 
-def _route(sprite: Sprite, step: int) -> tuple[Point, ...]:
+def _path(sprite: Sprite, step: int) -> tuple[Point, ...]:
     """The points that a sprite passes during a step, as in the player."""
     key, old = sprite.key(step), sprite.key(step - 1)
     if key.step != step or key.look == HIDDEN:
@@ -126,18 +120,18 @@ def _route(sprite: Sprite, step: int) -> tuple[Point, ...]:
 
 
 def _sprite(sprite: Sprite, step: int, progress: float) -> str:
-    key: Key = sprite.key(step)
+    key = sprite.key(step)
     if key.look == HIDDEN:
         return ""
-    route = _route(sprite, step) if progress < 1 else ()
+    path = _path(sprite, step) if progress < 1 else ()
     look = f"{key.look} moving" if key.step == step and key.path else key.look
-    return svg.group(_along(route, progress) if route else key.at, sprite.svg, look)
+    return svg.group(_along(path, progress) if path else key.at, sprite.svg, look)
 
 
-def _along(route: tuple[Point, ...], progress: float) -> Point:
-    rest = progress * sum(math.dist(a, b) for a, b in pairwise(route))
-    for a, b in pairwise(route):
+def _along(path: tuple[Point, ...], progress: float) -> Point:
+    rest = progress * sum(math.dist(a, b) for a, b in pairwise(path))
+    for a, b in pairwise(path):
         if rest < (length := math.dist(a, b)):
             return Point(*(round(p + (q - p) * rest / length) for p, q in zip(a, b, strict=True)))
         rest -= length
-    return route[-1]
+    return path[-1]

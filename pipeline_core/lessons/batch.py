@@ -2,7 +2,7 @@
 
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Comparison, Lesson
-from pipeline_core.lessons.settings import Choice, Flag, Number, Values, chance, seed
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Values, chance, seed
 
 
 def _input(values: Values) -> tuple[str, str]:
@@ -48,7 +48,7 @@ def unused(values: Values) -> list[str]:
 LESSON = Lesson(
     "batch",
     (
-        Choice("input", "table", ("table", "stream", "ragged")),
+        OneOf("input", "table", ("table", "stream", "ragged")),
         Number("n", 8, 1, 24),
         Number("num_threads", 1, 1, 6),
         Number("capacity", 4, 1, 32),

@@ -2,7 +2,7 @@
 
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Comparison, Lesson
-from pipeline_core.lessons.settings import Choice, Flag, Number, Values, chance, seed
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Values, chance, seed
 
 
 def _files(values: Values) -> str:
@@ -56,7 +56,7 @@ _FILES = {"input": "files", "inputs": 2, "capacity": 4}
 LESSON = Lesson(
     "batch_join",
     (
-        Choice("input", "rows", ("rows", "files")),
+        OneOf("input", "rows", ("rows", "files")),
         Number("files", 2, 1, 3),
         Number("n", 8, 1, 12),
         Number("inputs", 5, 1, 6),

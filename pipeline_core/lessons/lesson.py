@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -15,6 +15,7 @@ from pipeline_core.simulation import Program, run
 
 if TYPE_CHECKING:
     from pipeline_core.lessons.uploads import Uploads
+    from pipeline_core.trace.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Comparison:
     """One setting at several values, to be charted side by side."""
 
     setting: str
-    values: Callable[[Values], list[Any]]  # The learner's own is shown as well.
-    adjust: Callable[[Values], Values] = lambda values: {}  # The chart names these changes.
+    values: Callable[[Values], list[Any]]  # The learner's own value is shown as well.
+    adjust: Callable[[Values], Values] = lambda values: {}  # Other settings that it needs changed.
     races: int = 1  # How many schedule seeds to show for each value.
 
 
@@ -36,12 +37,11 @@ class Lesson:
     unused: Callable[[Values], Collection[str]]  # Settings that the program then ignores.
     presets: Mapping[str, Values]  # The first is the defaults.
     comparisons: tuple[Comparison, ...] = ()
-    inputs: Callable[[Values], Values] = lambda values: {}
+    inputs: Callable[[Values], Values] = lambda values: {}  # Further arguments of `run`.
 
     def link(self, **values: Any) -> Link:
-        return Link(
-            self, tuple(values.get(s.name, s.default) for s in self.settings), values.get("uploads")
-        )
+        chosen = tuple(values.get(setting.name, setting.default) for setting in self.settings)
+        return Link(self, chosen, values.get("uploads"))
 
     def preset(self, name: str) -> Link:
         return self.link(**self.presets[name])
@@ -59,30 +59,32 @@ def _lesson(route: str) -> Lesson:
 @dataclass(frozen=True)
 class Link:
     lesson: Lesson
-    chosen: tuple[Any, ...]
+    chosen: tuple[Any, ...]  # A value for each of the lesson's settings.
     uploads: Uploads | None = None
+
+    def _pairs(self) -> Iterator[tuple[Setting, Any]]:
+        return zip(self.lesson.settings, self.chosen, strict=True)
 
     @property
     def values(self) -> Values:
-        pairs = zip(self.lesson.settings, self.chosen, strict=True)
-        return {s.name: value for s, value in pairs} | {"uploads": self.uploads}
+        return {s.name: value for s, value in self._pairs()} | {"uploads": self.uploads}
 
     @property
     def pasted(self) -> bool:
         return "code" in self.values
 
     @property
-    def foreign(self) -> bool:
-        """Does it run a visitor's code or files, which a server keeps at arm's length?"""
+    def untrusted(self) -> bool:
+        """Does it run a visitor's code or files, which a server must keep in a limited process?"""
         return self.pasted or self.uploads is not None
 
     @property
     def inputs(self) -> Values:
         """What `run` needs beside the program and the chance."""
-        own = self.lesson.inputs(self.values)
-        return (
-            own | {"files": own.get("files", {}) | self.uploads.contents} if self.uploads else own
-        )
+        inputs = self.lesson.inputs(self.values)
+        if self.uploads:
+            inputs["files"] = inputs.get("files", {}) | self.uploads.contents
+        return inputs
 
     @property
     def searchable(self) -> Program:
@@ -90,8 +92,7 @@ class Link:
 
     @property
     def query(self) -> dict[str, str]:
-        pairs = zip(self.lesson.settings, self.chosen, strict=True)
-        return {s.name: s.write(value) for s, value in pairs if value != s.default}
+        return {s.name: s.write(value) for s, value in self._pairs() if value != s.default}
 
     @property
     def program(self) -> str:
@@ -104,11 +105,14 @@ class Link:
 
     @property
     def settings(self) -> dict[str, str]:
-        """Those that decide this run, as a caption gives them."""
+        """The settings that decide this run, written for people to read."""
         hidden = {*self.lesson.unused(self.values)}
         hidden |= {"schedule_seed", "scheduler"} if self.chance.get("schedule") else {"schedule"}
-        pairs = zip(self.lesson.settings, self.chosen, strict=True)
-        return {s.name: s.show(value) for s, value in pairs if s.name not in hidden}
+        return {s.name: s.show(value) for s, value in self._pairs() if s.name not in hidden}
+
+    @property
+    def caption(self) -> str:
+        return "  ".join(f"{name}={value}" for name, value in self.settings.items())
 
     def __str__(self) -> str:
         return f"{self.lesson.route}?{urlencode(self.query, safe=',')}".removesuffix("?")
@@ -121,9 +125,16 @@ class Link:
         """The recorded run. Raises ValueError if the link's schedule does not fit."""
         return self._recorded
 
+    @property
+    def trace(self) -> Trace:
+        trace = self._recorded.trace
+        assert trace is not None
+        return trace
+
     @cached_property
     def _recorded(self) -> Run:
         return run(self.program, **self.chance, **self.inputs, record=True)
 
     def __reduce__(self) -> tuple[object, ...]:
+        # The recorded run is large, so it is not pickled.
         return Link, (self.lesson, self.chosen, self.uploads)

@@ -1,17 +1,18 @@
-"""Marks an answer by searching for a run that bears it out."""
+"""Marks an answer to a question, and finds the run and the step that show why."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.questions import Question, delivered
-from pipeline_core.lessons.searching import GLANCE, any_schedule
+from pipeline_core.lessons.searching import BRIEF_SECONDS, any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.story import Story
 from pipeline_core.progress import Progress, silent
+from pipeline_core.search.matching import shortest_first
 from pipeline_core.search.predictions import OrderMatch, match_order
 from pipeline_core.search.schedules import UNFINISHED
 
@@ -21,12 +22,12 @@ class Mark:
     verdict: Literal["right", "wrong", "undecided"]
     key: str  # Of the catalogue's [mark].
     facts: Values
-    link: Link  # A run that shows it,
-    step: int  # at this step.
+    link: Link  # A run that shows why.
+    step: int
 
 
 def words_of(answer: str) -> list[str]:
-    """From `[b'A1' b'b2']`, `1，9` or `#3 #4`."""
+    """The names in a typed answer, such as `[b'A1' b'b2']`, `1，9` or `#3 #4`."""
     bare = re.sub(r"\bb(?=['\"])|array|dtype=\w+", "", unicodedata.normalize("NFKC", answer))
     return re.findall(r"[^\W_]+", bare.upper())
 
@@ -34,78 +35,74 @@ def words_of(answer: str) -> list[str]:
 def mark(question: Question, answer: Sequence[str], progress: Progress = silent) -> Mark:
     link = question.link
 
-    def followed(wanted: Sequence[str], within: Link = link) -> OrderMatch:
-        return match_order(within.searchable, question.output, wanted, GLANCE, progress)
+    def search(link: Link, wanted: Sequence[str]) -> OrderMatch:
+        return match_order(link.searchable, question.output, wanted, BRIEF_SECONDS, progress)
 
-    if question.kind == "first":
-        return _mark_first(link, set(answer), followed([""]))
-    if question.kind == "buffer":
-        size = int(answer[0])
-        asked, smaller = (link.changed(buffer_size=n) for n in (size, size - 1))
-        verdict = _mark_order(asked, question.given, followed(question.given, asked))
-        if verdict.verdict == "right" and size > 1:
-            other = _mark_order(smaller, question.given, followed(question.given, smaller))
-            if other.verdict == "right":
-                return replace(other, verdict="wrong", key="smaller", facts={"size": size - 1})
-            return (
-                replace(
-                    other, verdict="right", key="smallest", facts=other.facts | {"size": size - 1}
-                )
-                if other.verdict == "wrong"
-                else other
-            )
-        return verdict
-    if question.kind in ("count", "ending"):
-        return _mark_end(question, answer[0])
+    def mark_size(size: int) -> Mark:
+        resized = link.changed(buffer_size=size)
+        return _mark_order(resized, question.given, search(resized, question.given))
+
+    match question.kind:
+        case "first":
+            # No example has an empty name, so the search lists all that can come instead.
+            return _mark_first(link, set(answer), search(link, [""]))
+        case "buffer":
+            return _mark_smallest(int(answer[0]), mark_size)
+        case "count" | "ending":
+            return _mark_end(question, answer[0])
     wanted = [*question.given, *answer]
-    return _mark_order(link, wanted, followed(wanted))
+    return _mark_order(link, wanted, search(link, wanted))
 
 
-def _shown(link: Link, found: OrderMatch, name: str | None = None) -> tuple[Link, int]:
+def _witness(link: Link, found: OrderMatch, name: str | None = None) -> tuple[Link, int]:
     schedule, step = found.witnesses[name or next(iter(found.witnesses))]
     return link.changed(schedule=schedule), step
 
 
 def _mark_order(link: Link, wanted: Sequence[str], found: OrderMatch) -> Mark:
-    if found.matched == len(wanted):
-        return Mark("right", "possible", {}, *_shown(link, found))
-    facts = {
-        "place": found.matched + 1,
-        "name": wanted[found.matched],
-        "instead": list(found.witnesses),
-    }
+    place, witness = found.matched, _witness(link, found)
+    if place == len(wanted):
+        return Mark("right", "possible", {}, *witness)
+    facts = {"place": place + 1, "name": wanted[place], "instead": list(found.witnesses)}
     if not found.complete:
-        return Mark("undecided", "undecided", facts, *_shown(link, found))
-    return Mark("wrong", "ruled_out", facts, *_shown(link, found))
+        return Mark("undecided", "undecided", facts, *witness)
+    return Mark("wrong", "ruled_out", facts, *witness)
+
+
+def _mark_smallest(size: int, mark_size: Callable[[int], Mark]) -> Mark:
+    """A size is the smallest if it can give the order, and one less cannot."""
+    if (own := mark_size(size)).verdict != "right" or size == 1:
+        return own
+    smaller, facts = mark_size(size - 1), {"size": size - 1}
+    if smaller.verdict == "right":
+        return replace(smaller, verdict="wrong", key="smaller", facts=facts)
+    if smaller.verdict == "wrong":
+        return replace(smaller, verdict="right", key="smallest", facts=smaller.facts | facts)
+    return smaller
 
 
 def _mark_first(link: Link, answer: set[str], found: OrderMatch) -> Mark:
-    extra = sorted(answer - set(found.witnesses), key=lambda name: (len(name), name))
-    if extra and found.complete:
+    extra = sorted(answer - set(found.witnesses), key=shortest_first)
+    missed = [name for name in found.witnesses if name not in answer]
+    # An unfinished search proves that an example was missed, but not that one is impossible.
+    if extra and (found.complete or not missed):
         return _mark_order(link, extra[:1], found)
-    if missed := [name for name in found.witnesses if name not in answer]:
-        return Mark(
-            "wrong",
-            "missed",
-            {"name": missed[0], "instead": list(found.witnesses)},
-            *_shown(link, found, missed[0]),
-        )
-    if extra:
-        return _mark_order(link, extra[:1], found)
-    return Mark("right", "all_found" if found.complete else "all_known", {}, *_shown(link, found))
+    if missed:
+        facts = {"name": missed[0], "instead": list(found.witnesses)}
+        return Mark("wrong", "missed", facts, *_witness(link, found, missed[0]))
+    return Mark("right", "all_found" if found.complete else "all_known", {}, *_witness(link, found))
 
 
 def _mark_end(question: Question, answer: str) -> Mark:
-    """By the run on screen, in all its epochs."""
-    link, run = question.link, question.link.run()
-    assert run.trace is not None
-    story, last = Story(run.trace), len(run.trace.steps) - 1
+    """A count or an ending is judged by the run on screen, in all its epochs."""
+    link, run, trace = question.link, question.link.run(), question.link.trace
+    story, last = Story(trace), len(trace.steps) - 1
     outputs = story.places("output")
     ends = [
         (index, move.to)
-        for index, step in enumerate(run.trace.steps)
+        for index, step in enumerate(trace.steps)
         for move in step.moves
-        if run.trace.tokens[move.token].kind == "end" and move.to in outputs
+        if trace.tokens[move.token].kind == "end" and move.to in outputs
     ]
     if run.outcome in UNFINISHED:
         return Mark("undecided", "unfinished", {}, link, last)

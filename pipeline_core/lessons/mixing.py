@@ -1,13 +1,18 @@
 """A dataset of real size, and the sharded pipeline that reads it."""
 
-from typing import NamedTuple
-
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Lesson
-from pipeline_core.lessons.settings import UPLOAD, Choice, Flag, Number, Values, Words
+from pipeline_core.lessons.settings import UPLOAD, Flag, FreeText, Number, OneOf, Values
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.mixing.labelling import Labelling
-from pipeline_core.mixing.score import MAX_CLASSES, MAX_EXAMPLES, Data, Pipeline, even_shards
+from pipeline_core.mixing.score import (
+    MAX_CLASSES,
+    MAX_EXAMPLES,
+    LabelledData,
+    Pipeline,
+    Scenario,
+    even_shards,
+)
 
 MAX_SHARDS = 10_000
 
@@ -18,25 +23,18 @@ def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
     return Pipeline(sizes, *(values[name] for name in names))
 
 
-class Subject(NamedTuple):
-    data: Data
-    pipeline: Pipeline
-    class_names: tuple[str, ...]
-    bytes_per_example: int
-
-
-def described(values: Values) -> Subject:
+def described(values: Values) -> Scenario:
     """Raises ValueError, with a key of the catalogue, if the settings contradict each other."""
     if max(values["classes"], values["shards"]) > values["n"]:
         raise ValueError("mixing.too_few")
-    data = Data(values["n"], values["classes"], values["stored"] == "by_class")
+    data = LabelledData(values["n"], values["classes"], values["stored"] == "by_class")
     names = tuple(map(str, range(data.classes)))
-    return Subject(data, pipeline(values), names, values["bytes_per_example"])
+    return Scenario(data, pipeline(values), names, values["bytes_per_example"])
 
 
-def uploaded(values: Values, label: str, found: Labelling) -> Subject:
-    data = Data(sum(found.shard_sizes), len(found.names), own=found.labels, feature=label)
-    return Subject(data, pipeline(values, found.shard_sizes), found.names, found.bytes_per_example)
+def uploaded(values: Values, label: str, found: Labelling) -> Scenario:
+    data = LabelledData(sum(found.shard_sizes), len(found.names), own=found.labels, feature=label)
+    return Scenario(data, pipeline(values, found.shard_sizes), found.names, found.bytes_per_example)
 
 
 def _own_shards(uploads: Uploads) -> str:
@@ -96,14 +94,14 @@ LESSON = Lesson(
         Number("classes", 10, 1, MAX_CLASSES),
         Number("shards", 60, 1, MAX_SHARDS),
         Number("bytes_per_example", 785, 1, 10**9),
-        Choice("stored", "by_class", ("by_class", "at_random")),
+        OneOf("stored", "by_class", ("by_class", "at_random")),
         Flag("shuffle_shards", False),
         Number("cycle_length", 1, 1, MAX_SHARDS),
         Number("buffer_size", 10_000, 1, 10**9),
         Number("batch_size", 32, 2, 65_536),
         Number("seed", 1, 0, MAX_SEED),
         Number("distance", 10, 1, 90),
-        Words("label", ""),
+        FreeText("label", ""),
         UPLOAD,
     ),
     program,

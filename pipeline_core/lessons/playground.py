@@ -20,7 +20,7 @@ _PACKED = "z1-"
 
 
 class Code(Setting):
-    """Compressed in the links that we write. One written by hand may hold the plain text."""
+    """A program. Our links compress it, but a link written by hand may hold the plain text."""
 
     def parse(self, text: str) -> str:
         data = text.encode()
@@ -45,7 +45,7 @@ class Code(Setting):
         return _PACKED + packed.decode().rstrip("=")
 
 
-class Lines(Setting):
+class _OnePerLine(Setting):
     def parse(self, text: str) -> tuple[str, ...]:
         return tuple(text.splitlines())
 
@@ -56,7 +56,7 @@ class Lines(Setting):
         return ",".join(value)[:120]
 
 
-class Assignments(Lines):
+class Assignments(_OnePerLine):
     def parse(self, text: str) -> tuple[str, ...]:
         check_values(assignments(lines := super().parse(text)))
         return lines
@@ -65,7 +65,7 @@ class Assignments(Lines):
         return text("accepts.assignments")
 
 
-class FileNames(Lines):
+class FileNames(_OnePerLine):
     def parse(self, text: str) -> tuple[str, ...]:
         if not _can_coexist(names := super().parse(text)):
             raise ValueError
@@ -133,7 +133,7 @@ LESSON = Lesson(
     (
         Code("code", samples.BARE_LINE),
         Assignments("set", ()),
-        FileNames("sample", ()),  # Those for which the sample records stand in.
+        FileNames("sample", ()),  # The files for which the sample records stand in.
         Flag("assume", True),
         UPLOAD,
         *chance(),

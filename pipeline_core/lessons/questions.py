@@ -13,35 +13,42 @@ from pipeline_core.search.predictions import Arrival, arrivals, name_of
 
 Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
 ENDINGS = ("finishes", "runs_out", "hangs", "fails")
-_UNBATCHED, _LONGEST, _SEEDS = 3, 12, 12
+_UNBATCHED = 3  # Without batches, a question asks for this many examples.
+_MOST_NAMED = 12
+_SEEDS = 12  # How many schedules are tried for an order that the learner can steer to.
 
 
 @dataclass(frozen=True)
-class Plan:
+class Template:
     kind: Kind
     output: int = 0
-    changes: Values = field(
-        default_factory=dict
-    )  # They keep a pipeline beside it out of the search.
+    # Settings that keep the lesson's other pipeline out of the search.
+    changes: Values = field(default_factory=dict)
 
 
-def _plans(*kinds: Kind) -> tuple[Plan, ...]:
-    return tuple(map(Plan, kinds))
+def _templates(*kinds: Kind) -> tuple[Template, ...]:
+    return tuple(map(Template, kinds))
 
 
 QUESTIONS = {
-    "batch": _plans("batch", "first", "steer", "count", "ending", "labels"),
-    "batch_join": _plans("first", "batch", "next", "steer", "count", "ending"),
-    "shuffle": _plans("next", "first", "buffer", "steer", "count"),
+    "batch": _templates("batch", "first", "steer", "count", "ending", "labels"),
+    "batch_join": _templates("first", "batch", "next", "steer", "count", "ending"),
+    "shuffle": _templates("next", "first", "buffer", "steer", "count"),
     "stage_order": (
-        Plan("batch", 0, {"b": ()}),
-        Plan("batch", 1, {"a": ()}),
-        Plan("first", 1, {"a": ()}),
-        Plan("count", 0, {"b": ()}),
-        Plan("count", 1, {"a": ()}),
+        Template("batch", 0, {"b": ()}),
+        Template("batch", 1, {"a": ()}),
+        Template("first", 1, {"a": ()}),
+        Template("count", 0, {"b": ()}),
+        Template("count", 1, {"a": ()}),
     ),
-    "queue_runners": _plans("ending", "first", "batch", "steer", "count", "labels"),
-    "tfrecord": (Plan("first"), Plan("first", 1), Plan("batch", 1), Plan("count"), Plan("ending")),
+    "queue_runners": _templates("ending", "first", "batch", "steer", "count", "labels"),
+    "tfrecord": (
+        Template("first"),
+        Template("first", 1),
+        Template("batch", 1),
+        Template("count"),
+        Template("ending"),
+    ),
 }
 
 
@@ -50,7 +57,7 @@ class Question:
     kind: Kind
     link: Link  # What it asks about: the run on screen, or its settings without a seed.
     output: int
-    subject: str  # The variable name of the output, where there are several.
+    output_name: str  # Empty if there is only one output.
     given: tuple[str, ...] = ()  # The examples that it names.
     length: int = 0  # How many it asks for.
     unseeded: bool = False
@@ -60,7 +67,7 @@ class Question:
 
 
 def delivered(link: Link, output: int) -> list[Arrival]:
-    return arrivals(_story(link).trace, output)
+    return arrivals(link.trace, output)
 
 
 def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
@@ -69,34 +76,30 @@ def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
 
 def questions(link: Link) -> list[Question]:
     """Those that make sense with these settings. What they quote comes from the link's own run."""
-    return [q for plan in QUESTIONS[link.lesson.route] for q in _asked(plan, link)]
-
-
-def _story(link: Link) -> Story:
-    trace = link.run().trace
-    assert trace is not None
-    return Story(trace)
+    links = {link: link}  # A link keeps its run, so questions about equal links share one.
+    return [q for template in QUESTIONS[link.lesson.route] for q in _asked(template, link, links)]
 
 
 def _output_names(story: Story) -> list[str]:
     return [story.trace.places[place].name for place in story.places("output")]
 
 
-def _asked(plan: Plan, link: Link) -> Iterator[Question]:
-    if plan.kind in ("ending", "labels"):
-        yield Question(plan.kind, link, plan.output, "")
+def _asked(template: Template, link: Link, links: dict[Link, Link]) -> Iterator[Question]:
+    if template.kind in ("ending", "labels"):
+        yield Question(template.kind, link, template.output, "")
         return
     # Nobody can foretell what a seed gives, but anybody can tell what is possible without one.
     unseeded = link.values["seed"] is not None and "seed" not in link.lesson.unused(link.values)
-    free = any_schedule(link).changed(**plan.changes, **{"seed": None} if unseeded else {})
-    story, shown = _story(free), _story(link)
+    free = any_schedule(link).changed(**template.changes, **{"seed": None} if unseeded else {})
+    free = links.setdefault(free, free)
+    story, shown = Story(free.trace), Story(link.trace)
     trace, outputs = story.trace, _output_names(story)
-    if plan.output >= len(outputs) or outputs[plan.output] not in _output_names(shown):
+    if template.output >= len(outputs) or outputs[template.output] not in _output_names(shown):
         return
-    # The plan's changes can leave fewer outputs than the screen has.
-    output = _output_names(shown).index(outputs[plan.output])
-    subject = outputs[plan.output] if len(outputs) > 1 else ""
-    question = Question(plan.kind, free, plan.output, subject, unseeded=unseeded)
+    # The template's changes can leave fewer outputs than the screen has.
+    output = _output_names(shown).index(outputs[template.output])
+    output_name = outputs[template.output] if len(outputs) > 1 else ""
+    question = Question(template.kind, free, template.output, output_name, unseeded=unseeded)
     found = delivered(link, output)
     batches = [[a for a in found if a.batch == number] for number in range(2)]
     if len({arrival.batch for arrival in found}) == len(found):
@@ -104,8 +107,8 @@ def _asked(plan: Plan, link: Link) -> Iterator[Question]:
     if free.values.get("shuffle") and free.values.get("allow_smaller_final_batch"):
         # A short batch is picked twice over, so it cannot be followed one example at a time.
         batches = [b if len(b) >= free.values["batch_size"] else [] for b in batches]
-    first, second = (batch[:_LONGEST] for batch in batches)
-    match plan.kind:
+    first, second = (batch[:_MOST_NAMED] for batch in batches)
+    match template.kind:
         case "first" if first:
             sources = story.places("source", "constant", "files")
             tokens = [trace.tokens[t] for place in sources for t in story.descendants(place)]
@@ -118,11 +121,11 @@ def _asked(plan: Plan, link: Link) -> Iterator[Question]:
         case "steer" if first and free.run().racy:
             # The goal must stay the same while the learner changes the schedule.
             others = (free.changed(scheduler="uniform", schedule_seed=n) for n in range(_SEEDS))
-            orders = (_names(delivered(other, plan.output)[: len(first)]) for other in others)
-            start = _names(delivered(free, plan.output)[: len(first)])
+            orders = (_names(delivered(other, template.output)[: len(first)]) for other in others)
+            start = _names(delivered(free, template.output)[: len(first)])
             if target := next((order for order in orders if order != start), None):
                 yield replace(question, given=target)
         case "buffer" if link.values["buffer_size"] and found:
-            yield replace(question, given=_names(found[:_LONGEST]), unseeded=False)
-        case "count" if outputs[plan.output] in ended(shown):
-            yield Question("count", link, output, subject)
+            yield replace(question, given=_names(found[:_MOST_NAMED]), unseeded=False)
+        case "count" if outputs[template.output] in ended(shown):
+            yield Question("count", link, output, output_name)

@@ -4,15 +4,13 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.progress import Progress, silent
 from pipeline_core.search import explain, outcomes, steering
 
-GLANCE, SECONDS = 8, 20  # The budgets of a badge, and of a search that was asked for.
+BRIEF_SECONDS, SECONDS = 8, 20  # For a badge or an answer, and for a search that was asked for.
 SEEDS = 400
 
 
 def any_schedule(link: Link) -> Link:
     """What could happen does not depend on what did, so all such links share their results."""
-    return link.changed(
-        **{s.name: s.default for s in link.lesson.settings if s.name in link.chance}
-    )
+    return link.changed(**link.lesson.link().chance)
 
 
 def count(link: Link, seconds: float, progress: Progress = silent) -> outcomes.Outcomes:
@@ -20,12 +18,13 @@ def count(link: Link, seconds: float, progress: Progress = silent) -> outcomes.O
 
 
 def glance(link: Link, progress: Progress = silent) -> tuple[int, bool]:
-    found = count(link, GLANCE, progress)
+    """For the badge: how many outputs a brief search finds, and whether those are all."""
+    found = count(link, BRIEF_SECONDS, progress)
     return len(found.outputs), found.complete
 
 
 def sample(link: Link, scheduler: str, progress: Progress = silent) -> outcomes.Sample:
-    return outcomes.sample(link.searchable, scheduler, SEEDS, GLANCE, progress)
+    return outcomes.sample(link.searchable, scheduler, SEEDS, BRIEF_SECONDS, progress)
 
 
 def check(link: Link, pasted: str, progress: Progress = silent) -> explain.Explanation:

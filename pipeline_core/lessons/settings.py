@@ -60,7 +60,7 @@ class Flag(Setting):
 
 
 @dataclass(frozen=True)
-class Choice(Setting):
+class OneOf(Setting):
     options: tuple[str, ...]
 
     def parse(self, text: str) -> Any:
@@ -72,7 +72,7 @@ class Choice(Setting):
         return text("accepts.choice", options=", ".join(self.options))
 
 
-class Order(Choice):
+class Order(OneOf):
     """Some of the options, each at most once, in an order that matters."""
 
     def parse(self, text: str) -> tuple[str, ...]:
@@ -101,7 +101,7 @@ class Schedule(Setting):
         return str(value)
 
 
-class Words(Setting):
+class FreeText(Setting):
     """Free text, such as the name of a feature."""
 
     def parse(self, text: str) -> str:
@@ -119,7 +119,7 @@ def chance(schedule_seed: int = 0) -> tuple[Setting, ...]:
     """What decides races and unseeded picks. A `schedule` overrides the other two."""
     return (
         Number("schedule_seed", schedule_seed, 0, MAX_SEED),
-        Choice("scheduler", "bursty", tuple(SCHEDULERS)),
+        OneOf("scheduler", "bursty", tuple(SCHEDULERS)),
         Schedule("schedule", None),
     )
 
@@ -128,5 +128,5 @@ def chance(schedule_seed: int = 0) -> tuple[Setting, ...]:
 UPLOAD = Flag("upload", False)
 
 # These belong to the view, and never change the run.
-LANG = Choice("lang", "en", LANGUAGES)
+LANG = OneOf("lang", "en", LANGUAGES)
 STEP = Number("step", 0, 0, 1_000_000)

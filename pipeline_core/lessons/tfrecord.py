@@ -4,13 +4,13 @@ from pipeline_core.lessons import snippets
 from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.settings import UPLOAD, Flag, Number, Values, chance, seed
 from pipeline_core.lessons.uploads import Uploads
-from pipeline_core.records.feature_choice import most_telling
+from pipeline_core.records.feature_choice import identifying_feature
 
 
 def _own_records(uploads: Uploads) -> tuple[str, str]:
     """Lines that name a visitor's files and define `parse`, and how the files are compressed."""
     body = "    return tf.strings.length(record)"
-    if feature := most_telling(uploads.inspections):
+    if feature := identifying_feature(uploads.inspections):
         name, shape, start = feature.name, "", ""
         if feature.length != 1:
             shape, start = str(feature.length), "[:3]"

@@ -25,9 +25,8 @@ class Uploads:
         return [file.inspection for file in self.files]
 
     def skipped_by(self, route: str) -> dict[str, str]:
-        """The files that a page leaves out, each with a key of the catalogue's [uploads.skipped].
-        A visitor's own program may read any file in any way."""
-        if route == "playground":
+        """The files that a page leaves out, with keys of the catalogue's [uploads.skipped]."""
+        if route == "playground":  # A visitor's own program may read any file in any way.
             return {}
         first = next((found for found in self.inspections if found.records), Inspection())
         reasons = {}

@@ -1,4 +1,4 @@
-"""A View: all that decides a picture. Its address is what people share."""
+"""A link, with all else that decides a picture. Its address is what people share."""
 
 from dataclasses import dataclass
 from urllib.parse import urlencode

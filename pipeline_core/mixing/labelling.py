@@ -16,7 +16,7 @@ from pipeline_core.records.record_stream import MAX_UPLOAD_INFLATED, RecordStrea
 class _Value(NamedTuple):
     """As much of a feature as can decide a class."""
 
-    dtype: str = "~"  # That of a missing feature sorts last.
+    dtype: str = "~"  # The default is for a missing feature, and sorts last.
     first: Any = None
     length: int = 0
     hot: tuple[int, ...] | None = None  # Where the largest values are, if all are from 0 to 1.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeline_core.engine.philox import Seeds, Stream, seed_pair
 
-Order = NDArray[np.int64]
+Positions = NDArray[np.int64]
 
 MAX_EXAMPLES = 2**31 - 1
 _CHUNK = 2**15  # Picks worked out at once: few enough to stay in the processor's cache.
@@ -17,7 +17,7 @@ _LOW = 0xFFFFFFFF
 _EVERYTHING = -2  # What `cardinality()` gives for an unknown length.
 
 
-def shuffle_order(n: int, buffer_size: int, seed: int) -> Order:
+def shuffle_order(n: int, buffer_size: int, seed: int) -> Positions:
     """The first traversal of `tf.data.Dataset.range(n).shuffle(buffer_size, seed=seed)`."""
     n, buffer_size, seed = map(operator.index, (n, buffer_size, seed))
     if not 0 <= n <= MAX_EXAMPLES:
@@ -25,14 +25,14 @@ def shuffle_order(n: int, buffer_size: int, seed: int) -> Order:
     if buffer_size < 1 and buffer_size != _EVERYTHING:
         raise ValueError(f"buffer_size must be at least 1; got {buffer_size}")
     size = n if buffer_size == _EVERYTHING else min(buffer_size, n)
-    dealer = Stream(seed_pair(None, seed))
-    seeds = dealer.word(), dealer.word()
+    epoch_seeds = Stream(seed_pair(None, seed))
+    seeds = epoch_seeds.word(), epoch_seeds.word()
     order = np.arange(n, dtype=np.int64)
     for start in range(0, n, _CHUNK):
         count, left = min(_CHUNK, n - start), n - start
         offsets = _words(seeds, start, count)
         if left - count >= size:
-            offsets -= offsets // np.uint32(size) * np.uint32(size)  # Much quicker than %.
+            offsets -= offsets // np.uint32(size) * np.uint32(size)  # This is much quicker than %.
         else:
             offsets %= np.minimum(np.arange(left, left - count, -1, dtype=np.int32), size).view(
                 np.uint32
@@ -64,7 +64,7 @@ def _words(seeds: Seeds, start: int, count: int) -> NDArray[np.uint32]:
     return result.ravel()[:count]
 
 
-def _swap(waiting: Order, targets: Order) -> None:
+def _swap(waiting: Positions, targets: Positions) -> None:
     """For each step i in turn, swaps `waiting[i]` with `waiting[targets[i]]`.
 
     The first step aimed at a place emits what was there all along, and each later one emits what
@@ -89,7 +89,7 @@ def _swap(waiting: Order, targets: Order) -> None:
     waiting[:count] = emitted
 
 
-def interleave_order(sizes: Sequence[int], shards: Sequence[int], cycle_length: int) -> Order:
+def interleave_order(sizes: Sequence[int], shards: Sequence[int], cycle_length: int) -> Positions:
     """Stored positions, as `interleave` reads the `shards` in this order, one example a turn."""
     free, first_turn = list(range(cycle_length)), np.zeros(len(sizes), np.int64)
     for shard in shards:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline_core.mixing.orders import Order, interleave_order, shuffle_order
+from pipeline_core.mixing.orders import Positions, interleave_order, shuffle_order
 from pipeline_core.progress import Progress, silent
 
 MAX_EXAMPLES, MAX_CLASSES = 5_000_000, 100_000
-GRID, GROUPS, BATCHES = 60, 10, 50  # What the charts are reduced to.
-_STORAGE_SEED = 2**30  # Of data that is stored at random; unlike the pipeline's, it never changes.
+GRID, GROUPS, BATCHES = 60, 10, 50  # The charts' bands, groups of classes, and batches.
+_STORAGE_SEED = 2**30  # It orders data that is stored at random, whatever the pipeline's seed.
 _PROPOSED_SHARDS, _PROPOSED_CYCLE = 100, 16
 # Each buffer size gives another order, so the advice keeps a margin that covers thousands of them.
 _DEVIATIONS = 5
@@ -24,12 +24,12 @@ Labels = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
-class Data:
+class LabelledData:
     n: int
     classes: int
     by_class: bool = True
-    own: bytes = field(default=b"", repr=False)  # Real labels, as int32 counted from 0.
-    feature: str = ""  # Which they are.
+    own: bytes = field(default=b"", repr=False)  # A visitor's labels, as int32 counted from 0.
+    feature: str = ""  # The name of the feature that they come from.
 
     @property
     def nearly_unique(self) -> bool:
@@ -58,21 +58,21 @@ class Pipeline:
     batch_size: int
     seed: int
 
-    def read(self) -> Order:
+    def read(self) -> Positions:
         """Stored positions, in the order in which they reach the buffer."""
         count = len(self.shard_sizes)
         shards = shuffle_order(count, count if self.shuffle_shards else 1, self.seed)
         return interleave_order(self.shard_sizes, shards.tolist(), self.cycle_length)
 
-    def order(self) -> Order:
+    def order(self) -> Positions:
         """Stored positions, in the order in which the program gets them."""
         return self.read()[shuffle_order(sum(self.shard_sizes), self.buffer_size, self.seed)]
 
-    def plain(self) -> "Pipeline":
+    def in_stored_order(self) -> "Pipeline":
         return replace(self, shuffle_shards=False, cycle_length=1)
 
     def sharded(self) -> "Pipeline":
-        """With shuffled, interleaved shards: the pipeline's own where it has them."""
+        """With its shards shuffled and interleaved. A single file is first cut into shards."""
         sizes = self.shard_sizes
         if len(sizes) == 1:
             sizes = even_shards(sizes[0], min(_PROPOSED_SHARDS, sizes[0]))
@@ -80,26 +80,35 @@ class Pipeline:
         return replace(self, shard_sizes=sizes, shuffle_shards=True, cycle_length=cycle)
 
 
+class Scenario(NamedTuple):
+    """The data and the pipeline that /mixing is asked about."""
+
+    data: LabelledData
+    pipeline: Pipeline
+    class_names: tuple[str, ...]
+    bytes_per_example: int
+
+
 def score(labels: Labels, batch_size: int) -> float:
     """How often two examples of one batch share a class after a perfect shuffle, divided by how
     often they do in this order. Likewise for 10, 100, ... batches in a row: the lowest counts,
     since each batch can look mixed while all hold the same few classes. At most 1."""
-    n, chance = len(labels), _chance(labels)
+    n, chance = len(labels), _match_probability(labels)
     sizes = [batch_size * 10**power for power in range(len(str(n // batch_size)))]
-    alike = max(_alike(labels, size) / _pairs_within(n, size) for size in sizes)
+    alike = max(_matching_pairs(labels, size) / _pairs_within(n, size) for size in sizes)
     return min(1, chance / alike) if alike else 1
 
 
 def _deviation(labels: Labels, batch_size: int, target: float) -> float:
     """The relative standard deviation of a score near the target, from one order to the next."""
-    n, chance = len(labels), _chance(labels)
+    n, chance = len(labels), _match_probability(labels)
     meetings = chance * _pairs_within(n, batch_size) / 2
     # Both vary: the count of chance meetings, and the batches' shares of each class.
     return math.sqrt(((1 - chance) / meetings if meetings else 0) + 4 * target * (1 - target) / n)
 
 
-def _chance(labels: Labels) -> float:
-    """That two examples drawn at random share a class."""
+def _match_probability(labels: Labels) -> float:
+    """The probability that two examples drawn at random share a class."""
     return _pairs(np.bincount(labels)) / (len(labels) * (len(labels) - 1))
 
 
@@ -107,7 +116,7 @@ def _pairs_within(n: int, size: int) -> int:
     return n // size * size * (size - 1) + n % size * (n % size - 1)
 
 
-def _alike(labels: Labels, size: int) -> int:
+def _matching_pairs(labels: Labels, size: int) -> int:
     """The ordered pairs that share a class, within each stretch of `size` examples."""
     whole = len(labels) // size * size
     stretches = np.sort(labels[:whole].reshape(-1, size))
@@ -136,7 +145,7 @@ class Overview(NamedTuple):
     mixes: dict[tuple[str, str], list[Mix]]  # By "first" or "spread", and "this" or "perfect".
 
 
-def overview(data: Data, pipeline: Pipeline) -> Overview:
+def overview(data: LabelledData, pipeline: Pipeline) -> Overview:
     n, size, labels, order = data.n, pipeline.batch_size, data.labels(), pipeline.order()
     bands = min(GRID, n)
     edges = [-(-band * n // bands) for band in range(bands + 1)]
@@ -174,12 +183,14 @@ class Sweep(NamedTuple):
     noisy: bool  # No score leaves enough margin for luck, so `enough` is everything.
 
 
-def sweep(data: Data, pipeline: Pipeline, target: float, progress: Progress = silent) -> Sweep:
+def sweep(
+    data: LabelledData, pipeline: Pipeline, target: float, progress: Progress = silent
+) -> Sweep:
     """Scores across buffer sizes: for shards in order, as given, and shuffled and interleaved."""
     n, labels = data.n, data.labels()
     sizes = sorted({min(n, step * 10**power) for power in range(8) for step in (1, 3)})
     given = [pipeline] * (len(pipeline.shard_sizes) > 1)
-    variants = dict.fromkeys([pipeline.plain(), *given, pipeline.sharded()])
+    variants = dict.fromkeys([pipeline.in_stored_order(), *given, pipeline.sharded()])
     inputs = {variant: labels[variant.read()] for variant in variants}
     scores: dict[Pipeline, dict[int, float]] = {variant: {} for variant in variants}
     picks = lru_cache(maxsize=1)(lambda size: shuffle_order(n, size, pipeline.seed))
@@ -195,12 +206,14 @@ def sweep(data: Data, pipeline: Pipeline, target: float, progress: Progress = si
     needed = target * (1 + _DEVIATIONS * _deviation(labels, pipeline.batch_size, target))
     curves = []
     for variant, found in scores.items():
-        enough = _enough(found, needed, partial(measure, variant))
+        enough = _sufficient_size(found, needed, partial(measure, variant))
         curves.append(Curve(variant, dict(sorted(found.items())), enough))
     return Sweep(curves, needed > 1)
 
 
-def _enough(scores: dict[int, float], needed: float, measure: Callable[[int], float]) -> int:
+def _sufficient_size(
+    scores: dict[int, float], needed: float, measure: Callable[[int], float]
+) -> int:
     """Just above the largest size that falls short, to two significant digits. A buffer that
     holds everything is perfect, whatever its luck."""
     n = max(scores)

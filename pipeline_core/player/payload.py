@@ -11,11 +11,12 @@ from pygments.lexers.python import PythonLexer
 
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import playground, samples
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.picture.layout import WIDTH
 from pipeline_core.picture.scene import Printed, Scene
-from pipeline_core.player.rendered_run import compared, showing
+from pipeline_core.player.rendered_run import compared, render
 from pipeline_core.player.scripts import bundle
 from pipeline_core.result import Run
 from pipeline_core.search.steering import steerable
@@ -33,11 +34,11 @@ def player_styles() -> str:
 def payload(view: View, narrow: bool = False) -> dict[str, Any]:
     """With `narrow`, it holds a second stage for a phone."""
     link, lang = view.link, view.lang
-    shown, comparison = showing(link, lang, manual=view.manual), compared(view, WIDTH)
+    shown, comparison = render(link, lang, manual=view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
-    places = run.trace.places.values() if run.trace else ()
+    places = link.trace.places.values()
     words = _words(lang) | {"verdict": shown.verdict}
-    if link.pasted:  # It may well not run unchanged.
+    if link.pasted:  # The note says that the program runs unchanged in TensorFlow.
         words["program_note"] = ""
     return {
         "link": str(link),
@@ -49,13 +50,11 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
         # Someone who runs their own code wants its result first.
         "opening": shown.last if link.pasted else 0,
         "stage": _stage(scene),
-        "narrow": _stage(showing(link, lang, manual=view.manual, narrow=True).scene)
+        "narrow": _stage(render(link, lang, manual=view.manual, narrow=True).scene)
         if narrow
         else None,
         "moments": [moment._asdict() for moment in scene.moments],
-        "code": _coloured(link.program)
-        if link.foreign
-        else [*map(_coloured_line, link.program.splitlines())],
+        "code": _code(link),
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
         "racy": run.racy and run.finished,
         "badge": "" if run.racy or not run.finished else Text(lang)("badge.one_of", count=1),
@@ -98,17 +97,21 @@ def _words(lang: str) -> dict[str, str]:
     return {key.removeprefix("player."): said for key, said in entries if key.startswith("player.")}
 
 
-@lru_cache(maxsize=2048)
-def _coloured_line(line: str) -> str:
-    """A lesson's program has no string that spans lines, and a control changes few of them."""
-    return _coloured(f"{line}\n")[0]
+def _code(link: Link) -> list[str]:
+    """The program as lines of HTML."""
+    if link.untrusted:
+        return _coloured(link.program)
+    # A lesson's program has no string that spans lines, and a control changes few of them.
+    return [_coloured_cached(f"{line}\n")[0] for line in link.program.splitlines()]
 
 
 def _coloured(program: str) -> list[str]:
     # Blank lines at the top count, or the wrong line would light up.
-    return highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")[
-        :-1
-    ]
+    html = highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return html.split("\n")[:-1]
+
+
+_coloured_cached = lru_cache(maxsize=2048)(_coloured)
 
 
 def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[int, str]]:

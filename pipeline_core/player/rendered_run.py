@@ -1,4 +1,4 @@
-"""What the player and the pictures show of a View, beyond its Scene."""
+"""A run as the player and the pictures show it: its Scene, with notes and figures."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -21,16 +21,16 @@ class Figure(NamedTuple):
 
     svg: str
     size: Size
-    gist: str
+    gist: str  # What it shows, in words.
     caption: str = ""
 
 
 @dataclass(frozen=True)
-class Showing:
+class RenderedRun:
     run: Run
     scene: Scene
-    preset: bool
-    verdict: str
+    preset: bool  # Does it open with a preset's point?
+    verdict: str  # Whether TensorFlow prints exactly this, or what that depends on.
     error: diagnosis.Note | None
     hang: Figure | None
 
@@ -39,15 +39,16 @@ class Showing:
         return len(self.scene.moments) - 1
 
 
-def showing(link: Link, lang: str, **options: bool) -> Showing:
+def render(link: Link, lang: str, **options: bool) -> RenderedRun:
     run, text = link.run(), Text(lang)
-    assert run.trace is not None
-    scene = direct(run.trace, run.stdout, text, specs=link.pasted, **options)
+    scene = direct(link.trace, run.stdout, text, specs=link.pasted, **options)
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])
     error = diagnosis.error(run, text, detail=link.pasted)
-    return Showing(run, scene, opening is not None, _verdict(link, text), error, _hang(run, text))
+    return RenderedRun(
+        run, scene, opening is not None, _verdict(link, text), error, _hang(run, text)
+    )
 
 
 def _verdict(link: Link, text: Text) -> str:
@@ -67,20 +68,17 @@ def _hang(run: Run, text: Text) -> Figure | None:
 
 
 def compared(view: View, room: int) -> Figure | None:
+    """The batches of the pinned run beside those of the current one."""
     if view.pin is None:
         return None
     text, sides = Text(view.lang), []
     for name, link in ("pinned", view.pin), ("current", view.link):
-        run = link.run()
-        assert run.trace is not None
-        error = diagnosis.error(run, text, detail=link.pasted)
-        sides.append(Side(text(f"compare.{name}"), run.trace, error.title if error else ""))
+        error = diagnosis.error(link.run(), text, detail=link.pasted)
+        sides.append(Side(text(f"compare.{name}"), link.trace, error.title if error else ""))
     before, after = view.pin.settings, view.link.settings
-    changes = [
+    caption = "   ".join(
         f"{name}: {before.get(name, '–')} → {after.get(name, '–')}"
         for name in before | after
         if before.get(name) != after.get(name)
-    ]
-    return Figure(
-        *compare(sides[0], sides[1], text, room), "   ".join(changes) or text("compare.hint")
     )
+    return Figure(*compare(sides[0], sides[1], text, room), caption or text("compare.hint"))

@@ -1,4 +1,4 @@
-"""Which feature of somebody's files is the label, and which tells their records apart."""
+"""Which feature of a visitor's files is the label, and which tells their records apart."""
 
 import re
 from collections import defaultdict
@@ -18,10 +18,10 @@ class Candidate(NamedTuple):
 
     name: str
     dtype: str
-    length: int | None  # If every record has it, with this dtype and this many values.
+    length: int | None  # Its number of values, if every record has it in one dtype and length.
     distinct: int
     unique: float  # Distinct values for each record that was compared.
-    content: bool
+    content: bool  # Is it a long string?
 
 
 def _candidates(files: Sequence[Inspection]) -> list[Candidate]:
@@ -59,7 +59,7 @@ def label_names(files: Sequence[Inspection]) -> list[str]:
     return [candidate.name for candidate in ranked]
 
 
-def most_telling(files: Sequence[Inspection]) -> Candidate | None:
+def identifying_feature(files: Sequence[Inspection]) -> Candidate | None:
     """Of the short features that every record has, the one that best tells records apart."""
     usable = [
         c

@@ -4,7 +4,7 @@ from pipeline_core.records.inspection import Feature, Inspection
 
 
 def spec_of(feature: Feature, examined: int) -> str:
-    """Strict where every record allows it."""
+    """A fixed length where every record allows it, and otherwise a variable one."""
     dtype, (fewest, most) = f"tf.{feature.dtype}", feature.lengths or (0, 0)
     shape, always = "[]" if most == 1 else f"[{most}]", feature.records == examined
     if fewest != most or not most or not (always or feature.sequence):
@@ -16,8 +16,6 @@ def spec_of(feature: Feature, examined: int) -> str:
 
 
 def parsing_program(inspection: Inspection, name: str) -> str:
-    """A program that reads the file, to be copied."""
-
     def table(variable: str, sequence: bool) -> list[str]:
         rows = [
             f"    {'# ' * (len(f.dtypes) > 1)}{f.name!r}: {spec_of(f, inspection.examined)},"
@@ -34,9 +32,8 @@ def parsing_program(inspection: Inspection, name: str) -> str:
         f"dataset = tf.data.TFRecordDataset({name!r}{compression})",
     ]
     if inspection.damage:
-        note = (
-            "The rest is unreadable." + " TensorFlow may fail sooner." * inspection.may_fail_early
-        )
+        sooner = " TensorFlow may fail sooner." * inspection.may_fail_early
+        note = f"The rest is unreadable.{sooner}"
         lines.append(f"dataset = dataset.take({inspection.records})  # {note}")
     # TensorFlow refuses an empty spec.
     if any(len(feature.dtypes) <= 1 for feature in inspection.features):

@@ -60,7 +60,7 @@ def ask(
             started.done.set()
 
         threading.Thread(target=work, daemon=True).start()
-        job.done.wait(_QUICK if pool is workers.CHORES else 0.02)
+        job.done.wait(_QUICK if pool is workers.LONG_JOBS else 0.02)
     job.asked = time.monotonic()
     return job
 
@@ -74,10 +74,10 @@ def result(
     private: bool = False,
 ) -> T | None:
     """For use in a fragment. None while a bar shows the progress, or a message the failure."""
-    job = ask(slot, workers.CHORES, function, *args, private=private)
+    job = ask(slot, workers.LONG_JOBS, function, *args, private=private)
     if not job.done.is_set():
         st.progress(min(1.0, job.share), label)
-        messenger(slot, again=400)
+        tell_browser(slot, again=400)
     elif isinstance(job.error, ValueError):
         st.text(str(job.error))
     elif isinstance(job.error, workers.WorkerError):
@@ -88,7 +88,7 @@ def result(
     return value
 
 
-def messenger(slot: str, **data: object) -> None:
+def tell_browser(slot: str, **data: object) -> None:
     """Invisible. With `again`, it reruns its fragment after so many milliseconds."""
     mount = st.components.v2.component("messenger", js=bundle("messenger.js"))
     with st.container(key=f"messenger_{slot}"):

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Lesson, Link
-from pipeline_core.lessons.settings import Choice, Flag, Number, Order, Setting
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Order, Setting
 from pipeline_core.text import Text
 from pipeline_core.ui import address
 
@@ -102,7 +102,7 @@ def _slider(link: Link, setting: Number, text: Text) -> None:
 def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
     if isinstance(setting, Flag):
         st.toggle(**bound(link, setting, text))
-    elif isinstance(setting, Choice):
+    elif isinstance(setting, OneOf):
         st.segmented_control(
             options=setting.options,
             format_func=lambda option: text(f"option.{option}"),

@@ -19,7 +19,7 @@ def dialog(view: View, last: int) -> None:
 
 
 def _contents(view: View, last: int) -> None:
-    from pipeline_core.export.files import FORMATS, STILLS, export
+    from pipeline_core.export.formats import FORMATS, STILLS, export
 
     text = Text(view.lang)
     with st.container(horizontal=True, gap="medium"):

@@ -4,24 +4,24 @@ from itertools import groupby
 
 import streamlit as st
 
-from pipeline_core.lessons.examples import ERRATA, EXAMPLES, Example
+from pipeline_core.lessons.articles import ERRATA, RESULTS, ArticleResult
 from pipeline_core.text import Text
 from pipeline_core.ui import address
 
 
 def show() -> None:
     text = address.text()
-    runs = {name: example.link.run() for name, example in EXAMPLES.items()}
-    holds = {name: EXAMPLES[name].holds(run) for name, run in runs.items()}
+    runs = {name: example.link.run() for name, example in RESULTS.items()}
+    holds = {name: RESULTS[name].holds(run) for name, run in runs.items()}
     with st.container(key="welcome", gap="xxsmall"):
         st.title(text("examples.title"), anchor=False)
         st.markdown(text("examples.lead", agree=sum(holds.values()), total=len(holds)))
         address.warn([problem.describe(text) for problem in address.read()[1]])
-    for article, names in groupby(EXAMPLES, lambda name: EXAMPLES[name].article):
+    for article, names in groupby(RESULTS, lambda name: RESULTS[name].article):
         title = text("examples.article", number=article)
         st.header(f"{title} · {text(f'examples.topics.a{article}')}", anchor=False)
         for name in names:
-            _result(name, EXAMPLES[name], runs[name].stdout, holds[name], text)
+            _result(name, RESULTS[name], runs[name].stdout, holds[name], text)
     st.header(text("examples.errata_title"), anchor=False)
     for name, (article, link) in ERRATA.items():
         claim, truth, watch = st.container(border=True).columns(
@@ -34,7 +34,7 @@ def show() -> None:
             address.link_to(link, text("examples.watch"))
 
 
-def _result(name: str, example: Example, stdout: str, holds: bool, text: Text) -> None:
+def _result(name: str, example: ArticleResult, stdout: str, holds: bool, text: Text) -> None:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{text(f'examples.results.{name}.title')}**", width="content")

@@ -40,7 +40,7 @@ def call(
 
 def key_of(function: object, args: Iterable[object]) -> object:
     """Arguments are told apart by their text."""
-    texts = [None if isinstance(arg, Unnamed) else str(arg) for arg in args]
+    texts = [None if isinstance(arg, Unkeyed) else str(arg) for arg in args]
     return function, blake2b(repr(texts).encode(errors="replace")).digest()
 
 
@@ -68,7 +68,7 @@ def remembered(memory: _Memory, key: object, compute: Callable[[], T]) -> T:
     return result
 
 
-class Unnamed(list[Any]):
+class Unkeyed(list[Any]):
     """Uploaded contents as an argument. Results go when the uploads change, so they need no key."""
 
 

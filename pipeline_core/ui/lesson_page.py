@@ -13,7 +13,7 @@ from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
 from pipeline_core.simulation import Misfit
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, jobs, player, quiz, races, uploads
+from pipeline_core.ui import address, controls, jobs, player, quiz, search_panels, upload_panel
 
 HEAD_START = 0.1  # Seconds by which a changed stage goes out before its controls.
 
@@ -35,7 +35,7 @@ def _live(lesson: Lesson, text: Text) -> None:
         view, data, problems = from_url(lesson, text)
     except workers.WorkerError as error:
         st.error(text(error.key))
-        uploads.panel(address.view(lesson)[0].link, text)
+        upload_panel.panel(address.view(lesson)[0].link, text)
         return
     link = view.link
     above = st.container(gap="xsmall")
@@ -61,25 +61,25 @@ def below(link: Link, data: dict[str, Any], text: Text) -> None:
     """The panels under the player. Each costs nothing until it is opened."""
     with st.container(gap="xsmall"):
         if not st.context.is_embedded:
-            if link.lesson.route in QUESTIONS and not link.foreign:
-                races.panel("quiz", quiz.show, link, text)
-            races.panel("outcomes", races.outcomes, link, text)
-            races.panel("explain", races.explain, link, text)
+            if link.lesson.route in QUESTIONS and not link.untrusted:
+                search_panels.panel("quiz", quiz.show, link, text)
+            search_panels.panel("outcomes", search_panels.outcomes, link, text)
+            search_panels.panel("explain", search_panels.explain, link, text)
             if "upload" in link.values:
-                uploads.panel(link, text)
-            if not link.foreign:
+                upload_panel.panel(link, text)
+            if not link.untrusted:
                 _charts(link, data, text)
         if data["racy"]:
-            races.badge(link, text)
+            search_panels.badge(link, text)
 
 
 def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str]]:
     """As much of the URL as can be shown, the player's data, and what is wrong with the rest."""
     view, found = address.view(lesson)
-    view = replace(view, link=uploads.attached(view.link))
+    view = replace(view, link=upload_panel.attached(view.link))
     problems = [problem.describe(text) for problem in found]
     if view.pin:
-        view = replace(view, pin=uploads.attached(view.pin))
+        view = replace(view, pin=upload_panel.attached(view.pin))
         try:
             player.load(View(view.pin or view.link, view.lang))
         except Misfit as misfit:
@@ -95,7 +95,7 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
     if view.step and view.step > last:
         problems.append(text("problem.step", given=view.step, last=last))
     problems += [text("problem.ignored")] * bool(problems)
-    return view, data, problems + uploads.complaints(view.link, text)
+    return view, data, problems + upload_panel.complaints(view.link, text)
 
 
 def _charts(link: Link, data: dict[str, Any], text: Text) -> None:

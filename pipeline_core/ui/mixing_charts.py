@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from pipeline_core.export.mixing import memory
+from pipeline_core.mixing.report import memory
 from pipeline_core.mixing.score import GRID, Curve, Mix, Overview
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec

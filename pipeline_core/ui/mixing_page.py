@@ -5,14 +5,15 @@ from dataclasses import replace
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.export import mixing as words
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.mixing import LESSON, Subject, described, uploaded
+from pipeline_core.lessons.mixing import LESSON, described, uploaded
+from pipeline_core.mixing import report
 from pipeline_core.mixing import score as mixing
 from pipeline_core.mixing.labelling import labelling
+from pipeline_core.mixing.score import Scenario
 from pipeline_core.records.feature_choice import label_names
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, jobs, uploads
+from pipeline_core.ui import address, controls, jobs, upload_panel
 from pipeline_core.ui import mixing_charts as charts
 
 _FORMS = {
@@ -25,7 +26,7 @@ _SETTINGS = {setting.name: setting for setting in LESSON.settings}
 def show() -> None:
     text = address.text()
     view, found = address.view(LESSON)
-    link = uploads.attached(view.link)
+    link = upload_panel.attached(view.link)
     controls.heading(link, text)
     for column, (form, names) in zip(
         st.columns([8, 7], border=True, gap="small"), _FORMS.items(), strict=True
@@ -37,21 +38,25 @@ def show() -> None:
                     controls.field(link, _SETTINGS[name], text)
             if form == "dataset":
                 label = _choose_label(link, text)
-    address.warn([problem.describe(text) for problem in found] + uploads.complaints(link, text))
+    address.warn(
+        [problem.describe(text) for problem in found] + upload_panel.complaints(link, text)
+    )
     results, rest = st.container(), st.container()
     with rest:
         st.header(text("mixing.program"), anchor=False)
         st.code(link.program)
-        uploads.panel(link, text)
+        upload_panel.panel(link, text)
         st.container(key="prose").markdown(text("mixing.explanation"), anchors=False)
     with results:
         try:
-            subject = _own(link, label, text) if link.uploads else described(link.values)
-            doubt = words.warning(subject, text)
-            address.warn([doubt] if doubt else [], "label")
-            score = _survey(subject, text)
-            if not doubt:
-                _advise(link, subject, score, text)
+            scenario = (
+                _uploaded_scenario(link, label, text) if link.uploads else described(link.values)
+            )
+            caveat = report.warning(scenario, text)
+            address.warn([caveat] if caveat else [], "label")
+            score = _show_score(scenario, text)
+            if not caveat:
+                _advise(link, scenario, score, text)
         except workers.WorkerError as error:
             st.error(text(error.key))
         except ValueError as problem:
@@ -70,23 +75,23 @@ def _choose_label(link: Link, text: Text) -> str | None:
     return chosen
 
 
-def _own(link: Link, label: str | None, text: Text) -> Subject:
+def _uploaded_scenario(link: Link, label: str | None, text: Text) -> Scenario:
     if label is None or link.uploads is None:
         raise ValueError("uploads.no_label")
-    contents = jobs.Unnamed(link.uploads.contents.values())
+    contents = jobs.Unkeyed(link.uploads.contents.values())
     with jobs.progress_bar(text("uploads.reading")) as progress:
         found = jobs.call(
-            workers.CHORES, labelling, contents, label, progress=progress, private=True
+            workers.LONG_JOBS, labelling, contents, label, progress=progress, private=True
         )
     return uploaded(link.values, label, found)
 
 
-def _survey(subject: Subject, text: Text) -> float:
+def _show_score(scenario: Scenario, text: Text) -> float:
     """The score, never without the order that it sums up."""
-    data, pipe = subject.data, subject.pipeline
+    data, pipe = scenario.data, scenario.pipeline
     found = jobs.call(workers.PROGRAMS, mixing.overview, data, pipe, private=bool(data.own))
     with st.container(key="score", gap="xxsmall"):
-        st.markdown(words.verdict(subject, found, text))
+        st.markdown(report.verdict(scenario, found, text))
         st.caption(text("mixing.definition"))
     order, batches = st.columns([1, 2], gap="small")
     order.markdown(f"**{text('mixing.order_title')}**")
@@ -99,7 +104,7 @@ def _survey(subject: Subject, text: Text) -> float:
         format_func=lambda name: text(f"mixing.batches.{name}"),
         label_visibility="collapsed",
     )
-    groups = words.legend(subject)
+    groups = report.legend(scenario)
     for column, name in zip(batches.columns(2, gap="small"), ("this", "perfect"), strict=True):
         column.markdown(f"**{text(f'mixing.mix.{name}')}**")
         column.vega_lite_chart(
@@ -109,9 +114,9 @@ def _survey(subject: Subject, text: Text) -> float:
     return found.score
 
 
-def _advise(link: Link, subject: Subject, score: float, text: Text) -> None:
+def _advise(link: Link, scenario: Scenario, score: float, text: Text) -> None:
     st.header(text("mixing.advice_title"), anchor=False)
-    data, pipe, each = subject.data, subject.pipeline, subject.bytes_per_example
+    data, pipe, each = scenario.data, scenario.pipeline, scenario.bytes_per_example
     left, right = st.columns([3, 2], gap="medium")
     with right:
         bound = controls.bound(link, _SETTINGS["distance"], text)
@@ -122,9 +127,9 @@ def _advise(link: Link, subject: Subject, score: float, text: Text) -> None:
         # The sweep sets the buffer's size itself, so a change of it must not repeat the sweep.
         arguments = data, replace(pipe, buffer_size=1), target
         found = jobs.call(
-            workers.CHORES, mixing.sweep, *arguments, progress=progress, private=bool(data.own)
+            workers.LONG_JOBS, mixing.sweep, *arguments, progress=progress, private=bool(data.own)
         )
     left.vega_lite_chart(
         charts.sweep(found.curves, target, (pipe.buffer_size, score), each, text), width="stretch"
     )
-    right.container(key="advice").markdown(words.advice(subject, found, target, text))
+    right.container(key="advice").markdown(report.advice(scenario, found, target, text))

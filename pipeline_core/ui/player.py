@@ -19,7 +19,7 @@ _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
 def load(view: View) -> dict[str, Any]:
     """Raises ValueError if a schedule does not fit."""
     links = [link for link in (view.link, view.pin) if link]
-    pool = workers.PROGRAMS if any(link.foreign for link in links) else workers.LESSONS
+    pool = workers.PROGRAMS if any(link.untrusted for link in links) else workers.LESSONS
     private = any(link.uploads for link in links)
     return jobs.call(
         pool,
@@ -73,7 +73,7 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
 
 def _choose(view: View, index: int, answer: int) -> None:
     link = view.link
-    if link.foreign:
+    if link.untrusted:
         schedule, step = workers.PROGRAMS.call(searching.choose, link, index, answer)
     else:
         schedule, step = searching.choose(link, index, answer)

@@ -16,7 +16,7 @@ from pipeline_core.lessons.playground import LESSON, assignments, with_program, 
 from pipeline_core.paths import asset
 from pipeline_core.player.scripts import bundle
 from pipeline_core.text import BadInput, Text
-from pipeline_core.ui import address, controls, lesson_page, long_values, player, uploads
+from pipeline_core.ui import address, controls, lesson_page, long_values, player, upload_panel
 
 _MOST_STAND_INS = 24
 _CHALLENGES = set(map(samples.unpaired, range(2, 7)))
@@ -31,7 +31,7 @@ def show() -> None:
 
 @st.fragment
 def _live(text: Text) -> None:
-    link = uploads.attached(address.current(LESSON))
+    link = upload_panel.attached(address.current(LESSON))
     own = long_values.shortened(LESSON.link(**link.values | {"upload": False}).query)
     st.session_state["query_of_playground"] = own  # The navigation bar leads back to it.
     controls.heading(link, text)
@@ -42,7 +42,7 @@ def _live(text: Text) -> None:
     except (workers.WorkerError, ValueError) as error:
         with left:
             _editor(link, None, text)
-            uploads.panel(link, text)
+            upload_panel.panel(link, text)
         with right:
             said = str(error) if isinstance(error, ValueError) else text(error.key)
             address.note("error", "failed", said)

@@ -34,7 +34,7 @@ def show(link: Link, text: Text) -> None:
         if st.session_state["skip"] and base != link:
             address.go(base)  # The next question is about that run, so it returns to the screen.
             st.rerun()
-    subject = text("quiz.about", name=question.subject) if question.subject else ""
+    subject = text("quiz.about", name=question.output_name) if question.output_name else ""
     prompt = text(
         f"quiz.ask.{question.kind}", given=" ".join(question.given), count=question.length
     )

@@ -9,7 +9,7 @@ from pipeline_core.lessons.links import LESSONS, ROUTES
 from pipeline_core.lessons.settings import UPLOAD
 from pipeline_core.paths import ASSETS, ROOT, asset
 from pipeline_core.text import LANGUAGES, Text
-from pipeline_core.ui import address, uploads
+from pipeline_core.ui import address, upload_panel
 
 _ROUTES = ("start", *LESSONS, "playground", "mixing", "examples")
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
@@ -51,7 +51,7 @@ def _nav(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> No
 def query_for(route: str, here: bool = False) -> dict[str, str]:
     """The visitor's language, files and own program go with them from page to page."""
     query: dict[str, str] = {} if here else st.session_state.get(f"query_of_{route}", {})
-    if uploads.held() and route in ROUTES and UPLOAD in ROUTES[route].settings:
+    if upload_panel.held() and route in ROUTES and UPLOAD in ROUTES[route].settings:
         query = query | {UPLOAD.name: "true"}
     return query | address.language_query()
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.articles import RESULTS
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.view import View
 from pipeline_core.ui import address, player, shell
@@ -14,7 +14,7 @@ def show() -> None:
         st.title(text("start.title"), anchor=False)
         st.markdown(text("start.lead"))
         address.warn([problem.describe(text) for problem in address.read()[1]])
-    view = View(EXAMPLES["y1"].link, text.lang)
+    view = View(RESULTS["y1"].link, text.lang)
     player.show(view, player.load(view), demo=True)
     st.header(text("start.questions"), anchor=False)
     with st.container(key="questions", horizontal=True):

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from checks import app
-from pipeline_core.export.files import export
+from pipeline_core.export.formats import export
 from pipeline_core.lessons.links import parse_link, parse_view
 from pipeline_core.lessons.questions import questions
 

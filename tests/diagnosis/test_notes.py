@@ -6,12 +6,12 @@ import pytest
 from checks import corpus
 from pipeline_core import run
 from pipeline_core.diagnosis import notes as diagnosis
-from pipeline_core.export.files import export
+from pipeline_core.export.formats import export
 from pipeline_core.lessons import playground, samples, snippets
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.view import View
 from pipeline_core.player.payload import payload
-from pipeline_core.player.rendered_run import showing
+from pipeline_core.player.rendered_run import render
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import PRESETS
 
@@ -53,7 +53,7 @@ coord.join(tf.train.start_queue_runners(tf.Session(), coord))"""
     ],
 )
 def test_a_hang_has_its_cause_and_who_waits_for_whom(code, advice, chain):
-    shown = showing(LESSON.link(code=code), "en")
+    shown = render(LESSON.link(code=code), "en")
     assert advice in shown.error.advice
     assert chain in shown.hang.gist
 
@@ -64,7 +64,7 @@ batch = tf.train.batch_join([[q.dequeue()] for q in (first, second, first)], 1)
 sess = tf.Session()
 tf.train.start_queue_runners(sess)
 sess.run(batch)"""
-    gist = showing(LESSON.link(code=snippets.V1 + code), "en").hang.gist
+    gist = render(LESSON.link(code=snippets.V1 + code), "en").hang.gist
     assert "threads 1, 3 (blocked at line 4) wait for data" in gist
     assert "thread 2 (blocked at line 4) waits for data" in gist
 
@@ -159,7 +159,7 @@ def test_a_lessons_error_is_quoted_apart_from_its_explanation():
     ],
 )
 def test_only_a_run_that_assumed_nothing_is_called_exact(code, verdict):
-    assert showing(LESSON.link(code=code), "en").verdict == verdict
+    assert render(LESSON.link(code=code), "en").verdict == verdict
 
 
 @pytest.mark.parametrize(

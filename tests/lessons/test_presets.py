@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pipeline_core.lessons.examples import ERRATA, EXAMPLES, values
+from pipeline_core.lessons.articles import ERRATA, RESULTS, numbers_and_brackets
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.tfrecord import WAYS
 from pipeline_core.simulation import run
@@ -25,15 +25,19 @@ def lanes(preset):
     return {name: [ast.literal_eval(v) for n, v in lines if n == name] for name, _ in lines}
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", RESULTS)
 def test_the_articles_results_are_reproduced(name):
-    assert EXAMPLES[name].holds(EXAMPLES[name].link.run())
+    assert RESULTS[name].holds(RESULTS[name].link.run())
 
 
 def test_a_wrong_result_would_be_noticed():
     for name, other in [("y1", "x2"), ("one_ends", "same_order"), ("mixed", "same_order")]:
-        assert not EXAMPLES[name].holds(EXAMPLES[other].link.run())
-    assert values("array([ 1, 9], dtype=int32)") == values("[1 9]") != values("[1] [9]")
+        assert not RESULTS[name].holds(RESULTS[other].link.run())
+    assert (
+        numbers_and_brackets("array([ 1, 9], dtype=int32)")
+        == numbers_and_brackets("[1 9]")
+        != numbers_and_brackets("[1] [9]")
+    )
 
 
 def test_every_erratum_links_to_a_run_that_prints():

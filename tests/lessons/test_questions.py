@@ -14,7 +14,7 @@ from tests.support.settings import printed_names, small_links
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    monkeypatch.setattr("pipeline_core.lessons.marking.GLANCE", 600)
+    monkeypatch.setattr("pipeline_core.lessons.marking.BRIEF_SECONDS", 600)
 
 
 def asked(address, kind):
@@ -29,7 +29,7 @@ def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesso
         for question in found:
             assert all(f"quiz.ask.{question.kind}" in Text(lang) for lang in LANGUAGES)
             if question.kind in ("batch", "next"):
-                names = printed_names(link, question.subject)
+                names = printed_names(link, question.output_name)
                 answer = names[len(question.given) :][: question.length]
                 assert mark(question, answer).verdict == "right", question
 
@@ -44,7 +44,7 @@ def test_every_question_agrees_with_what_the_run_on_screen_prints(route):
     for link in small_links(route, 8):
         run = link.run()
         for question in questions(link):
-            names = printed_names(link, question.subject)
+            names = printed_names(link, question.output_name)
             given, kind = list(question.given), question.kind
             if run.outcome != "ok" and kind != "ending":
                 continue  # What it was given last may never have been printed.
@@ -117,7 +117,7 @@ def test_counts_and_endings():
 )
 def test_the_longest_runs_are_counted_to_their_end(address):
     question = asked(address, "count")
-    count = len(printed_names(question.link, question.subject))
+    count = len(printed_names(question.link, question.output_name))
     assert mark(question, [str(count)]).verdict == "right"
 
 

@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline_core import run, shuffle_order
-from pipeline_core.export import mixing as words
 from pipeline_core.lessons import mixing
-from pipeline_core.mixing import orders
-from pipeline_core.mixing.score import Data, Pipeline, even_shards, overview, score, sweep
+from pipeline_core.mixing import orders, report
+from pipeline_core.mixing.score import LabelledData, Pipeline, even_shards, overview, score, sweep
 from pipeline_core.text import Text
 
 
@@ -69,7 +68,7 @@ def test_a_sharded_order_is_the_engines_for_shards_of_any_size(sizes, mixed, cyc
 
 def test_the_program_on_the_page_prints_the_start_of_the_charted_order():
     link = mixing.LESSON.link(n=5000, shards=7, shuffle_shards=True, cycle_length=3, buffer_size=90)
-    first = overview(Data(5000, 10), mixing.pipeline(link.values)).first
+    first = overview(LabelledData(5000, 10), mixing.pipeline(link.values)).first
     assert run(link.program).stdout == f"{np.array(first)}\n"
 
 
@@ -89,7 +88,7 @@ def test_the_score_is_what_its_definition_says(labels, size):
 
 
 def test_the_overview_accounts_for_every_example():
-    found = overview(Data(1003, 25), Pipeline(even_shards(1003, 4), True, 2, 50, 16, 1))
+    found = overview(LabelledData(1003, 25), Pipeline(even_shards(1003, 4), True, 2, 50, 16, 1))
     assert sum(count for _, _, count in found.cells) == 1003
     for mixes in found.mixes.values():
         assert sum(mix.share for mix in mixes) == pytest.approx(len({m.batch for m in mixes}))
@@ -97,14 +96,17 @@ def test_the_overview_accounts_for_every_example():
 
 def test_batches_in_a_row_with_the_same_few_classes_lower_the_score():
     # Each batch holds 10 different classes out of 100, and so do the 99 batches after it.
-    data, pipeline = Data(10_000, 100), Pipeline(even_shards(10_000, 100), False, 10, 1, 10, 1)
+    data, pipeline = (
+        LabelledData(10_000, 100),
+        Pipeline(even_shards(10_000, 100), False, 10, 1, 10, 1),
+    )
     assert overview(data, pipeline).score == pytest.approx(0.1, abs=0.005)
 
 
 def advice(values):
-    subject, target = mixing.described(values), 1 - values["distance"] / 100
-    found = sweep(subject.data, subject.pipeline, target)
-    return words.advice(subject, found, target, Text("en"))
+    scenario, target = mixing.described(values), 1 - values["distance"] / 100
+    found = sweep(scenario.data, scenario.pipeline, target)
+    return report.advice(scenario, found, target, Text("en"))
 
 
 def followed(values):
@@ -139,7 +141,7 @@ def random_settings(seed):
 def test_following_the_advice_keeps_the_score_from_that_size_up(chosen):
     values = mixing.LESSON.link(**chosen).values
     n, ways = values["n"], list(followed(values))
-    labels = Data(n, values["classes"]).labels()
+    labels = LabelledData(n, values["classes"]).labels()
     assert len(ways) >= 2
     for said in ways:
         least, pipeline = (
@@ -155,7 +157,7 @@ def test_following_the_advice_keeps_the_score_from_that_size_up(chosen):
 def test_the_advice_is_not_much_more_than_is_needed():
     for said in followed(mixing.LESSON.link().values):
         values = mixing.LESSON.link(**said | {"buffer_size": said["buffer_size"] * 4 // 5}).values
-        assert overview(Data(60_000, 10), mixing.pipeline(values)).score < 0.9
+        assert overview(LabelledData(60_000, 10), mixing.pipeline(values)).score < 0.9
 
 
 def test_the_advice_covers_the_visitors_own_way_of_reading():
@@ -172,6 +174,6 @@ def test_where_luck_decides_the_score_nothing_is_promised():
 
 def test_data_stored_at_random_needs_no_buffer():
     shares, pipeline = [], Pipeline((6000,), False, 1, 1, 32, 1)
-    found = sweep(Data(6000, 10, by_class=False), pipeline, 0.9, shares.append)
+    found = sweep(LabelledData(6000, 10, by_class=False), pipeline, 0.9, shares.append)
     assert found.curves[0].enough == 1
     assert shares == sorted(shares)

@@ -16,8 +16,7 @@ from pipeline_core.cli import main
 from pipeline_core.engine.messages import message_class
 from pipeline_core.engine.tfrecord_format import masked_crc
 from pipeline_core.mixing.labelling import labelling
-from pipeline_core.records import inspection
-from pipeline_core.records import wording as words
+from pipeline_core.records import description, inspection
 from pipeline_core.records.inspection import inspect
 from pipeline_core.records.parsing_spec import parsing_program
 from pipeline_core.records.record_stream import RecordStream
@@ -131,7 +130,7 @@ def header(length):
 def test_damage_is_located_and_the_records_before_it_are_kept(data, damage):
     stream = RecordStream(io.BytesIO(data))
     assert (list(stream), stream.damage) == (RECORDS[: damage[1] - 1], damage)
-    assert f"Record {damage[1]}, at byte {damage[2]}" in words.damage(look(data), Text("en"))
+    assert f"Record {damage[1]}, at byte {damage[2]}" in description.damage(look(data), Text("en"))
 
 
 def test_inflating_stops_at_the_limit():
@@ -149,7 +148,7 @@ def test_a_large_file_is_sampled_to_its_end_and_says_so(monkeypatch):
     data = file([example(early=[1])] * 200 + [example(late=[1])] * 20)
     found = look(data)
     assert [feature.name for feature in found.features] == ["early", "late"]
-    assert f"{found.examined} of the records" in words.summary(found, Text("en"))[1]
+    assert f"{found.examined} of the records" in description.summary(found, Text("en"))[1]
     assert look(data, every=True).examined == 220
 
 
@@ -163,7 +162,7 @@ def test_a_large_file_is_sampled_to_its_end_and_says_so(monkeypatch):
 def test_any_bytes_give_a_description(data, at, removed, inserted):
     found = look(data[:at] + inserted + data[at + removed :])
     for lang in ("en", "zh"):
-        said = [*words.summary(found, Text(lang)), words.damage(found, Text(lang))]
+        said = [*description.summary(found, Text(lang)), description.damage(found, Text(lang))]
         assert all(line.isprintable() for line in said + found.preview)
     assert found.damage is None or found.damage.record == found.records + 1
 

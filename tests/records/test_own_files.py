@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from pipeline_core import run
-from pipeline_core.export.mixing import warning
 from pipeline_core.lessons import mixing, tfrecord
 from pipeline_core.mixing.labelling import labelling
+from pipeline_core.mixing.report import warning
 from pipeline_core.records.feature_choice import label_names
 from pipeline_core.text import Text
 from tests.support.records import example, file, uploads
@@ -141,6 +141,6 @@ def test_the_matching_program_reads_the_records_that_are_charted():
     program = f"{link.program.rpartition('print')[0]}for b in dataset: print({ids})"
     result = run(program, **link.inputs)
     found = labelling(list(files.contents.values()), "id")
-    subject = mixing.uploaded(link.values, "id", found)
-    charted = subject.data.labels()[subject.pipeline.order()] + 1
+    scenario = mixing.uploaded(link.values, "id", found)
+    charted = scenario.data.labels()[scenario.pipeline.order()] + 1
     assert (found.shard_sizes, result.stdout) == ((3, 4), f"{charted}\n")

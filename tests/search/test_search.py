@@ -4,7 +4,7 @@ import pytest
 
 from checks import conformance
 from pipeline_core import run
-from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.articles import RESULTS
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.search import verdicts
 from pipeline_core.search.explain import explain, explain_pasted
@@ -97,7 +97,7 @@ def test_a_search_that_runs_out_of_budget_says_at_least():
 
 @pytest.mark.parametrize("name", ["y1", "y2", "shuffle", "shuffle_batch"])
 def test_the_articles_outputs_are_explained_from_their_text(name):
-    example = EXAMPLES[name]
+    example = RESULTS[name]
     program = example.link.changed(seed=None).searchable
     found = explain(program, example.printed, UNHURRIED)
     assert found.verdict == "possible"

@@ -4,7 +4,7 @@ import random
 
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.presets import presets
-from pipeline_core.lessons.settings import Choice, Flag, Number, Order
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Order
 from pipeline_core.text import Text
 
 PRESETS = list(presets(Text("en")))
@@ -15,7 +15,7 @@ def ends(setting):
         return [setting.low, setting.high, *([None] if setting.optional else [])]
     if isinstance(setting, Order):
         return [(), setting.options, setting.options[::-1]]
-    if isinstance(setting, Choice):
+    if isinstance(setting, OneOf):
         return list(setting.options)
     return [False, True] if isinstance(setting, Flag) else [None]
 

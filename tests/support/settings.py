@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from pipeline_core.lessons.links import LESSONS
-from pipeline_core.lessons.settings import Choice, Flag, Number, Order
+from pipeline_core.lessons.settings import Flag, Number, OneOf, Order
 
 
 def _value(dice, setting):
@@ -15,7 +15,7 @@ def _value(dice, setting):
         return None if unset else dice.randint(setting.low, min(setting.high, 7))
     if isinstance(setting, Order):
         return tuple(dice.sample(setting.options, dice.randint(0, 4)))
-    if isinstance(setting, Choice):
+    if isinstance(setting, OneOf):
         return dice.choice(setting.options)
     return dice.random() < 0.5 if isinstance(setting, Flag) else None
 

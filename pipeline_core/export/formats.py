@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline_core.export import four_ways
+from pipeline_core.export import four_ways_sheet
 from pipeline_core.export.sheet import Sheet
 from pipeline_core.export.stills import Stills
 from pipeline_core.lessons.view import View
@@ -22,15 +22,13 @@ def export(view: View, kind: str, scale: float = 1, progress: Progress = silent)
     start. An animation is of the whole run. Raises ValueError if that cannot be done."""
     if view.link.lesson.route == "mixing":
         return _mixing(replace(view, step=None), kind, scale)
-    trace = view.link.run().trace
-    assert trace is not None
-    last = len(trace.steps) - 1
+    last = len(view.link.trace.steps) - 1
     if view.step is not None and view.step > last:
         raise ValueError(Text(view.lang)("problem.step", given=view.step, last=last))
     if kind == "html":
-        from pipeline_core.export import pages
+        from pipeline_core.export import html_pages
 
-        return pages.page(view).encode(errors="replace")
+        return html_pages.page(view).encode(errors="replace")
     if kind == "gif":
         from pipeline_core.export import raster
 
@@ -42,19 +40,18 @@ def export(view: View, kind: str, scale: float = 1, progress: Progress = silent)
 
 def export_four_ways(lang: str, kind: str, scale: float = 1) -> bytes:
     if kind not in STILLS:
-        raise ValueError(f"{four_ways.ROUTE} is a still picture. Export it as .png or .svg.")
-    return _still(four_ways.sheet(lang), f"{four_ways.ROUTE}?lang={lang}", kind, scale)
+        raise ValueError(f"{four_ways_sheet.ROUTE} is a still picture. Export it as .png or .svg.")
+    return _still(four_ways_sheet.sheet(lang), f"{four_ways_sheet.ROUTE}?lang={lang}", kind, scale)
 
 
 def _mixing(view: View, kind: str, scale: float) -> bytes:
     """The page has no steps, so every format holds the same still picture."""
     from PIL import Image
 
-    from pipeline_core.export import mixing
+    from pipeline_core.export import mixing_sheet
 
-    still = _still(
-        mixing.sheet(view), str(view), "svg" if kind in ("svg", "html") else "png", scale
-    )
+    picture = "svg" if kind in ("svg", "html") else "png"
+    still = _still(mixing_sheet.sheet(view), str(view), picture, scale)
     if kind == "html":
         return b'<!doctype html>\n<meta charset="utf-8">\n<title>Batchscope</title>\n' + still
     if kind == "gif":

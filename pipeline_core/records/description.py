@@ -6,7 +6,7 @@ from pipeline_core.text import Text
 
 
 def printable(name: str) -> str:
-    """A name from a file, with nothing in it that a terminal would obey."""
+    """A name from a file, without control characters, which a terminal would obey."""
     return name if name.isprintable() and name else repr(name)
 
 

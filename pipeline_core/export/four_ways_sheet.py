@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pipeline_core.export.sheet import MARGIN, Sheet
-from pipeline_core.lessons.examples import EXAMPLES
+from pipeline_core.lessons.articles import RESULTS
 from pipeline_core.picture import svg
 from pipeline_core.picture.four_ways import batch_shape, inputs_and_batch
 from pipeline_core.picture.svg import Point, Size
@@ -26,9 +26,8 @@ class Way(NamedTuple):
 def ways(lang: str) -> list[Way]:
     text, found = Text(lang), []
     for name in ("x1", "x2", "y1", "y2"):
-        link = EXAMPLES[name].link
-        trace = link.run().trace
-        assert trace is not None
+        link = RESULTS[name].link
+        trace = link.trace
         count, shape = batch_shape(trace)
         title = f"{link.lesson.route}, enqueue_many={link.values['enqueue_many']}"
         result = text("four_ways.result", count=count, shape=shape)
@@ -43,20 +42,18 @@ def sheet(lang: str) -> Sheet:
         for column in zip(*rows, strict=True)
     ]
     page = Sheet(sum(widths) + _GAP)
-    page.say(text("four_ways.title"), "title")
-    page.say(text("four_ways.note"), "sentence")
+    page.paragraph(text("four_ways.title"), "title")
+    page.paragraph(text("four_ways.note"), "sentence")
     for row in rows:
         page.y += _GAP
         height = max(way.size.h for way in row) + 3 * _LINE + 3 * _PAD
         for way, x, width in zip(row, (0, widths[0] + _GAP), widths, strict=True):
-            page.shapes.append(
-                svg.group(Point(MARGIN + x, page.y), _panel(way, Size(width, height)))
-            )
+            panel = _panel(way, Size(width, height))
+            page.shapes.append(svg.group(Point(MARGIN + x, page.y), panel))
         page.y += height
     page.y += 10
-    page.say(
-        f"Batchscope · /{ROUTE} · batch_size={EXAMPLES['x1'].link.values['batch_size']}", "caption"
-    )
+    size = RESULTS["x1"].link.values["batch_size"]
+    page.paragraph(f"Batchscope · /{ROUTE} · batch_size={size}", "caption")
     return page
 
 

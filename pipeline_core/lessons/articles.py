@@ -11,22 +11,24 @@ from pipeline_core.picture.summary import deliveries, ended
 from pipeline_core.result import Run
 
 
-def values(printed: str) -> list[str]:
-    """Numbers and brackets. Spacing and dtype suffixes differ between platforms and versions."""
+def numbers_and_brackets(printed: str) -> list[str]:
+    """Only these are compared, since spacing and dtype suffixes differ between platforms."""
     return re.findall(r"[\[\]]|\d+", re.sub(r"dtype=\w+", "", printed))
 
 
 @dataclass(frozen=True)
-class Example:
+class ArticleResult:
     article: str
     link: Link
     printed: str = ""
     published: bool = True  # Otherwise the article suggests it, and `printed` is TensorFlow's.
+    # For a result that is given in words. It gets the order of the dataset's examples, that of
+    # the queue's, and the names of the outputs that ended.
     claim: Callable[[list[int | None], list[int | None], set[str]], bool] | None = None
 
     def holds(self, run: Run) -> bool:
         if self.claim is None:
-            return values(run.stdout) == values(self.printed)
+            return numbers_and_brackets(run.stdout) == numbers_and_brackets(self.printed)
         assert run.trace is not None
         story = Story(run.trace)
         dataset, queue = (
@@ -50,19 +52,19 @@ _RECORDS = tfrecord.LESSON
 _ROWS = "[1, 2, 3, 4]", "[5, 6, 7, 8]", "[ 9, 10, 11, 12]", "[13, 14, 15, 16]", "[17, 18, 19, 20]"
 _Y2 = _JOIN.preset("enqueue_many")
 
-EXAMPLES = {
-    "x1": Example("000", _BATCH.preset("copies"), _copies(*_ROWS)),
-    "x2": Example(
+RESULTS = {
+    "x1": ArticleResult("000", _BATCH.preset("copies"), _copies(*_ROWS)),
+    "x2": ArticleResult(
         "000", _BATCH.preset("enqueue_many"), f"[{', '.join(f'array({row})' for row in _ROWS)}]"
     ),
-    "y1": Example(
+    "y1": ArticleResult(
         "000",
         _JOIN.preset("five_rows"),
         "[array([ 1,  9, 17,  9]), array([ 2, 10, 18, 10]), "
         "array([ 3, 11, 19, 11]), array([ 4, 12, 20, 12])]",
     ),
-    "y2": Example("000", _Y2, "[5 6 7 8]"),
-    "x2_three": Example(
+    "y2": ArticleResult("000", _Y2, "[5 6 7 8]"),
+    "x2_three": ArticleResult(
         "000",
         _BATCH.link(enqueue_many=True, batch_size=3),
         "[array([1, 2, 3], dtype=int32), array([5, 6, 7], dtype=int32), "
@@ -70,19 +72,19 @@ EXAMPLES = {
         "array([17, 18, 19], dtype=int32)]",
         published=False,
     ),
-    "y2_three": Example("000", _Y2.changed(batch_size=3), "[5 6 7]", published=False),
-    "batch": Example(
+    "y2_three": ArticleResult("000", _Y2.changed(batch_size=3), "[5 6 7]", published=False),
+    "batch": ArticleResult(
         "001",
         _SHUFFLE.link(buffer_size=None),
         _tensors("(4,)", "[1 2 3 4]", "[5 6 7 8]", "[ 9 10 11 12]", "[13 14 15 16]"),
     ),
-    "shuffle": Example(
+    "shuffle": ArticleResult(
         "001",
         _SHUFFLE.link(batch_size=None, seed=563190614),
         _tensors("()", 1, 4, 3, 5, 7, 2, 8, 6, 12, 9, 14, 15, 11, 13, 10, 16),
     ),
     # No seed gives this order, so the link carries the picks themselves.
-    "shuffle_batch": Example(
+    "shuffle_batch": ArticleResult(
         "001",
         _SHUFFLE.link(buffer_size=16, batch_size=2, seed=None, schedule="v1-aokdieh3fdacb2"),
         _tensors(
@@ -97,19 +99,19 @@ EXAMPLES = {
             "[ 9 11]",
         ),
     ),
-    "same_order": Example(
+    "same_order": ArticleResult(
         "002",
         _RECORDS.preset("same_order"),
         claim=lambda dataset, queue, ended: bool(dataset) and dataset == queue,
     ),
-    "one_ends": Example(
+    "one_ends": ArticleResult(
         "002",
         _RECORDS.preset("one_ends"),
         claim=lambda dataset, queue, ended: (
             ended == {"dataset"} and queue[len(dataset) :][:1] == dataset[:1]
         ),
     ),
-    "mixed": Example(
+    "mixed": ArticleResult(
         "002",
         _RECORDS.preset("shuffled"),
         claim=lambda dataset, queue, ended: (

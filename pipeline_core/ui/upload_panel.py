@@ -11,7 +11,7 @@ from pipeline_core import workers
 from pipeline_core.lessons import playground
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.uploads import Upload, Uploads
-from pipeline_core.records import wording as words
+from pipeline_core.records import description
 from pipeline_core.records.inspection import inspect
 from pipeline_core.records.parsing_spec import parsing_program
 from pipeline_core.records.record_stream import MAX_UPLOAD_INFLATED
@@ -41,7 +41,9 @@ def complaints(link: Link, text: Text) -> list[str]:
     said = [
         text(
             f"uploads.skipped.{reason}",
-            names=", ".join(words.printable(name) for name in skipped if skipped[name] == reason),
+            names=", ".join(
+                description.printable(name) for name in skipped if skipped[name] == reason
+            ),
         )
         for reason in dict.fromkeys(skipped.values())
     ]
@@ -103,7 +105,7 @@ def _take(new: list[tuple[str, bytes]], text: Text) -> bool:
         for name, data in contents.items():
             with jobs.progress_bar(text("uploads.reading")) as progress:
                 arguments = io.BytesIO(data), False, MAX_UPLOAD_INFLATED
-                found = workers.CHORES.call(inspect, *arguments, progress=progress)
+                found = workers.LONG_JOBS.call(inspect, *arguments, progress=progress)
             files[name] = Upload(name, data, found)
     except workers.WorkerError as error:
         st.error(text(error.key))
@@ -126,13 +128,13 @@ def _keep(link: Link, files: tuple[Upload, ...]) -> None:
 def _remarks(uploads: Uploads, text: Text) -> Iterator[str]:
     first_with: dict[bytes, str] = {}
     for name, data, found in uploads.files:
-        shown = words.printable(name)
+        shown = description.printable(name)
         if name in st.session_state.get("replaced_files", ()):
             yield text("uploads.replaced", name=shown)
         if data and first_with.setdefault(data, shown) != shown:
             yield text("uploads.copy", name=shown, other=first_with[data])
         if found.damage and found.damage.problem != "foreign":
-            yield f"{shown}: {words.damage(found, text)}"
+            yield f"{shown}: {description.damage(found, text)}"
 
 
 def _describe(uploads: Uploads, link: Link, text: Text) -> None:
@@ -140,15 +142,15 @@ def _describe(uploads: Uploads, link: Link, text: Text) -> None:
     files = {file.name: file for file in uploads.files}
     first = next((index for index, found in enumerate(uploads.inspections) if found.records), 0)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(text("uploads.which"), list(files), first, words.printable)
+        name = st.selectbox(text("uploads.which"), list(files), first, description.printable)
         _, data, found = files.pop(name)
         if st.button(text("uploads.remove")):
             _keep(link, tuple(files.values()))
     if found.damage and found.damage.problem == "foreign":
         st.text(text("uploads.other_kind", count=len(data)))
         return
-    st.text("\n".join(words.summary(found, text)))
-    if rows := words.table(found, text):
+    st.text("\n".join(description.summary(found, text)))
+    if rows := description.table(found, text):
         st.dataframe(rows, hide_index=True)
     elif found.preview:
         st.code("\n".join(found.preview), language=None)

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image, ImageChops
 
-from pipeline_core.export import fonts, pages
-from pipeline_core.export.files import export, export_four_ways, write
+from pipeline_core.export import fonts, html_pages
+from pipeline_core.export.formats import export, export_four_ways, write
 from pipeline_core.export.sheet import wrap
 from pipeline_core.lessons.links import parse_view
 from pipeline_core.lessons.view import View
@@ -132,7 +132,7 @@ def test_a_failed_write_leaves_the_old_files_and_no_new_ones(tmp_path):
 
 
 def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
-    site = pages.site(silent)
+    site = html_pages.site(silent)
     shown = {m for page in site.values() for m in re.findall(r'-link" content="(.*?)"', page)}
     wanted = {str(View(link, lang)) for link in PRESETS for lang in LANGUAGES}
     assert {link.replace("&amp;", "&") for link in shown} == wanted

@@ -31,12 +31,16 @@ def badge(link: Link, text: Text) -> None:
     known = _counted(base)
     paused = st.session_state.get("ask_badge", {}).get("again")
     mine = st.session_state.get(jobs.SLOTS, {}).get("badge")
-    if known is None and paused and (not workers.SPARE.busy or (mine and not mine.done.is_set())):
-        job = background.ask("badge", workers.SPARE, searching.glance, base, private=private)
+    if (
+        known is None
+        and paused
+        and (not workers.IDLE_JOBS.busy or (mine and not mine.done.is_set()))
+    ):
+        job = background.ask("badge", workers.IDLE_JOBS, searching.glance, base, private=private)
         known = job.value or (job.done.is_set() and (1, False)) or None
     said = verdicts.badge(known[0], known[1], text) if known else text("badge.counting")
     wait = {} if known else {"again": 1000, "patience": _PAUSE}
-    background.messenger("badge", badge=said, link=str(link), **wait)
+    background.tell_browser("badge", badge=said, link=str(link), **wait)
 
 
 def panel(name: str, contents: Callable[[Link, Text], None], link: Link, text: Text) -> None:
@@ -82,7 +86,7 @@ def outcomes(link: Link, text: Text) -> None:
         counted = len(found.outputs), found.complete
         jobs.remembered(jobs.memory_for(private), jobs.key_of(outcomes, [base]), lambda: counted)
         said = verdicts.badge(*(_counted(base) or counted), text)
-        background.messenger("counted", badge=said, link=str(link))
+        background.tell_browser("counted", badge=said, link=str(link))
     with bottom:
         _table(link, found, sample, text)
 

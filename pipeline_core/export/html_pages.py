@@ -1,7 +1,6 @@
 """The player as plain HTML: one self-contained file, or a site of every preset."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from itertools import groupby
@@ -10,9 +9,7 @@ from string import Template
 from markdown_it import MarkdownIt
 
 from pipeline_core.export import fonts
-from pipeline_core.lessons.examples import EXAMPLES
-from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.links import LESSONS
+from pipeline_core.lessons.presets import all_presets
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.player.payload import payload, player_script, player_styles
@@ -40,7 +37,7 @@ def _lesson(view: View, head: str, nav: str = "") -> str:
     # An escaped "<" keeps a program's strings from ending the script.
     data = json.dumps(payload(view, narrow=True), ensure_ascii=False, separators=(",", ":"))
     body = Template(asset("offline_player.html")).substitute(
-        settings=escape("  ".join(f"{name}={value}" for name, value in view.link.settings.items())),
+        settings=escape(view.link.caption),
         css=player_styles(),
         player=asset("player.html"),
         script=player_script().replace("export default ", ""),
@@ -52,23 +49,10 @@ def _lesson(view: View, head: str, nav: str = "") -> str:
 
 
 def page(view: View) -> str:
-    """Works from disk, with no network."""
+    """A page that works from disk, with no network."""
     slot = "<!--fonts-->"
     html = _lesson(view, slot)
     return html.replace(slot, f"<style>{fonts.embedded(html)}</style>", 1)
-
-
-def _entries(text: Text) -> Iterator[tuple[str, str, str, str, Link]]:
-    """The section, file name, title and point of each page."""
-    for route, lesson in LESSONS.items():
-        for name in lesson.presets:
-            key = f"{route}.presets.{name}"
-            said = text(f"{key}.title"), text(f"{key}.point")
-            yield route, f"{route}-{name}.html", *said, lesson.preset(name)
-    for name, example in EXAMPLES.items():
-        key, article = f"examples.results.{name}", text("examples.article", number=example.article)
-        said = f"{article}: {text(f'{key}.title')}", text(f"{key}.note")
-        yield "examples", f"examples-{name}.html", *said, example.link
 
 
 def site(progress: Progress) -> dict[str, str]:
@@ -77,20 +61,21 @@ def site(progress: Progress) -> dict[str, str]:
     folders = {lang: "" if lang == LANGUAGES[0] else f"{lang}/" for lang in LANGUAGES}
     for lang, folder in folders.items():
         text, up = Text(lang), "../" * bool(folder)
-        entries, head = list(_entries(text)), f'<link rel="stylesheet" href="{up}fonts.css">'
+        entries, head = list(all_presets(text)), f'<link rel="stylesheet" href="{up}fonts.css">'
 
         def nav(name: str, up: str = up, text: Text = text) -> str:
             links = [("index.html", text("site.index"))]
             links += [(up + f + name, Text(other)("language_name")) for other, f in folders.items()]
             return "".join(f'<a href="{href}">{label}</a>' for href, label in links)
 
-        for _, name, _, _, link in entries:
+        for route, preset, _, _, link in entries:
+            name = f"{route}-{preset}.html"
             progress(len(files) / ((len(entries) + 2) * len(folders)))
             files[folder + name] = _lesson(View(link, lang), head, nav(name))
         body = _markdown.render(text("site.lead"))
-        for route, group in groupby(entries, lambda entry: entry[0]):
+        for route, group in groupby(entries, lambda entry: entry.route):
             items = "".join(
-                f'<li><a href="{name}">{escape(title)}</a> {escape(point)}</li>'
+                f'<li><a href="{route}-{name}.html">{escape(title)}</a> {escape(point)}</li>'
                 for _, name, title, point, _ in group
             )
             body += f'<h2>{escape(text(f"{route}.title"))}</h2><ul class="index">{items}</ul>'

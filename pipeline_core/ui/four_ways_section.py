@@ -5,8 +5,8 @@ from html import escape
 
 import streamlit as st
 
-from pipeline_core.export.files import STILLS, export_four_ways
-from pipeline_core.export.four_ways import ROUTE, Way, ways
+from pipeline_core.export.formats import STILLS, export_four_ways
+from pipeline_core.export.four_ways_sheet import ROUTE, Way, ways
 from pipeline_core.paths import asset
 from pipeline_core.text import Text
 
