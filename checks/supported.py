@@ -9,7 +9,7 @@ from pipeline_core.engine import messages
 from pipeline_core.interpreter.attributes import _ALLOWED
 from pipeline_core.interpreter.library import BUILTINS, MODULES, load_module
 from pipeline_core.tf.base import Exposed, Module
-from pipeline_core.tf.io.messages import METHODS
+from pipeline_core.tf.io.example import METHODS
 from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
 
 PAGE = Path(__file__).parent.parent / "docs" / "supported.md"

@@ -74,11 +74,20 @@ def test_lessons_lists_links_and_says_which_may_vary():
     assert (racy["batch"], racy["batch_join"], racy["shuffle"]) == (False, True, False)
 
 
-def test_running_imports_none_of_the_heavy_libraries():
-    command = [sys.executable, "-X", "importtime", "-m", "pipeline_core", "run", "shuffle"]
-    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "numpy" in imports
-    assert not any(name in imports for name in ("streamlit", "altair", "pandas"))
+def test_a_small_shuffle_imports_only_what_it_needs():
+    script = (
+        "import sys, atexit; atexit.register(lambda: print(*sys.modules))\n"
+        "from pipeline_core.cli import main; main(['run', 'shuffle'])"
+    )
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    loaded = {name.removeprefix("pipeline_core.") for name in ran.stdout.split()}
+    assert {"numpy", "tf.data.sources"} <= loaded
+    needless = {
+        *("streamlit", "altair", "pandas", "PIL", "google.protobuf", "logging"),
+        *("ui", "export", "player", "search", "picture", "recording", "trace"),
+        *("tf.queues", "tf.io", "tf.session", "tf.tensors.arithmetic", "cli.export"),
+    }
+    assert not loaded & needless
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def run(tensorflow: str) -> Iterator[Figure]:
     ours = cost([*BATCHSCOPE, "run", "shuffle"])
     theirs = in_tensorflow(tensorflow, parse_link("shuffle").program)
     detail = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s"
-    yield Figure("run, 16 elements: times faster", theirs.seconds / ours.seconds, detail, least=10)
+    yield Figure("run, 16 elements: times faster", theirs.seconds / ours.seconds, detail, least=20)
     yield Figure(
         "run, 16 elements: MB", ours.megabytes, f"TensorFlow {theirs.megabytes:.0f}", most=80
     )

@@ -3,7 +3,7 @@
 from random import Random
 
 from checks.pipelines.pieces import EAGER, block, chance
-from pipeline_core.tf.base import EXPORTS
+from pipeline_core.tf.names import all_exports
 
 # `{n}` is a small number, `{i}` an index or an axis, and `{f}` a fraction.
 _STEPS = (
@@ -51,11 +51,11 @@ def chain(rng: Random) -> str:
 def names(rng: Random) -> str:
     """Listed names exist, and those listed only for version 1 are gone from version 2."""
     lines = [EAGER]
-    for path in rng.sample(sorted(EXPORTS), 40):
+    for path in rng.sample(sorted(all_exports()), 40):
         lines.append(f"tf.{path}")
         name = path.removeprefix("compat.v1.")
         module = name.rpartition(".")[0]
-        if name not in EXPORTS and module in ("", "io", "train", "data", "random", "dtypes"):
+        if name not in all_exports() and module in ("", "io", "train", "data", "random", "dtypes"):
             lines += [
                 block("try", f"tf.{name}"),
                 block("except AttributeError", f"print('{name}')"),

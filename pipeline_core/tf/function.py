@@ -10,7 +10,7 @@ from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array
 from pipeline_core.tf.base import Exposed, export
-from pipeline_core.tf.data.recipe import Form
+from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.data.tracing import trace
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import nest
@@ -22,7 +22,7 @@ class _Concrete:
     signature: Any
     body: Body
     specs: list[Spec]
-    result: Any  # As traced. Only its structure, and where it holds None, matter.
+    result: Any  # What the trace returned. Only its structure and its Nones matter.
 
     def compute(self, *arrays: Array) -> list[Array]:
         current().world.spend(self.body.cost)
@@ -76,13 +76,13 @@ class TracedFunction(Exposed):
                 name = names.get(id(parameter), "?")
                 parameter.label = f"{name}:0" if name.isascii() and name.islower() else None
             returned.append(self._function(*args, **kwargs))
-            # A trace needs a result, so a spare one follows.
+            # A trace needs at least one result, so a spare 0 is added.
             return *(x for x in nest.flatten(returned[0], True) if x is not None), 0
 
-        body, form = trace(run, Form((None,) * len(tensors), tuple(t.spec for t in tensors)))
+        body, schema = trace(run, Schema((None,) * len(tensors), tuple(t.spec for t in tensors)))
         if body.stateful or body.captures or body.datasets:
             raise Unsupported("a tf.function that does more than compute tensors; remove it")
-        return _Concrete(signature, body, form.specs, returned[0])
+        return _Concrete(signature, body, schema.specs, returned[0])
 
 
 def _argument(value: Any) -> Any:

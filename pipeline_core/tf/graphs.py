@@ -13,7 +13,7 @@ from pipeline_core.tf.tensors.tensor import Operation, Tensor
 
 
 class Block(Exposed):
-    """For a with statement."""
+    """A context manager made of two functions."""
 
     def __init__(self, enter: Callable[[], Any], leave: Callable[[], Any], value: Any = None):
         self._enter, self._leave, self._value = enter, leave, value
@@ -27,6 +27,7 @@ class Block(Exposed):
 
 
 def _setting(owner: object, name: str, value: Callable[[], Any]) -> Block:
+    """A block inside which an attribute has another value."""
     before: list[Any] = []
 
     def enter() -> Any:
@@ -125,9 +126,8 @@ def name_scope(name: Any) -> Block:
         raise Unsupported("a scope's name other than of letters, digits, _ and /")
     graph = current().graph
     if current().eager or name.endswith("/"):
-        return _setting(
-            graph, "scope", lambda: f"{graph.scope * current().eager}{name.rstrip('/')}/"
-        )
+        own = f"{name.rstrip('/')}/"
+        return _setting(graph, "scope", lambda: graph.scope + own if current().eager else own)
     return _setting(graph, "scope", lambda: f"{graph.unique(name)}/")
 
 

@@ -24,7 +24,7 @@ from pipeline_core.interpreter.front_end import SharedState
 from pipeline_core.tf.base import Exposed, export, failure, integer
 
 if TYPE_CHECKING:
-    from pipeline_core.tf.session import Session
+    from pipeline_core.tf.session_protocol import SupportsRun as Session
 
 
 QUEUES_NEED_A_GRAPH = "Input pipelines based on Queues are not supported when eager execution"

@@ -1,4 +1,4 @@
-"""`tf.Session`: where a graph meets the scheduler."""
+"""`tf.Session`, which runs a graph's nodes in the engine, and its options."""
 
 from contextlib import AbstractContextManager
 from types import MethodType
@@ -10,22 +10,24 @@ from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported
 from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstream
 from pipeline_core.engine.queue_ops import Enqueue
-from pipeline_core.engine.values import Element, Value, fits
+from pipeline_core.engine.values import Array, Element, Value
 from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
+from pipeline_core.tf.data.dataset_base import DatasetBase
 from pipeline_core.tf.data.iterators import GraphIterator
-from pipeline_core.tf.data.recipe import Recipe
 from pipeline_core.tf.graphs import Block, Graph, get_default_graph
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.sharing import SharedArrays
+from pipeline_core.tf.session_protocol import SupportsRun
+from pipeline_core.tf.shared_arrays import SharedArrays
 from pipeline_core.tf.tensors import nest
-from pipeline_core.tf.tensors.dtypes import STRING, leaves, to_array
-from pipeline_core.tf.tensors.sparse import Rows
-from pipeline_core.tf.tensors.tensor import EagerTensor, Operation, Tensor, to_numpy
+from pipeline_core.tf.tensors.dtypes import STRING, to_array
+from pipeline_core.tf.tensors.shapes import compatible
+from pipeline_core.tf.tensors.sparse_and_ragged import Rows
+from pipeline_core.tf.tensors.tensor import EagerTensor, Operation, Tensor, holds_tensor, to_numpy
 
 _SHORTEST_TIMEOUT = 100  # Milliseconds. A shorter one may also end a request that can be served.
 
 
-class Options(Exposed):
+class _ProtoSettings(Exposed):
     """A message of settings. Only timeouts change what a program on one CPU prints."""
 
     def __init__(self, **settings: Any) -> None:
@@ -36,13 +38,13 @@ class Options(Exposed):
 
 
 @export(v1="GPUOptions")
-class GPUOptions(Options):
+class GPUOptions(_ProtoSettings):
     NAMES = SETTABLE = ("allow_growth", "per_process_gpu_memory_fraction")
     allow_growth, per_process_gpu_memory_fraction = False, 0.0
 
 
 @export(v1="ConfigProto")
-class ConfigProto(Options):
+class ConfigProto(_ProtoSettings):
     NAMES = SETTABLE = (
         *("allow_soft_placement", "log_device_placement", "gpu_options"),
         *("inter_op_parallelism_threads", "intra_op_parallelism_threads"),
@@ -56,7 +58,7 @@ class ConfigProto(Options):
 
 
 @export(v1="RunOptions")
-class RunOptions(Options):
+class RunOptions(_ProtoSettings):
     NAMES = SETTABLE = ("timeout_in_ms",)
     timeout_in_ms = 0
 
@@ -151,14 +153,7 @@ class Session(Exposed):
         current().world.observer.fetched(values)
         arrays = (value.array for value in values)
         results = [
-            None
-            if isinstance(leaf, Operation)
-            else leaf.fetched(next(arrays))
-            if isinstance(leaf, Rows)
-            else next(arrays).copy()  # What was fed comes back as an array, even a scalar.
-            if leaf.output.node in feeds
-            else to_numpy(next(arrays))
-            for leaf in wanted
+            None if isinstance(x, Operation) else _result(x, next(arrays), feeds) for x in wanted
         ]
         return nest.pack(fetches, results, lists=True)
 
@@ -196,7 +191,7 @@ class Session(Exposed):
 
 @export(v1="InteractiveSession")
 class InteractiveSession(Session):
-    """The default session from the start, with no `with`."""
+    """A session that is the default one as soon as it is made, without a with statement."""
 
     def __init__(
         self, target: Any = "", graph: Graph | None = None, config: ConfigProto | None = None
@@ -216,22 +211,29 @@ class InteractiveSession(Session):
 
 
 @export(v1="get_default_session")
-def get_default_session() -> Session | None:
+def get_default_session() -> SupportsRun | None:
     return current().sessions[-1] if current().sessions else None
 
 
 def _fetchable(leaf: Any) -> Any:
     if leaf is None or isinstance(leaf, int | float | np.ndarray | np.generic):
         raise failure(TypeError, "only tensors and operations can be fetched", "fetched_value")
-    if isinstance(leaf, Recipe | GraphIterator | MethodType):
+    if isinstance(leaf, DatasetBase | GraphIterator | MethodType):
         raise failure(TypeError, "only tensors and operations can be fetched; call get_next()")
     if isinstance(leaf, EagerTensor) or not isinstance(leaf, Tensor | Operation):
         raise Unsupported(f"fetching a {type(leaf).__name__}")
     return leaf
 
 
+def _result(tensor: Tensor, array: Array, feeds: dict[Node, Element]) -> Any:
+    if isinstance(tensor, Rows):
+        return tensor.fetched(array)
+    # What was fed comes back as an array, even a scalar.
+    return array.copy() if tensor.output.node in feeds else to_numpy(array)
+
+
 def _feed(tensor: Any, value: Any) -> tuple[Node, Element]:
-    if any(isinstance(leaf, Tensor) for leaf in leaves(value)):
+    if holds_tensor(value):
         if not isinstance(value, Tensor) or isinstance(value, EagerTensor):
             raise Unsupported("feeding a list of tensors, or an eager tensor")
         raise failure(
@@ -249,6 +251,6 @@ def _feed(tensor: Any, value: Any) -> tuple[Node, Element]:
     except (TypeError, OverflowError):
         raise Unsupported(f"feeding this {type(value).__name__} as {tensor.dtype.name}") from None
     array = to_array(array) if tensor.dtype is STRING else array
-    if tensor.static is not None and not fits(array.shape, tensor.static):
+    if not compatible(array.shape, tensor.static):
         raise failure(ValueError, f"cannot feed shape {array.shape} to {tensor.static}")
     return tensor.output.node, (Value(array),)

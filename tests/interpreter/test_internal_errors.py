@@ -13,8 +13,9 @@ from pipeline_core import run
 from pipeline_core.cli import main
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.interpreter.signatures import declared
-from pipeline_core.tf.base import EXPORTS, Exposed
+from pipeline_core.tf.base import Exposed
 from pipeline_core.tf.data.dataset import Dataset
+from pipeline_core.tf.names import all_exports
 
 SHUFFLE = """\
 import tensorflow as tf
@@ -76,5 +77,5 @@ def test_every_signature_can_be_read():
         return [kind, *(found for child in kind.__subclasses__() for found in classes(child))]
 
     methods = [getattr(kind, name, None) for kind in classes(Exposed) for name in kind.NAMES]
-    functions = [f for f in (*EXPORTS.values(), *methods) if inspect.isfunction(f)]
+    functions = [f for f in (*all_exports().values(), *methods) if inspect.isfunction(f)]
     assert len([declared(function, Dataset) for function in functions]) > 300

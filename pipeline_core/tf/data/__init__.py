@@ -1,1 +1,1 @@
-"""`tf.data`, apart from the methods of Dataset."""
+"""`tf.data`: datasets, their sources and their iterators."""

@@ -17,16 +17,23 @@ from pipeline_core.engine.errors import (
 )
 from pipeline_core.engine.values import Array, fits
 from pipeline_core.tf.base import export, failure
-from pipeline_core.tf.data.recipe import Form
+from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.sharing import SharedArrays
+from pipeline_core.tf.shared_arrays import SharedArrays
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.dtypes import STRING, DType, as_dtype, to_array
-from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor, convert, known, outputs, to_numpy
+from pipeline_core.tf.tensors.tensor import (
+    EagerTensor,
+    Tensor,
+    convert,
+    outputs,
+    static_value,
+    to_numpy,
+)
 
 
-def note_python(function: object) -> bool:
-    """Might it change something outside itself? The program's own functions can tell."""
+def note_side_effects(function: object) -> bool:
+    """Note and return whether the function may have side effects."""
     if isinstance(function, type) and function is not range:
         raise Unsupported("a class in place of a function; wrap it in a lambda")
     found = bool(function.meddles(set())) if hasattr(function, "meddles") else function is not range
@@ -36,14 +43,15 @@ def note_python(function: object) -> bool:
 
 
 def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
-    """As TensorFlow calls it: untraced, and with its errors turned into TensorFlow's."""
+    """Call a function as TensorFlow does: untraced, with its errors turned into TensorFlow's."""
     runtime = current()
     before = runtime.eager, runtime.tracing
     runtime.eager, runtime.tracing = eager, False
     try:
         return function(*arguments)
     except Exception as error:
-        if not (isinstance(error, Failure) or vars(error)):  # The interpreter marks the program's.
+        # The interpreter marks the program's own errors. Any other error is our crash.
+        if not (isinstance(error, Failure) or vars(error)):
             raise
         if isinstance(error, OpError | StopIteration | NotImplementedError | MemoryError):
             raise Unsupported(f"a {type(error).__name__} in Python that a dataset calls") from None
@@ -54,7 +62,7 @@ def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
 
 
 def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
-    """NumPy's conversion, which cuts floats down to integers without a word."""
+    """NumPy's conversion, which cuts floats down to integers silently."""
     try:
         array = np.array(value)
         if array.dtype.kind in "SUO":
@@ -71,22 +79,24 @@ def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
 
 
 def _as_tensor(value: Any, dtype: DType) -> Array:
-    return known("a result", value, dtype)
+    return static_value("a result", value, dtype)
 
 
-def generating(generator: Callable[..., Any], form: Form) -> Callable[..., Iterator[Any]]:
-    """What starts one pass over the generator."""
+def generator_starter(
+    generator: Callable[..., Any], schema: Schema
+) -> Callable[..., Iterator[Any]]:
+    """A function that starts one pass over the generator, and checks what it yields."""
     eager, runtime, end = current().eager, current(), object()
-    strict = form.structure is None and form.specs[0][1] is None
+    strict = schema.structure is None and schema.specs[0][1] is None
     started: list[Any] = []
-    arguments, results = SharedArrays(8), SharedArrays(2 * len(form.parts))
+    arguments, results = SharedArrays(8), SharedArrays(2 * len(schema.parts))
 
     def element(value: Any) -> tuple[Array, ...]:
         try:
-            arrays, leaves = [], nest.flatten_like(form.structure, value)
+            arrays, leaves = [], nest.flatten_like(schema.structure, value)
         except Failure:
             raise InvalidArgumentError("a yielded element has another structure") from None
-        for leaf, (dtype, shape) in zip(leaves, form.specs, strict=True):
+        for leaf, (dtype, shape) in zip(leaves, schema.specs, strict=True):
             array = _call(_as_tensor, True, leaf, dtype) if strict else _as_numpy(leaf, dtype)
             require(shape is None or fits(array.shape, shape), f"a yielded shape is not {shape}")
             arrays.append(array)
@@ -130,7 +140,7 @@ def _python_op(on_tensors: bool, func: Any, inp: Any, tout: Any) -> Any:
     if any(value is None for value in inp):
         raise Unsupported("None among the inputs")
     tensors = [convert(value) for value in inp]
-    note_python(func)
+    note_side_effects(func)
     run = partial(_on_tensors, func, dtypes)
     if not on_tensors:
         shared = SharedArrays(2 * (len(tensors) + len(dtypes)))
@@ -138,7 +148,7 @@ def _python_op(on_tensors: bool, func: Any, inp: Any, tout: Any) -> Any:
     if executing_eagerly():
         if not on_tensors:
             raise Unsupported("numpy_function outside a dataset or a graph; call the function")
-        results: list[Any] = list(map(EagerTensor, run(*(known("inp", t) for t in tensors))))
+        results: list[Any] = list(map(EagerTensor, run(*(static_value("inp", t) for t in tensors))))
     else:
         inputs = tuple(tensor.output for tensor in tensors)
         node = Callback(current().site(), inputs, run)

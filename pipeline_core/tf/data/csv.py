@@ -13,12 +13,12 @@ from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.file_formats import Lines
 from pipeline_core.tf.base import export, flag
 from pipeline_core.tf.data.dataset import Dataset
-from pipeline_core.tf.data.readers import reader_dataset
+from pipeline_core.tf.data.file_datasets import reader_dataset
 from pipeline_core.tf.data.sources import from_tensor_slices
 from pipeline_core.tf.io.decoding import csv_fields, decode_csv
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import STRING, DType
-from pipeline_core.tf.tensors.tensor import convert, known
+from pipeline_core.tf.tensors.tensor import convert, static_value
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,5 +72,6 @@ def csv_dataset(
     if names.static in ((), (1,)):
         records = lines(names)
     else:
-        records = from_tensor_slices(Dataset, known("filenames", names).ravel()).flat_map(lines)
-    return records.map(parse).retitled("CsvDatasetV2", Dataset)
+        paths = static_value("filenames", names).ravel()
+        records = from_tensor_slices(Dataset, paths).flat_map(lines)
+    return records.map(parse).as_class("CsvDatasetV2", Dataset)

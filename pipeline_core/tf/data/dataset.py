@@ -1,4 +1,4 @@
-"""`tf.data.Dataset`: a recipe of stages, and the methods that add one."""
+"""`tf.data.Dataset`: each method checks its arguments and adds one of engine/data's stages."""
 
 from __future__ import annotations
 
@@ -25,26 +25,37 @@ from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.stages.window import Window
 from pipeline_core.tf.base import failure, flag, refuse, text, truth
 from pipeline_core.tf.data import grouping, iterators, padding, tracing
-from pipeline_core.tf.data.options import Options
-from pipeline_core.tf.data.recipe import (
-    Form,
-    Recipe,
-    amount,
+from pipeline_core.tf.data.dataset_base import (
+    DatasetBase,
+    Schema,
     check_name,
     components,
     int64,
-    make,
     scalar,
-    static,
+    small_int64,
+    static_scalar,
 )
+from pipeline_core.tf.data.options import Options
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import BOOL, INT32, INT64, STRING
-from pipeline_core.tf.tensors.shapes import one_slice
 from pipeline_core.tf.tensors.tensor import Tensor, apply_many, convert
+
+# Every public attribute that a dataset has in TensorFlow, whether we simulate it or not.
+_IN_TENSORFLOW = """
+    __iter__ __len__ apply as_numpy_iterator batch bucket_by_sequence_length cache cardinality
+    choose_from_datasets concatenate counter element_spec enumerate filter
+    filter_with_legacy_function fingerprint flat_map from_generator from_sparse_tensor_slices
+    from_tensor_slices from_tensors get_single_element group_by_window ignore_errors interleave
+    list_files load make_initializable_iterator make_one_shot_iterator map map_with_legacy_function
+    options output_classes output_shapes output_types padded_batch prefetch ragged_batch random
+    range rebatch reduce rejection_resample repeat sample_from_datasets save scan shard shuffle
+    skip snapshot sparse_batch take take_while unbatch unique window with_options zip
+""".split()  # noqa: SIM905
+_COMPARABLE = [(dtype, ()) for dtype in (INT32, INT64, STRING)]
 
 
 def shuffle_seeds(seed: Any) -> tuple[Callable[[int], Seeds | None], Tensor | int]:
-    """How the seeds follow from a value that may be known only when it is run, and that value."""
+    """A function from the seed's value to the seeds, and the seed, which may be symbolic."""
     if seed is None or isinstance(seed, int):
         seeds = current().seeds(seed)
         return lambda _: seeds, 0
@@ -56,48 +67,35 @@ def shuffle_seeds(seed: Any) -> tuple[Callable[[int], Seeds | None], Tensor | in
 
 def _parallel(calls: Any, deterministic: Any) -> tuple[Tensor | None, bool | None]:
     ordered = None if deterministic is None else truth("deterministic", deterministic)
-    return None if calls is None else amount(calls), ordered
+    return None if calls is None else small_int64(calls), ordered
 
 
-class Dataset(Recipe, iterators.Typed):
-    NAMES = (
-        *("map", "filter", "flat_map", "interleave", "enumerate", "scan", "unique", "shuffle"),
-        *("batch", "padded_batch", "unbatch", "window", "group_by_window", "repeat", "take"),
-        *("bucket_by_sequence_length", "take_while", "skip", "shard", "concatenate", "cache"),
-        *("prefetch", "ignore_errors", "with_options", "apply", "reduce", "get_single_element"),
-        *("cardinality", "element_spec", "as_numpy_iterator", "__iter__", "__len__"),
-        *("make_one_shot_iterator", "make_initializable_iterator", "output_types", "output_shapes"),
-    )
-    # With NAMES, these are all the public attributes that a dataset has in TensorFlow.
-    OTHER_NAMES = (
-        *("choose_from_datasets", "counter", "filter_with_legacy_function", "fingerprint", "load"),
-        *("from_generator", "from_sparse_tensor_slices", "from_tensor_slices", "from_tensors"),
-        *("list_files", "map_with_legacy_function", "options", "output_classes", "ragged_batch"),
-        *("random", "range", "rebatch", "rejection_resample", "sample_from_datasets", "save"),
-        *("snapshot", "sparse_batch", "zip"),
-    )
+class Dataset(DatasetBase, iterators.HasElementSpec):
+    """A program can use each attribute of this class that TensorFlow's Dataset has too."""
 
     @classmethod
     def lacks(cls, name: str) -> bool:
-        return not name.startswith("_") and name not in (*cls.NAMES, *cls.OTHER_NAMES)
+        return not name.startswith("_") and name not in _IN_TENSORFLOW
 
     def then(
         self,
         op: str,
         stage: Callable[..., Stage],
         *arguments: Any,
-        form: Form | None = None,
+        schema: Schema | None = None,
         name: Any = None,
     ) -> Dataset:
-        title = "CacheDataset" if op == "Cache" else f"_{op}Dataset"
-        return make(type(self), title, form or self.form, stage, [self], *arguments, name=name)
+        """This dataset with one more stage. `op` is TensorFlow's name for the transformation."""
+        class_name = "CacheDataset" if op == "Cache" else f"_{op}Dataset"
+        return self.create(class_name, schema or self.schema, stage, [self], *arguments, name=name)
 
-    def retitled(self, title: str, kind: type[Dataset]) -> Dataset:
-        return kind(title, self.form, self._source, self.size)
+    def as_class(self, class_name: str, kind: type[Dataset]) -> Dataset:
+        """The same stages, under the class name that TensorFlow prints for them."""
+        return kind(class_name, self.schema, self._source, self.size)
 
     def as_v2(self) -> Dataset:
         """Some of TensorFlow 1's methods give a dataset of TensorFlow 2."""
-        return self.retitled(self.title, Dataset)
+        return self.as_class(self.class_name, Dataset)
 
     def map(
         self,
@@ -107,23 +105,24 @@ class Dataset(Recipe, iterators.Typed):
         *,
         name: Any = None,
     ) -> Dataset:
-        """The function runs once, now, on symbolic tensors."""
-        body, form = tracing.trace(map_func, self.form)
-        arguments = body, tracing.is_identity(body, self.form), not isinstance(self, DatasetV1)
+        """The function is traced: it runs once, now, on symbolic tensors."""
+        body, schema = tracing.trace(map_func, self.schema)
+        arguments = body, tracing.is_identity(body, self.schema), not isinstance(self, DatasetV1)
         op = "Map" if num_parallel_calls is None else "ParallelMap"
         parallel = _parallel(num_parallel_calls, deterministic)
-        return self.then(op, Map, *arguments, *parallel, form=form, name=name)
+        return self.then(op, Map, *arguments, *parallel, schema=schema, name=name)
 
     def filter(self, predicate: Any, name: Any = None) -> Dataset:
-        return self.then("Filter", Filter, tracing.predicate(predicate, self.form), name=name)
+        body = tracing.predicate(predicate, self.schema)
+        return self.then("Filter", Filter, body, name=name)
 
     def take_while(self, predicate: Any, name: Any = None) -> Dataset:
-        body = tracing.predicate(predicate, self.form)
+        body = tracing.predicate(predicate, self.schema)
         return self.then("TakeWhile", TakeWhile, body, name=name).as_v2()
 
     def flat_map(self, map_func: Callable[..., Any], name: Any = None) -> Dataset:
-        body, form = tracing.dataset_function(map_func, self.form)
-        return self.then("FlatMap", FlatMap, body, form=form, name=name)
+        body, schema = tracing.dataset_function(map_func, self.schema)
+        return self.then("FlatMap", FlatMap, body, schema=schema, name=name)
 
     def interleave(
         self,
@@ -134,26 +133,26 @@ class Dataset(Recipe, iterators.Typed):
         deterministic: Any = None,
         name: Any = None,
     ) -> Dataset:
-        body, form = tracing.dataset_function(map_func, self.form)
-        cycle = amount(AUTOTUNE if cycle_length is None else cycle_length)
-        block = amount(1 if block_length is None else block_length)
+        body, schema = tracing.dataset_function(map_func, self.schema)
+        cycle = small_int64(AUTOTUNE if cycle_length is None else cycle_length)
+        block = small_int64(1 if block_length is None else block_length)
         op = "Interleave" if num_parallel_calls is None else "ParallelInterleave"
         arguments = body, cycle, block, *_parallel(num_parallel_calls, deterministic)
-        return self.then(op, Interleave, *arguments, form=form, name=name)
+        return self.then(op, Interleave, *arguments, schema=schema, name=name)
 
     def enumerate(self, start: Any = 0, name: Any = None) -> Dataset:
-        form = Form((None, self.form.structure), ((INT64, ()), *self.form.parts))
-        counted = self.then("Zip", Enumerate, amount(start), form=form, name=name)
-        return counted.retitled(counted.title, DatasetV1 if current().v1 else Dataset)
+        schema = Schema((None, self.schema.structure), ((INT64, ()), *self.schema.parts))
+        counted = self.then("Zip", Enumerate, small_int64(start), schema=schema, name=name)
+        return counted.as_class(counted.class_name, DatasetV1 if current().v1 else Dataset)
 
     def scan(self, initial_state: Any, scan_func: Callable[..., Any], name: Any = None) -> Dataset:
         first, state = components(initial_state)
-        (body, result), _ = tracing.folding(scan_func, first, self.form, scans=True)
-        form = Form(result.structure[1], result.parts[len(state) :])
-        return self.then("Scan", Scan, body, state, form=form, name=name).as_v2()
+        (body, result), _ = tracing.state_function(scan_func, first, self.schema, scans=True)
+        schema = Schema(result.structure[1], result.parts[len(state) :])
+        return self.then("Scan", Scan, body, state, schema=schema, name=name).as_v2()
 
     def unique(self, name: Any = None) -> Dataset:
-        if len(self.form.parts) > 1 or self.form.specs[0] not in _COMPARABLE:
+        if len(self.schema.parts) > 1 or self.schema.specs[0] not in _COMPARABLE:
             raise Unsupported("unique on other than single integers or strings")
         return self.then("Unique", Unique, name=name).as_v2()
 
@@ -164,9 +163,10 @@ class Dataset(Recipe, iterators.Typed):
         reshuffle_each_iteration: Any = None,
         name: Any = None,
     ) -> Dataset:
+        """engine/data/shuffle.py has the buffer itself."""
         size, again = int64(buffer_size), reshuffle_each_iteration
-        if (static(size) or 0) > 2**30:
-            raise failure(ValueError, f"buffer_size must be at most 2**30; got {static(size)}")
+        if (slots := static_scalar(size) or 0) > 2**30:
+            raise failure(ValueError, f"buffer_size must be at most 2**30; got {slots}")
         if not isinstance(again, bool | None):
             raise Unsupported("reshuffle_each_iteration other than True or False")
         seeds, tensor = shuffle_seeds(seed)
@@ -187,7 +187,7 @@ class Dataset(Recipe, iterators.Typed):
         if num_parallel_calls is None:
             return self._batch("Batch", batch_size, drop_remainder, name)
         calls, ordered = _parallel(num_parallel_calls, deterministic)
-        if ordered is False or calls is None or (static(calls) or -2) < AUTOTUNE:
+        if ordered is False or calls is None or (static_scalar(calls) or -2) < AUTOTUNE:
             raise Unsupported("this parallel batch; leave num_parallel_calls out")
         return self._batch("ParallelBatch", batch_size, drop_remainder, name)
 
@@ -199,32 +199,31 @@ class Dataset(Recipe, iterators.Typed):
         drop_remainder: Any = False,
         name: Any = None,
     ) -> Dataset:
-        shapes = padding.padded_shapes(self.form, padded_shapes)
-        fillers = padding.padding_values(self.form, padding_values)
+        if any(isinstance(part, Schema) or part[0].numpy.names for part in self.schema.parts):
+            raise failure(TypeError, "padded_batch needs dense tensors")
+        shapes = padding.padded_shapes(self.schema.structure, self.schema.specs, padded_shapes)
+        fillers = padding.padding_values(self.schema.structure, self.schema.specs, padding_values)
         return self._batch("PaddedBatch", batch_size, drop_remainder, name, shapes, fillers)
 
     def _batch(self, op: str, size: Any, drop: Any, name: Any, *padded: Any) -> Dataset:
         size, drop = int64(size), scalar(drop, BOOL)
-        if padded or static(drop) or self.title == "_ParallelMapDataset":
-            size = amount(size)  # Only a plain batch that may come out short grows as it is filled.
-        if (rows := static(size) if static(drop) else None) is not None and rows < 0:
+        # Only a plain batch that may come out short grows as it is filled.
+        if padded or static_scalar(drop) or self.class_name == "_ParallelMapDataset":
+            size = small_int64(size)
+        if (rows := static_scalar(size) if static_scalar(drop) else None) is not None and rows < 0:
             raise failure(ValueError, "a dimension cannot be negative")
-        shapes = padded[0] if padded else [shape for _, shape in self.form.specs]
+        shapes = padded[0] if padded else [shape for _, shape in self.schema.specs]
         parts = tuple(
             (dtype, None if shape is None else (rows, *shape))
-            for (dtype, _), shape in zip(self.form.specs, shapes, strict=True)
+            for (dtype, _), shape in zip(self.schema.specs, shapes, strict=True)
         )
-        form = Form(self.form.structure, parts)
+        schema = Schema(self.schema.structure, parts)
         stage = partial(Batch, parallel=op == "ParallelBatch")
-        return self.then(op, stage, size, drop, *padded, form=form, name=name)
+        return self.then(op, stage, size, drop, *padded, schema=schema, name=name)
 
     def unbatch(self, name: Any = None) -> Dataset:
-        phrase = "Cannot unbatch an input with scalar components"
-        parts = tuple((dtype, one_slice(shape, phrase)) for dtype, shape in self.form.specs)
-        if len(sizes := {shape[0] for _, shape in self.form.specs if shape} - {None}) > 1:
-            raise failure(ValueError, "the components differ in length", "unequal_slices")
-        form, size = Form(self.form.structure, parts), next(iter(sizes), None)
-        return self.then("Unbatch", Unbatch, size, form=form, name=name)
+        schema, size = self.schema.sliced("Cannot unbatch an input with scalar components")
+        return self.then("Unbatch", Unbatch, size, schema=schema, name=name)
 
     def window(
         self,
@@ -235,9 +234,10 @@ class Dataset(Recipe, iterators.Typed):
         name: Any = None,
     ) -> Dataset:
         sizes = int64(size), int64(size if shift is None else shift), int64(stride)
-        form = Form(self.form.structure, tuple(Form(None, (part,)) for part in self.form.parts))
+        windows = tuple(Schema(None, (part,)) for part in self.schema.parts)
+        schema = Schema(self.schema.structure, windows)
         drop = scalar(drop_remainder, BOOL)
-        return self.then("Window", Window, *sizes, drop, form=form, name=name)
+        return self.then("Window", Window, *sizes, drop, schema=schema, name=name)
 
     group_by_window = grouping.group_by_window
     bucket_by_sequence_length = grouping.bucket_by_sequence_length
@@ -249,22 +249,21 @@ class Dataset(Recipe, iterators.Typed):
         return self.then("Take", Take, int64(count), name=name)
 
     def skip(self, count: Any, name: Any = None) -> Dataset:
-        return self.then("Skip", Skip, amount(count), name=name)
+        return self.then("Skip", Skip, small_int64(count), name=name)
 
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         count, index = int64(num_shards), int64(index)
         # To TensorFlow -1 is a hint, and a graph drops a stage of one shard without checking it.
-        if static(count) == -1 or (
-            static(count) == 1 and static(index) and not executing_eagerly()
-        ):
+        shards = static_scalar(count)
+        if shards == -1 or (shards == 1 and static_scalar(index) and not executing_eagerly()):
             raise Unsupported("num_shards=-1, or an index beyond the only shard")
         return self.then("Shard", Shard, count, index, name=name)
 
     def concatenate(self, dataset: Any, name: Any = None) -> Dataset:
-        if not isinstance(dataset, Recipe):
+        if not isinstance(dataset, DatasetBase):
             raise failure(AttributeError, "only a dataset can be concatenated")
-        form, inputs = tracing.common(self.form, dataset.form), [self, dataset]
-        return make(type(self), "_ConcatenateDataset", form, Concatenate, inputs, name=name)
+        schema, inputs = self.schema.common(dataset.schema), [self, dataset]
+        return self.create("_ConcatenateDataset", schema, Concatenate, inputs, name=name)
 
     def cache(self, filename: Any = "", name: Any = None) -> Dataset:
         refuse(filename=text("filename", filename) or None)
@@ -290,17 +289,17 @@ class Dataset(Recipe, iterators.Typed):
         if not isinstance(self, DatasetV1):
             return result
         adapted = isinstance(result, DatasetV1)
-        return result.retitled("DatasetV1Adapter" if adapted else result.title, DatasetV1)
+        return result.as_class("DatasetV1Adapter" if adapted else result.class_name, DatasetV1)
 
     def reduce(self, initial_state: Any, reduce_func: Callable[..., Any], name: Any = None) -> Any:
         check_name(name)
         first, state = components(initial_state)
-        traced, form = tracing.folding(reduce_func, first, self.form, scans=False)
-        return iterators.consume(self, form, traced.body, state)
+        traced, schema = tracing.state_function(reduce_func, first, self.schema, scans=False)
+        return iterators.consume(self, schema, traced.body, state)
 
     def get_single_element(self, name: Any = None) -> Any:
         check_name(name)
-        return iterators.consume(self, self.form, None, [])
+        return iterators.consume(self, self.schema, None, [])
 
     def cardinality(self) -> Tensor:
         if executing_eagerly():
@@ -332,7 +331,7 @@ class Dataset(Recipe, iterators.Typed):
         )
 
     def __repr__(self) -> str:
-        return f"<{self.title} element_spec={self.element_spec}>"
+        return f"<{self.class_name} element_spec={self.element_spec}>"
 
     def __iter__(self) -> iterators.EagerIterator:
         return iterators.EagerIterator(self)
@@ -349,11 +348,11 @@ class Dataset(Recipe, iterators.Typed):
     output_shapes: Any = property(_missing)
 
 
+Dataset.NAMES = tuple(name for name in _IN_TENSORFLOW if hasattr(Dataset, name))
+
+
 class DatasetV1(Dataset):
     make_one_shot_iterator = iterators.make_one_shot_iterator
     make_initializable_iterator = iterators.make_initializable_iterator
-    output_types = iterators.Typed.output_types
-    output_shapes = iterators.Typed.output_shapes
-
-
-_COMPARABLE = [(dtype, ()) for dtype in (INT32, INT64, STRING)]
+    output_types = iterators.HasElementSpec.output_types
+    output_shapes = iterators.HasElementSpec.output_shapes

@@ -11,7 +11,7 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.tf.base import export, failure, integer, refuse, truth
 from pipeline_core.tf.data.dataset import Dataset, shuffle_seeds
-from pipeline_core.tf.data.recipe import amount, int64, static
+from pipeline_core.tf.data.dataset_base import int64, small_int64, static_scalar
 from pipeline_core.tf.runtime import current
 
 Transformation = Callable[[Dataset], Dataset]
@@ -24,15 +24,15 @@ for _name, _value in (
     export(f"data.{_name} data.experimental.{_name}")(_value)
 
 
-def _older(method: str) -> Callable[..., Transformation]:
+def _as_transformation(method: str) -> Callable[..., Transformation]:
     return lambda *args, **kwargs: lambda dataset: getattr(dataset, method)(*args, **kwargs)
 
 
 for _name in ("unbatch", "unique", "scan", "take_while", "ignore_errors"):
-    export(f"data.experimental.{_name}")(_older(_name))
+    export(f"data.experimental.{_name}")(_as_transformation(_name))
 for _name in ("group_by_window", "bucket_by_sequence_length"):
-    export(f"data.experimental.{_name}")(_older(_name))
-export("data.experimental.enumerate_dataset")(_older("enumerate"))
+    export(f"data.experimental.{_name}")(_as_transformation(_name))
+export("data.experimental.enumerate_dataset")(_as_transformation("enumerate"))
 
 
 @export("data.experimental.cardinality")
@@ -47,7 +47,7 @@ def get_single_element(dataset: Dataset) -> Any:
 
 @export("data.experimental.assert_cardinality")
 def assert_cardinality(expected_cardinality: Any) -> Transformation:
-    if (static(count := int64(expected_cardinality)) or 0) < INFINITE:
+    if (static_scalar(count := int64(expected_cardinality)) or 0) < INFINITE:
         raise Unsupported("asserting an unknown cardinality")
     return lambda dataset: dataset.then("AssertCardinality", AssertCardinality, count).as_v2()
 
@@ -61,7 +61,7 @@ def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) ->
             repeat = Repeat(site, inputs, n)
             return Shuffle(site, inputs, size, seeds(given), True, repeat, shares_epoch_seeds=False)
 
-        sizes = amount(buffer_size), int64(-1 if count is None else count)
+        sizes = small_int64(buffer_size), int64(-1 if count is None else count)
         return dataset.then("ShuffleAndRepeat", fused, *sizes, tensor).as_v2()
 
     return transform
@@ -86,7 +86,7 @@ def map_and_batch(
 
     def transform(dataset: Dataset) -> Dataset:
         mapped = dataset.as_v2().map(map_func, calls, deterministic=True)
-        return mapped.batch(batch_size, drop_remainder).retitled("_MapAndBatchDataset", Dataset)
+        return mapped.batch(batch_size, drop_remainder).as_class("_MapAndBatchDataset", Dataset)
 
     return transform
 
@@ -102,15 +102,15 @@ def parallel_interleave(
 ) -> Transformation:
     refuse(buffer_output_elements=buffer_output_elements)
     refuse(prefetch_input_elements=prefetch_input_elements)
-    if (static(amount(cycle_length)) or 0) < 0 or block_length is None:
+    if (static_scalar(small_int64(cycle_length)) or 0) < 0 or block_length is None:
         raise Unsupported("parallel_interleave without a cycle_length or a block_length")
 
     def transform(dataset: Dataset) -> Dataset:
-        if static(int64(block_length)) != 1:
+        if static_scalar(int64(block_length)) != 1:
             # After an input ends, the next block's length depends on which thread is ahead.
             current().world.nondeterminism.add("unordered")
         ordered = None if sloppy is None else not truth("sloppy", sloppy)
         mixed = dataset.interleave(map_func, cycle_length, block_length, cycle_length, ordered)
-        return mixed.retitled("ParallelInterleaveDataset", Dataset)
+        return mixed.as_class("ParallelInterleaveDataset", Dataset)
 
     return transform

@@ -10,7 +10,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.stages.group_by_window import GroupByWindow
 from pipeline_core.tf.base import failure, flag, integer, refuse, truth
-from pipeline_core.tf.data.recipe import Form, int64
+from pipeline_core.tf.data.dataset_base import Schema, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace
 from pipeline_core.tf.tensors.dtypes import INT32, INT64
 from pipeline_core.tf.tensors.shapes import TensorShape
@@ -19,7 +19,7 @@ from pipeline_core.tf.tensors.tensor import Tensor, apply, convert
 if TYPE_CHECKING:
     from pipeline_core.tf.data.dataset import Dataset
 
-_KEY = Form(None, ((INT64, ()),))
+_KEY = Schema(None, ((INT64, ()),))
 
 
 def group_by_window(
@@ -32,14 +32,14 @@ def group_by_window(
 ) -> Dataset:
     if (window_size is None) == (window_size_func is None):
         raise failure(ValueError, "give either window_size or window_size_func")
-    key = trace(lambda *args: int64(key_func(*args)), dataset.form)
-    group = Form((None, None), ((INT64, ()), dataset.form))
-    reduce, form = dataset_function(reduce_func, group, TypeError)
+    key = trace(lambda *args: int64(key_func(*args)), dataset.schema)
+    group = Schema((None, None), ((INT64, ()), dataset.schema))
+    reduce, schema = dataset_function(reduce_func, group, TypeError)
     size = trace(lambda k: int64(window_size_func(k) if window_size_func else window_size), _KEY)
-    if key.form != _KEY or size.form != _KEY:
+    if key.schema != _KEY or size.schema != _KEY:
         raise Unsupported("a key or window size that is not known to be one number")
     bodies = key.body, reduce, size.body
-    return dataset.then("GroupByWindow", GroupByWindow, *bodies, form=form, name=name).as_v2()
+    return dataset.then("GroupByWindow", GroupByWindow, *bodies, schema=schema, name=name).as_v2()
 
 
 def _is_list(value: Any) -> bool:
@@ -59,7 +59,7 @@ def bucket_by_sequence_length(
     name: Any = None,
 ) -> Dataset:
     refuse(pad_to_bucket_boundary=truth("pad_to_bucket_boundary", pad_to_bucket_boundary) or None)
-    if isinstance(padded_shapes, tuple) and dataset.form.structure is None:
+    if isinstance(padded_shapes, tuple) and dataset.schema.structure is None:
         raise Unsupported("a tuple as the padded shape of one component; use a list")
     if not all(map(_is_list, (bucket_boundaries, bucket_batch_sizes))):
         raise Unsupported("other than lists as bucket_boundaries and bucket_batch_sizes")
@@ -83,11 +83,8 @@ def bucket_by_sequence_length(
     def batch(key: Tensor, group: Dataset) -> Dataset:
         if truth("no_padding", no_padding):
             return group.batch(size(key), drop_remainder)
-        shapes = (
-            padded_shapes
-            if isinstance(padded_shapes, TensorShape) or truth("padded_shapes", padded_shapes)
-            else None
-        )
+        given = isinstance(padded_shapes, TensorShape) or truth("padded_shapes", padded_shapes)
+        shapes = padded_shapes if given else None
         return group.padded_batch(size(key), shapes, padding_values, drop_remainder)
 
     return group_by_window(dataset, bucket, batch, None, size, name)

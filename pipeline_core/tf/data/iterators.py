@@ -19,44 +19,44 @@ from pipeline_core.engine.data.stage import boxed
 from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure, upstream
-from pipeline_core.engine.values import Array, Shape, Value, fits
+from pipeline_core.engine.values import Array, Shape, Value
 from pipeline_core.tf.base import Exposed, export, failure, refuse
-from pipeline_core.tf.data.recipe import Form, Recipe
+from pipeline_core.tf.data.dataset_base import DatasetBase, Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.dtypes import STRING, as_dtype
-from pipeline_core.tf.tensors.shapes import TensorShape, as_shape
+from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, compatible
 from pipeline_core.tf.tensors.tensor import (
     EagerTensor,
     Operation,
     Tensor,
     convert,
-    known,
     outputs,
+    static_value,
     to_numpy,
 )
 
 
-def _shapes(form: Form) -> tuple[Shape | None, ...]:
-    return tuple(None if isinstance(part, Form) else part[1] for part in form.parts)
+def _shapes(schema: Schema) -> tuple[Shape | None, ...]:
+    return tuple(None if isinstance(part, Schema) else part[1] for part in schema.parts)
 
 
-def _dtypes(form: Form) -> tuple[Any, ...]:
-    return tuple(dtype.numpy for dtype, _ in form.specs)
+def _dtypes(schema: Schema) -> tuple[Any, ...]:
+    return tuple(dtype.numpy for dtype, _ in schema.specs)
 
 
-def _resource(form: Form, dataset: Output | None = None) -> Resource:
-    return Resource(current().site(), _dtypes(form), dataset)
+def _resource(schema: Schema, dataset: Output | None = None) -> Resource:
+    return Resource(current().site(), _dtypes(schema), dataset)
 
 
-class Typed:
-    """TensorFlow 1's way to ask for `element_spec`."""
+class HasElementSpec:
+    """A dataset or an iterator, which tells the dtypes and shapes of its elements."""
 
-    form: Form
+    schema: Schema
 
     @property
     def element_spec(self) -> Any:
-        return self.form.element_spec()
+        return self.schema.element_spec()
 
     @property
     def output_types(self) -> Any:
@@ -68,26 +68,26 @@ class Typed:
 
 
 @export(v1="data.get_output_types")
-def get_output_types(dataset_or_iterator: Typed) -> Any:
-    form = dataset_or_iterator.form
-    return form.pack([dtype for dtype, _ in form.specs])
+def get_output_types(dataset_or_iterator: HasElementSpec) -> Any:
+    schema = dataset_or_iterator.schema
+    return schema.pack([dtype for dtype, _ in schema.specs])
 
 
 @export(v1="data.get_output_shapes")
-def get_output_shapes(dataset_or_iterator: Typed) -> Any:
-    form = dataset_or_iterator.form
-    return form.pack([TensorShape(shape) for _, shape in form.specs])
+def get_output_shapes(dataset_or_iterator: HasElementSpec) -> Any:
+    schema = dataset_or_iterator.schema
+    return schema.pack([TensorShape(shape) for _, shape in schema.specs])
 
 
-def legacy_form(output_types: Any, output_shapes: Any) -> Form:
+def legacy_schema(output_types: Any, output_shapes: Any) -> Schema:
     dtypes = [as_dtype(dtype) for dtype in nest.flatten(output_types)]
     shapes = [None] * len(dtypes)
     if output_shapes is not None:
         shapes = nest.flatten_like(output_types, output_shapes)
-    return Form.of(output_types, list(zip(dtypes, map(as_shape, shapes), strict=True)))
+    return Schema.of(output_types, list(zip(dtypes, map(as_shape, shapes), strict=True)))
 
 
-class EagerIterator(Exposed, Typed, Iterator[Any]):
+class EagerIterator(Exposed, HasElementSpec, Iterator[Any]):
     NAMES: ClassVar[tuple[str, ...]] = (
         "next",
         "__next__",
@@ -96,7 +96,7 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
         "element_spec",
     )
 
-    def __init__(self, dataset: Recipe, wrap: Callable[[Array], Any] = EagerTensor) -> None:
+    def __init__(self, dataset: DatasetBase, wrap: Callable[[Array], Any] = EagerTensor) -> None:
         if current().tracing:
             raise Unsupported("a loop over a dataset inside a traced function; use reduce")
         if not current().eager or not dataset.eager:
@@ -106,7 +106,7 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
                 "graph_mode",
                 phrase="in eager mode",
             )
-        self.form, self._shapes, self._wrap = dataset.form, _shapes(dataset.form), wrap
+        self.schema, self._shapes, self._wrap = dataset.schema, _shapes(dataset.schema), wrap
         self._world = current().world
         self._traversal = Traversal.begin(self._world, dataset.stage, eager=True)
 
@@ -114,7 +114,7 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
         if (element := self._traversal.next(self._world)) is None:
             raise StopIteration
         check_shapes(element, self._shapes)
-        return self.form.eager(element, self._wrap)
+        return self.schema.eager(element, self._wrap)
 
     def next(self) -> Any:
         for element in self:
@@ -133,8 +133,8 @@ class EagerIterator(Exposed, Typed, Iterator[Any]):
 class NumpyIterator(EagerIterator):
     NAMES = ("next", "__next__")
 
-    def __init__(self, dataset: Recipe) -> None:
-        if executing_eagerly() and any(isinstance(part, Form) for part in dataset.form.parts):
+    def __init__(self, dataset: DatasetBase) -> None:
+        if executing_eagerly() and any(isinstance(part, Schema) for part in dataset.schema.parts):
             raise failure(TypeError, "a dataset has no NumPy value; use flat_map first")
         super().__init__(dataset, _read_only)
 
@@ -161,27 +161,27 @@ class Optional(Exposed):
         return self._element
 
 
-def consume(dataset: Recipe, form: Form, body: Body | None, state: list[Tensor]) -> Any:
+def consume(dataset: DatasetBase, schema: Schema, body: Body | None, state: list[Tensor]) -> Any:
     """The result of reduce or, without a `body`, of get_single_element."""
     if executing_eagerly():
         op, world = Consume(current().site(), (), body, eager=True, shown=True), current().world
-        arrays = [boxed(dataset.stage), *(known("the initial state", t) for t in state)]
-        return form.eager(op.start(world, world.threads[0], tuple(map(Value, arrays))))
+        arrays = [boxed(dataset.stage), *(static_value("the initial state", t) for t in state)]
+        return schema.eager(op.start(world, world.threads[0], tuple(map(Value, arrays))))
     inputs = (dataset.variant.output, *(body.captures if body else ()), *(t.output for t in state))
     op = Consume(current().site(), inputs, body, current().eager, not current().tracing)
-    return form.pack(form.symbolic(op))
+    return schema.pack(schema.symbolic(op))
 
 
-class GraphIterator(Exposed, Typed):
+class GraphIterator(Exposed, HasElementSpec):
     NAMES = (
         *("get_next", "initializer", "make_initializer", "string_handle"),
         *("element_spec", "output_types", "output_shapes"),
     )
 
-    def __init__(self, form: Form, resource: Resource | Output) -> None:
+    def __init__(self, schema: Schema, resource: Resource | Output) -> None:
         if current().tracing or current().eager:
             raise Unsupported("this iterator outside a graph; loop over the dataset")
-        self.form, self._resource = form, resource
+        self.schema, self._resource = schema, resource
         self.own_initializer: Operation | None = None
 
     @property
@@ -195,11 +195,11 @@ class GraphIterator(Exposed, Typed):
             raise Unsupported("this use of an iterator that was made from a string handle")
         return self._resource
 
-    def make_initializer(self, dataset: Recipe, name: Any = None) -> Operation:
-        if self.form.structure != dataset.form.structure:
+    def make_initializer(self, dataset: DatasetBase, name: Any = None) -> Operation:
+        if self.schema.structure != dataset.schema.structure:
             raise failure(ValueError, "the iterator and the dataset differ in structure")
-        for (dtype, a), (other, b) in zip(self.form.specs, dataset.form.specs, strict=True):
-            if dtype is not other or not (a is None or b is None or fits(a, b)):
+        for (dtype, a), (other, b) in zip(self.schema.specs, dataset.schema.specs, strict=True):
+            if dtype is not other or not compatible(a, b):
                 raise failure(TypeError, "the iterator and the dataset differ in dtype or shape")
         inputs = (dataset.variant.output,)
         return Operation(MakeIterator(current().site(), inputs, self._own()))
@@ -208,8 +208,8 @@ class GraphIterator(Exposed, Typed):
         current().check_name(name)
         own = self._resource if isinstance(self._resource, Resource) else None
         inputs = (self._resource,) if isinstance(self._resource, Output) else ()
-        op = GetNext(current().site(), inputs, own, _dtypes(self.form), _shapes(self.form))
-        return self.form.pack(outputs(op, self.form.specs))
+        op = GetNext(current().site(), inputs, own, _dtypes(self.schema), _shapes(self.schema))
+        return self.schema.pack(outputs(op, self.schema.specs))
 
     def string_handle(self, name: Any = None) -> Tensor:
         handle = Handle(b"iterator %d" % self._own().site.number)
@@ -218,7 +218,7 @@ class GraphIterator(Exposed, Typed):
 
 
 @export(v1="data.make_one_shot_iterator")
-def make_one_shot_iterator(dataset: Recipe) -> GraphIterator | EagerIterator:
+def make_one_shot_iterator(dataset: DatasetBase) -> GraphIterator | EagerIterator:
     if executing_eagerly():
         return EagerIterator(dataset)
     variant = dataset.variant.output
@@ -229,15 +229,15 @@ def make_one_shot_iterator(dataset: Recipe) -> GraphIterator | EagerIterator:
     if not kinds <= {Pure, Assertion}:
         raise Unsupported("a one-shot iterator whose dataset depends on something with state")
     current().seeds(None)  # It uses up one of the graph's automatic seeds.
-    return GraphIterator(dataset.form, _resource(dataset.form, variant))
+    return GraphIterator(dataset.schema, _resource(dataset.schema, variant))
 
 
 @export(v1="data.make_initializable_iterator")
-def make_initializable_iterator(dataset: Recipe, shared_name: Any = None) -> GraphIterator:
+def make_initializable_iterator(dataset: DatasetBase, shared_name: Any = None) -> GraphIterator:
     refuse(shared_name=shared_name)
     if executing_eagerly():
         raise failure(RuntimeError, "this iterator needs a graph; loop over the dataset")
-    iterator = GraphIterator(dataset.form, _resource(dataset.form))
+    iterator = GraphIterator(dataset.schema, _resource(dataset.schema))
     iterator.own_initializer = iterator.make_initializer(dataset)
     return iterator
 
@@ -250,8 +250,8 @@ def from_structure(
     output_classes: Any = None,
 ) -> GraphIterator:
     refuse(shared_name=shared_name, output_classes=output_classes)
-    form = legacy_form(output_types, output_shapes)
-    return GraphIterator(form, _resource(form))
+    schema = legacy_schema(output_types, output_shapes)
+    return GraphIterator(schema, _resource(schema))
 
 
 @export(v1="data.Iterator.from_string_handle")
@@ -260,4 +260,4 @@ def from_string_handle(
 ) -> GraphIterator:
     refuse(output_classes=output_classes)
     handle = convert(string_handle, STRING).output
-    return GraphIterator(legacy_form(output_types, output_shapes), handle)
+    return GraphIterator(legacy_schema(output_types, output_shapes), handle)

@@ -8,17 +8,17 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.stages import sources
 from pipeline_core.engine.stages.zip import Zip
 from pipeline_core.tf.base import export, failure
-from pipeline_core.tf.data.callbacks import generating, note_python
+from pipeline_core.tf.data.callbacks import generator_starter, note_side_effects
 from pipeline_core.tf.data.dataset import Dataset, DatasetV1
-from pipeline_core.tf.data.iterators import legacy_form
-from pipeline_core.tf.data.recipe import Form, Recipe, components, int64, make, scalar
+from pipeline_core.tf.data.dataset_base import DatasetBase, Schema, components, int64, scalar
+from pipeline_core.tf.data.iterators import legacy_schema
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.dtypes import INT64, as_dtype
-from pipeline_core.tf.tensors.shapes import TensorSpec, one_slice
+from pipeline_core.tf.tensors.shapes import TensorSpec
 from pipeline_core.tf.tensors.tensor import convert
 
 F = TypeVar("F", bound=Callable[..., Dataset])
-Kind = type[Dataset]
+Kind = type[Dataset]  # Dataset, or DatasetV1 for a function of tf.compat.v1.
 
 
 def source(*names: str) -> Callable[[F], F]:
@@ -41,8 +41,8 @@ def range_dataset(kind: Kind, *args: Any, output_type: Any = INT64, name: Any = 
     if dtype.numpy.kind not in "iuf":
         raise Unsupported(f"a range of {dtype.name}")
     bounds = map(int64, [*[0] * (len(args) == 1), *args, *[1] * (len(args) < 3)])
-    form = Form(None, ((dtype, ()),))
-    return make(kind, "_RangeDataset", form, sources.Range, [], *bounds, dtype.numpy, name=name)
+    schema = Schema(None, ((dtype, ()),))
+    return kind.create("_RangeDataset", schema, sources.Range, [], *bounds, dtype.numpy, name=name)
 
 
 @source("Dataset.counter", "experimental.Counter")
@@ -52,30 +52,22 @@ def counter(
     if (dtype := as_dtype(dtype)).numpy.kind != "i":
         raise Unsupported(f"a counter of {dtype.name}")
     bounds = scalar(start, dtype), None, scalar(step, dtype)
-    form = Form(None, ((dtype, ()),))
-    return make(kind, "_ScanDataset", form, sources.Range, [], *bounds, dtype.numpy, name=name)
+    schema = Schema(None, ((dtype, ()),))
+    return kind.create("_ScanDataset", schema, sources.Range, [], *bounds, dtype.numpy, name=name)
 
 
 @source("Dataset.from_tensors")
 def from_tensors(kind: Kind, tensors: Any, name: Any = None) -> Dataset:
-    form, leaves = components(tensors)
-    return make(kind, "_TensorDataset", form, sources.Tensors, [], leaves, name=name)
+    schema, leaves = components(tensors)
+    return kind.create("_TensorDataset", schema, sources.Tensors, [], leaves, name=name)
 
 
 @source("Dataset.from_tensor_slices")
 def from_tensor_slices(kind: Kind, tensors: Any, name: Any = None) -> Dataset:
-    whole, leaves = components(tensors)
+    unsliced, leaves = components(tensors)
     phrase = "Unbatching a tensor is only supported for rank >= 1"
-    specs = tuple((dtype, one_slice(shape, phrase)) for dtype, shape in whole.specs)
-    form = Form(whole.structure, specs)
-    if len({shape[0] for _, shape in whole.specs if shape} - {None}) > 1:
-        raise failure(
-            ValueError,
-            "the components differ in length",
-            "unequal_slices",
-            phrase="are not compatible",
-        )
-    return make(kind, "_TensorSliceDataset", form, sources.TensorSlices, [], leaves, name=name)
+    schema, _ = unsliced.sliced(phrase, "are not compatible")
+    return kind.create("_TensorSliceDataset", schema, sources.TensorSlices, [], leaves, name=name)
 
 
 @source("Dataset.from_generator")
@@ -91,7 +83,7 @@ def from_generator(
     if not callable(generator):
         raise failure(TypeError, "give the generator function itself, without calling it")
     if output_signature is None and output_types is not None:
-        form = legacy_form(output_types, output_shapes)
+        schema = legacy_schema(output_types, output_shapes)
     else:
         specs = nest.flatten(output_signature)
         legacy = output_types is not None or output_shapes is not None
@@ -99,11 +91,12 @@ def from_generator(
             raise failure(TypeError, "give either output_types or an output_signature of specs")
         if any(spec.name is not None for spec in specs):
             raise Unsupported("a name in output_signature")
-        form = Form.of(output_signature, [spec.spec for spec in specs])
+        schema = Schema.of(output_signature, [spec.spec for spec in specs])
     if not isinstance(args, list | tuple | None):
         raise Unsupported("args other than a list or tuple")
-    arguments = generating(generator, form), list(map(convert, args or ())), note_python(generator)
-    return make(kind, "_FlatMapDataset", form, sources.Generator, [], *arguments, name=name)
+    start, inputs = generator_starter(generator, schema), list(map(convert, args or ()))
+    arguments = start, inputs, note_side_effects(generator)
+    return kind.create("_FlatMapDataset", schema, sources.Generator, [], *arguments, name=name)
 
 
 @source("Dataset.zip")
@@ -114,8 +107,8 @@ def zip_datasets(kind: Kind, *args: Any, datasets: Any = None, name: Any = None)
     inputs = nest.flatten(given)
     if not inputs:
         raise Unsupported("a zip of no datasets")
-    if not all(isinstance(leaf, Recipe) for leaf in inputs):
+    if not all(isinstance(leaf, DatasetBase) for leaf in inputs):
         raise failure(TypeError, "zip takes a tuple or a dict of datasets, but not a list")
-    structure = nest.pack(given, [leaf.form.structure for leaf in inputs])
-    form = Form(structure, tuple(part for leaf in inputs for part in leaf.form.parts))
-    return make(kind, "_ZipDataset", form, Zip, inputs, name=name)
+    structure = nest.pack(given, [leaf.schema.structure for leaf in inputs])
+    schema = Schema(structure, tuple(part for leaf in inputs for part in leaf.schema.parts))
+    return kind.create("_ZipDataset", schema, Zip, inputs, name=name)

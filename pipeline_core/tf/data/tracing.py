@@ -10,15 +10,15 @@ from pipeline_core.engine.data.iterators import Consume
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.tf.base import failure
-from pipeline_core.tf.data.recipe import Form, components
+from pipeline_core.tf.data.dataset_base import Schema, components
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import BOOL
-from pipeline_core.tf.tensors.tensor import Spec, Tensor
+from pipeline_core.tf.tensors.tensor import Tensor
 
 
 class Traced(NamedTuple):
     body: Body
-    form: Form
+    schema: Schema
 
 
 @contextmanager
@@ -47,17 +47,17 @@ def _check_fit(function: Callable[..., Any], arguments: tuple[Any, ...]) -> None
             raise Unsupported(f"{function.__name__} on {len(arguments)} components") from None
 
 
-def trace(function: Callable[..., Any], form: Form) -> Traced:
+def trace(function: Callable[..., Any], schema: Schema) -> Traced:
     if not callable(function):
         raise Unsupported("a value where a dataset needs a function; do not call it yourself")
     runtime = current()
     argument = Node(runtime.site(), ())
     with _scope() as notes:
-        leaves = form.symbolic(argument)
+        leaves = schema.symbolic(argument)
         for index, leaf in enumerate(leaves):
             if isinstance(leaf, Tensor):
                 leaf.label = f"args_{index}:0"
-        element = form.pack(leaves)
+        element = schema.pack(leaves)
         # A namedtuple is one argument.
         arguments = element if type(element) is tuple else (element,)
         _check_fit(function, arguments)
@@ -79,7 +79,7 @@ def trace(function: Callable[..., Any], form: Form) -> Traced:
     registers = tuple(map(register, results))
     if captures and executing_eagerly():
         raise Unsupported("a symbolic tensor outside the function that made it")
-    datasets = tuple(index for index, part in enumerate(made.parts) if isinstance(part, Form))
+    datasets = tuple(index for index, part in enumerate(made.parts) if isinstance(part, Schema))
     found = tuple(captures), datasets, tuple(notes.side_effects), tuple(notes.borrowed)
     return Traced(Body(argument.site, steps, registers, *found), made)
 
@@ -98,13 +98,13 @@ def _in_order(argument: Node, roots: list[Node]) -> list[Node]:
     return list(order)
 
 
-def is_identity(body: Body, form: Form) -> bool:
-    same = tuple((ARGUMENT, position) for position in range(len(form.parts)))
+def is_identity(body: Body, schema: Schema) -> bool:
+    same = tuple((ARGUMENT, position) for position in range(len(schema.parts)))
     return body.results == same and not body.steps
 
 
-def predicate(function: Callable[..., Any], form: Form) -> Body:
-    body, result = trace(function, form)
+def predicate(function: Callable[..., Any], schema: Schema) -> Body:
+    body, result = trace(function, schema)
     part = result.parts[0]
     if result.structure is not None:
         raise failure(AttributeError, "a predicate must return one boolean, not several")
@@ -114,44 +114,29 @@ def predicate(function: Callable[..., Any], form: Form) -> Body:
 
 
 def dataset_function(
-    function: Callable[..., Any], form: Form, kind: type = AttributeError
+    function: Callable[..., Any], schema: Schema, kind: type = AttributeError
 ) -> Traced:
-    """With the form of the dataset that it returns."""
-    body, result = trace(function, form)
-    if result.structure is not None or not isinstance(result.parts[0], Form):
+    """Trace a function that returns a dataset. The schema is that of the dataset's elements."""
+    body, result = trace(function, schema)
+    if result.structure is not None or not isinstance(result.parts[0], Schema):
         kind = kind if result.structure is None else TypeError
         raise failure(kind, "this function must return a dataset; for tensors, use map")
     return Traced(body, result.parts[0])
 
 
-def folding(
-    function: Callable[..., Any], state: Form, element: Form, scans: bool
-) -> tuple[Traced, Form]:
-    """For reduce and scan: traced again until the shape of the state holds for every round."""
+def state_function(
+    function: Callable[..., Any], state: Schema, element: Schema, scans: bool
+) -> tuple[Traced, Schema]:
+    """Trace a function for reduce or scan, again and again until the state's shape is stable."""
     while True:
-        both = Form((state.structure, element.structure), state.parts + element.parts)
+        both = Schema((state.structure, element.structure), state.parts + element.parts)
         traced = trace(function, both)
-        result = traced.form.structure
+        result = traced.schema.structure
         if scans and not (isinstance(result, tuple) and len(result) == 2):
             raise failure(TypeError, "the function must return the new state and an element")
         if (result[0] if scans else result) != state.structure:
             raise Unsupported("a new state whose structure differs from that of the first")
-        weaker = common(state, Form(state.structure, traced.form.parts[: len(state.parts)]))
+        weaker = state.common(Schema(state.structure, traced.schema.parts[: len(state.parts)]))
         if weaker == state:
             return traced, state
         state = weaker
-
-
-def common(a: Form, b: Form) -> Form:
-    """What the elements of both have in common. Only shapes may differ."""
-    if a.structure != b.structure or type(a.structure) is not type(b.structure):
-        raise failure(TypeError, "the elements differ in structure")
-    parts: list[Spec] = []
-    for (dtype, x), (other, y) in zip(a.specs, b.specs, strict=True):
-        if dtype is not other:
-            raise failure(TypeError, f"the elements differ: {dtype.name} and {other.name}")
-        if x is None or y is None or len(x) != len(y):
-            parts.append((dtype, None))
-        else:
-            parts.append((dtype, tuple(m if m == n else None for m, n in zip(x, y, strict=True))))
-    return Form(a.structure, tuple(parts))

@@ -11,36 +11,25 @@ from pipeline_core.engine import messages
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable
 from pipeline_core.engine.values import Array, string
 from pipeline_core.tf.base import export, failure, flag, text
-from pipeline_core.tf.tensors.building import dense, named, operand
 from pipeline_core.tf.tensors.dtypes import FLOAT32, STRING, DType, as_dtype
-from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, known
+from pipeline_core.tf.tensors.op_helpers import as_dense, named, operand
+from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, static_value
 
-_WHOLE = re.compile(rb"\s*[-+]?\d{1,100}\s*")
+_INTEGER = re.compile(rb"\s*[-+]?\d{1,100}\s*")
 _FLOAT = re.compile(rb"\s*[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|inf|nan)\s*", re.IGNORECASE)
-_ODD = re.compile(rb"0x|inf|nan", re.IGNORECASE)
-# TensorFlow's numbers for its dtypes, from 1.
-_CODES = [
-    "float32",
-    "float64",
-    "int32",
-    "uint8",
-    "int16",
-    "int8",
-    "string",
-    "complex64",
-    "int64",
-    "bool",
-]
+_UNUSUAL_FLOAT = re.compile(rb"0x|inf|nan", re.IGNORECASE)
+# The numbers by which a serialized tensor names its dtype.
+_CODES = {"float32": 1, "float64": 2, "int32": 3, "uint8": 4, "int16": 5, "int8": 6}
+_CODES |= {"string": 7, "int64": 9, "bool": 10}
 
 
-def number(field: bytes, dtype: DType) -> Any:
-    if len(field) > 30 or (
-        dtype.is_floating and _ODD.search(field) and not _FLOAT.fullmatch(field)
-    ):
+def _parse_number(field: bytes, dtype: DType) -> Any:
+    unusual = dtype.is_floating and _UNUSUAL_FLOAT.search(field) and not _FLOAT.fullmatch(field)
+    if len(field) > 30 or unusual:
         raise Unsupported("reading a very long or unusual number from text")
     if dtype.is_floating and _FLOAT.fullmatch(field):
         return float(field)
-    if dtype.is_integer and _WHOLE.fullmatch(field) and dtype.min <= int(field) <= dtype.max:
+    if dtype.is_integer and _INTEGER.fullmatch(field) and dtype.min <= int(field) <= dtype.max:
         return int(field)
     check_quotable(field)
     raise InvalidArgumentError(f"{field.decode(errors='replace')!r} is not a valid {dtype.name}")
@@ -93,10 +82,10 @@ def decode_csv(
     na_value: Any = "",
     name: Any = None,
 ) -> list[Tensor]:
-    tensor, quotes = dense(records, "O"), flag("use_quote_delim", use_quote_delim)
+    tensor, quotes = as_dense(records, "O"), flag("use_quote_delim", use_quote_delim)
     if not isinstance(record_defaults, list | tuple) or any(d is None for d in record_defaults):
         raise Unsupported("record_defaults other than a list of values")
-    defaults = [known("record_defaults", default) for default in record_defaults]
+    defaults = [static_value("record_defaults", default) for default in record_defaults]
     dtypes = [as_dtype(default.dtype) for default in defaults]
     delimiter, absent = text("field_delim", field_delim), (b"", text("na_value", na_value))
     allowed = ("float32", "float64", "int32", "int64", "string")
@@ -107,7 +96,7 @@ def decode_csv(
 
     def value(field: bytes, default: Array, dtype: DType) -> Any:
         if field not in absent:
-            return field if dtype is STRING else number(field, dtype)
+            return field if dtype is STRING else _parse_number(field, dtype)
         if not default.size:
             raise InvalidArgumentError("a field is required but missing")
         return default.item()
@@ -133,19 +122,19 @@ def to_number(input: Any, out_type: Any = FLOAT32, name: Any = None) -> Tensor:
     tensor, dtype = operand(input, STRING), as_dtype(out_type)
     if dtype.name not in ("float32", "float64", "int32", "int64"):
         raise Unsupported(f"reading {dtype.name} from text")
-    read = np.frompyfunc(lambda field: number(field, dtype), 1, 1)
+    read = np.frompyfunc(lambda field: _parse_number(field, dtype), 1, 1)
     return apply(read, [tensor], (dtype, tensor.static))
 
 
 def _code(dtype: DType) -> int:
     if dtype.name not in _CODES:
         raise Unsupported(f"a serialized tensor of {dtype.name}")
-    return _CODES.index(dtype.name) + 1
+    return _CODES[dtype.name]
 
 
 @export("io.serialize_tensor", v1="serialize_tensor")
 def serialize_tensor(tensor: Any, name: Any = None) -> Tensor:
-    values = dense(tensor)
+    values = as_dense(tensor)
     code = _code(values.dtype)
 
     def compute(array: Array) -> Array:

@@ -16,19 +16,19 @@ from pipeline_core.engine.values import Array, string
 from pipeline_core.tf.base import Exposed, export, integer, text
 from pipeline_core.tf.io.tfrecord_writer import path_of, save
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensors.building import named, operand
 from pipeline_core.tf.tensors.dtypes import STRING
-from pipeline_core.tf.tensors.strings import characters
+from pipeline_core.tf.tensors.op_helpers import named, operand
+from pipeline_core.tf.tensors.strings import decode_utf8
 from pipeline_core.tf.tensors.tensor import Tensor, apply_many
 from pipeline_core.tf.tensors.variables import LOCAL, make_variable
 
 _WILDCARD = re.compile(rb"[*?[\\]")
-# TensorFlow and Python read these differently. The `//` of a URL is no such case.
+# TensorFlow and Python read these parts of a pattern differently, except the `//` of a URL.
 _UNUSUAL = re.compile(rb"(?<!:)//|/$|\\|\[[\^:]|(?<=[^./])/\.\.?(/|$)")
 
 
 def matches(pattern: bytes) -> list[bytes]:
-    """Sorted. With a wildcard in its first part, a pattern gets `./` in front."""
+    """The matching paths, sorted. They begin with `./` if the first part has a wildcard."""
     if unusual := _UNUSUAL.search(pattern):
         raise Unsupported(f"{unusual[0].decode(errors='replace')} in a file pattern")
     files = current().world.files
@@ -139,7 +139,7 @@ class GFile(Exposed):
         return self._buffer
 
     def _decoded(self, data: bytes) -> str | bytes:
-        return data if "b" in self._mode else characters(data)
+        return data if "b" in self._mode else decode_utf8(data)
 
     def read(self, n: int = -1) -> str | bytes:
         if integer("n", n) < -1:

@@ -12,22 +12,22 @@ from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, Value, pad
 from pipeline_core.tf.base import Exposed, export, failure, refuse, truth
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensors.building import dense, invalid
-from pipeline_core.tf.tensors.dtypes import ROWS, STRING, DType, as_dtype, to_array
-from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, count
-from pipeline_core.tf.tensors.sparse import pack_rows
-from pipeline_core.tf.tensors.tensor import Spec, Tensor, apply_many, fold
+from pipeline_core.tf.tensors.dtypes import STRING, DType, as_dtype, to_array
+from pipeline_core.tf.tensors.op_helpers import as_dense, op_error
+from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, num_elements
+from pipeline_core.tf.tensors.sparse_and_ragged import ROWS, pack_rows
+from pipeline_core.tf.tensors.tensor import Spec, Tensor, apply_and_fold, apply_many
 
 _REQUIRED = "is required but could not be found"
 _KINDS = {"int64": "int64_list", "float32": "float_list", "string": "bytes_list"}
 
 
-def _wrong(text: str, phrase: str = "") -> InvalidArgumentError:
+def _feature_error(text: str, phrase: str = "") -> InvalidArgumentError:
     return InvalidArgumentError(text, "wrong_feature", phrase)
 
 
 class _Feature(Exposed):
-    """`column` reads it from each of some Examples; `steps` from one SequenceExample's list."""
+    """The description of a feature. `column` reads its values from each of several records."""
 
     NAMES = ("dtype",)
 
@@ -38,7 +38,7 @@ class _Feature(Exposed):
         if self.dtype.is_bool:
             raise Unsupported("a feature of booleans; parse tf.int64 and cast it")
         if self.dtype.name not in _KINDS:
-            raise invalid(f"feature {key} must be int64, float32 or string", TypeError)
+            raise op_error(f"feature {key} must be int64, float32 or string", TypeError)
         listed = isinstance(self._shape, list | tuple | TensorShape)
         if not listed and (
             isinstance(self, FixedLenSequenceFeature) or isinstance(self._shape, Tensor)
@@ -47,7 +47,7 @@ class _Feature(Exposed):
         if isinstance(self._shape, np.ndarray) and not self._shape.size:
             raise Unsupported("an empty array as a feature's shape; write []")
         shape = as_shape(self._shape)
-        if count(shape) is None:
+        if num_elements(shape) is None:
             raise failure(ValueError, f"feature {key} needs a known shape", "wrong_feature")
         self.shape = tuple(size or 0 for size in shape or ())
         self.size = math.prod(self.shape)
@@ -60,13 +60,13 @@ class _Feature(Exposed):
         kind, values = (None, []) if feature is None else messages.feature_values(feature)
         if kind not in (None, _KINDS[self.dtype.name]):
             text = f"feature {key} holds a {kind}, not {self.dtype.name}"
-            raise _wrong(text, phrase)
+            raise _feature_error(text, phrase)
         return None if kind is None else values
 
     def fitted(self, key: str, values: list[Any], phrase: str = "") -> Array:
         if len(values) != self.size:
             text = f"feature {key} has {len(values)} values, not shape {list(self.shape)}"
-            raise _wrong(text, phrase)
+            raise _feature_error(text, phrase)
         return np.array(values, self.dtype.numpy).reshape(self.shape)
 
     def spec(self, lead: Shape) -> Spec:
@@ -84,7 +84,7 @@ class FixedLenFeature(_Feature):
     def check(self, key: str) -> None:
         super().check(key)
         if self.default is not None and self.default.size != self.size:
-            raise invalid(f"the default of feature {key} does not fit its shape")
+            raise op_error(f"the default of feature {key} does not fit its shape")
 
     def spec(self, lead: Shape) -> Spec:
         return self.dtype, lead + self.shape
@@ -96,7 +96,7 @@ class FixedLenFeature(_Feature):
             if (values := self.values(key, feature, "Data types don't match")) is not None:
                 result[index, ...] = self.fitted(key, values, "Can't parse serialized Example")
             elif self.default is None:
-                raise _wrong(f"a record lacks the feature {key}", _REQUIRED)
+                raise _feature_error(f"a record lacks the feature {key}", _REQUIRED)
             else:
                 result[index, ...] = self.default.reshape(self.shape)
         return result.reshape(lead + self.shape)
@@ -116,7 +116,7 @@ class FixedLenSequenceFeature(_Feature):
     def column(self, key: str, features: Sequence[Any], lead: tuple[int, ...]) -> Array:
         rows = [self.values(key, feature) or [] for feature in features]
         if any(len(row) % self.size for row in rows):
-            raise _wrong(f"feature {key} is no whole number of shape {list(self.shape)}")
+            raise _feature_error(f"feature {key} is no whole number of shape {list(self.shape)}")
         arrays = [np.array(row, self.dtype.numpy).reshape(-1, *self.shape) for row in rows]
         if not rows or (self.default is not None and self.default.size != 1):
             raise Unsupported("a sequence feature of no records, or with several default values")
@@ -138,8 +138,8 @@ class VarLenFeature(_Feature):
         return pack_rows(rows, lead, ROWS["sparse", self.dtype])
 
 
-def _listed(features: Any) -> list[tuple[str, _Feature]]:
-    """In the order of TensorFlow's results: sparse ones first."""
+def _checked(features: Any) -> list[tuple[str, _Feature]]:
+    """The checked features, in the order of TensorFlow's results: sparse ones come first."""
     features = features if truth("features", features) else {}
     if not isinstance(features, dict) or not all(
         isinstance(key, str) and isinstance(feature, _Feature) for key, feature in features.items()
@@ -164,7 +164,7 @@ def _message(data: bytes, kind: str, features: list[tuple[str, _Feature]]) -> An
 
 
 def _parse(record: Tensor, features: Any) -> dict[str, Tensor]:
-    wanted = _listed(features)
+    wanted = _checked(features)
     if not wanted:
         raise failure(ValueError, "no features were named")
     for key, feature in wanted:
@@ -177,12 +177,12 @@ def _parse(record: Tensor, features: Any) -> dict[str, Tensor]:
         found = [_message(item, "Example", wanted).features.feature for item in data.flat]
         return [f.column(key, [one.get(key) for one in found], data.shape) for key, f in wanted]
 
-    tensors = fold(parse, [record], [f.spec(record.static) for _, f in wanted])
+    tensors = apply_and_fold(parse, [record], [f.spec(record.static) for _, f in wanted])
     return {key: tensor for (key, _), tensor in zip(wanted, tensors, strict=True)}
 
 
 def _one_record(serialized: Any) -> Tensor:
-    record = dense(serialized, "O")
+    record = as_dense(serialized, "O")
     if record.static:
         raise failure(ValueError, "this parses one record; for a batch, use tf.io.parse_example")
 
@@ -197,7 +197,7 @@ def _one_record(serialized: Any) -> Tensor:
 @export("io.parse_example", v1="parse_example")
 def parse_example(serialized: Any, features: Any, *, name: Any = None) -> dict[str, Tensor]:
     with current().naming(name, "ParseExample") as unique:
-        tensors = _parse(dense(serialized, "O"), features)
+        tensors = _parse(as_dense(serialized, "O"), features)
     return _labelled(tensors, unique and f"{unique}/ParseExampleV2")
 
 
@@ -215,13 +215,13 @@ def _labelled(tensors: dict[str, Tensor], name: str | None) -> dict[str, Tensor]
     return tensors
 
 
-def _steps(key: str, feature: _Feature, example: Any) -> Array:
+def _feature_list(key: str, feature: _Feature, example: Any) -> Array:
     found = example.feature_lists.feature_list.get(key)
     steps = list(found.feature) if found is not None else []
     if isinstance(feature, VarLenFeature):
         return feature.column(key, steps, (len(steps),))
     if found is None and not getattr(feature, "allow_missing", False):
-        raise _wrong(f"a record lacks the feature list {key}", _REQUIRED)
+        raise _feature_error(f"a record lacks the feature list {key}", _REQUIRED)
     rows = [feature.fitted(key, feature.values(key, step) or []) for step in steps]
     return np.stack(rows) if rows else np.empty((0, *feature.shape), feature.dtype.numpy)
 
@@ -229,11 +229,11 @@ def _steps(key: str, feature: _Feature, example: Any) -> Array:
 def _context(key: str, feature: _Feature, example: Any) -> Array:
     found = example.context.feature.get(key)
     if isinstance(feature, FixedLenFeature) and found is not None and not found.WhichOneof("kind"):
-        raise _wrong(f"feature {key} has no values")
+        raise _feature_error(f"feature {key} has no values")
     try:
         return feature.column(key, [found], ())
     except InvalidArgumentError as error:
-        error.phrase = ""  # TensorFlow words the errors of a context otherwise.
+        error.phrase = ""  # TensorFlow has other words for an error in a context feature.
         raise
 
 
@@ -246,7 +246,7 @@ def parse_single_sequence_example(
     name: Any = None,
 ) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
     refuse(example_name=example_name)
-    context, sequence = _listed(context_features), _listed(sequence_features)
+    context, sequence = _checked(context_features), _checked(sequence_features)
     if not context and not sequence:
         raise failure(ValueError, "no features were named")
     if any(isinstance(f, FixedLenSequenceFeature) for _, f in context) or any(
@@ -259,9 +259,9 @@ def parse_single_sequence_example(
     def parse(data: Array) -> list[Array]:
         example = _message(data.item(), "SequenceExample", context)
         arrays = [_context(key, feature, example) for key, feature in context]
-        return arrays + [_steps(key, feature, example) for key, feature in sequence]
+        return arrays + [_feature_list(key, feature, example) for key, feature in sequence]
 
     specs: list[tuple[DType, Shape | None]] = [feature.spec(()) for _, feature in context]
     specs += [f.spec((None,) if isinstance(f, VarLenFeature) else ()) for _, f in sequence]
-    tensors = iter(fold(parse, [_one_record(serialized)], specs))
+    tensors = iter(apply_and_fold(parse, [_one_record(serialized)], specs))
     return {key: next(tensors) for key, _ in context}, {key: next(tensors) for key, _ in sequence}

@@ -62,7 +62,7 @@ class Coordinator(Exposed):
         self.stop_for(ex)
 
     def stop_for(self, error: Exception | None) -> None:
-        error = None if isinstance(error, OutOfRangeError) else error  # The end of the data.
+        error = None if isinstance(error, OutOfRangeError) else error  # The data just ended.
         if self.joined and error is not None:
             raise error
         if not self.joined:
@@ -81,9 +81,9 @@ class Coordinator(Exposed):
 
     def raise_requested_exception(self) -> None:
         self.should_stop()
-        self._reveal()
+        self._reraise()
 
-    def _reveal(self) -> None:
+    def _reraise(self) -> None:
         world = current().world
         if (error := world.stops.get(self.identity)) is not None:
             world.observer.revealed(error)
@@ -110,7 +110,7 @@ class Coordinator(Exposed):
         finally:
             main.impatient = False
         self.joined, self.threads = True, []
-        self._reveal()
+        self._reraise()
 
 
 class _Guard(Exposed):

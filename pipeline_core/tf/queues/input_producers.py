@@ -12,11 +12,11 @@ from pipeline_core.tf.base import export, failure, integer, truth
 from pipeline_core.tf.graphs import control_dependencies
 from pipeline_core.tf.queues.queues import FIFOQueue
 from pipeline_core.tf.runtime import QUEUES_NEED_A_GRAPH, current
-from pipeline_core.tf.tensors.building import dense
+from pipeline_core.tf.tensors.creation import identity, range_, shape
 from pipeline_core.tf.tensors.dtypes import INT64, STRING
 from pipeline_core.tf.tensors.indexing import gather
-from pipeline_core.tf.tensors.ops import identity, range_, shape
-from pipeline_core.tf.tensors.shapes import as_shape, count, merge, one_slice
+from pipeline_core.tf.tensors.op_helpers import as_dense
+from pipeline_core.tf.tensors.shapes import as_shape, merge, num_elements, slice_shape
 from pipeline_core.tf.tensors.tensor import Tensor, controlled
 from pipeline_core.tf.tensors.variables import LOCAL, make_variable
 
@@ -50,7 +50,7 @@ def input_producer(
     name: Any = None,
 ) -> FIFOQueue:
     settings = num_epochs, shuffle, seed, capacity, shared_name
-    if not integer("capacity", capacity):  # Only the other producers fail on it, for their summary.
+    if not integer("capacity", capacity):  # Only the other producers fail on 0.
         raise Unsupported("an input_producer with a capacity of 0")
     queue = _producer(input_tensor, as_shape(element_shape), *settings, name)
     queue.title = name or "FIFOQueueV2"
@@ -68,14 +68,15 @@ def _producer(
     name: Any,
     shown: Sequence[Tensor] = (),
 ) -> FIFOQueue:
+    """If `rows` are indices, `shown` are the tensors whose rows the picture shows for them."""
     runtime = current()
     runtime.require_graph(RuntimeError, QUEUES_NEED_A_GRAPH)
     _check_epochs(num_epochs)
     shuffle = truth("shuffle", shuffle)
     with runtime.naming(name, "input_producer") as unique:
-        tensor = dense(rows)
-        row_shape = merge(one_slice(tensor.static), row_shape)
-        if count(row_shape) is None:
+        tensor = as_dense(rows)
+        row_shape = merge(slice_shape(tensor.static), row_shape)
+        if num_elements(row_shape) is None:
             raise failure(ValueError, "a producer's rows need a known shape", "unknown_shape")
         queue = FIFOQueue(capacity, tensor.dtype, [list(row_shape)], None, shared_name)
         queue.title = (unique or "queue").rpartition("/")[2]
@@ -115,7 +116,7 @@ def string_input_producer(
             "missing_file",
             phrase="requires a non-null input tensor",
         )
-    names = dense(string_tensor, dtype=STRING)
+    names = as_dense(string_tensor, dtype=STRING)
     return _producer(names, (), num_epochs, shuffle, seed, capacity, shared_name, name)
 
 
@@ -148,11 +149,11 @@ def slice_input_producer(
     if not isinstance(tensor_list, list | tuple):
         raise Unsupported("a tensor_list that is not a list; write [tensor]")
     with current().naming(name, "input_producer"):
-        tensors = [dense(value) for value in tensor_list]
+        tensors = [as_dense(value) for value in tensor_list]
         if not tensors:
             raise failure(ValueError, "slice_input_producer needs at least one tensor")
         for tensor in tensors:
-            one_slice(tensor.static)
+            slice_shape(tensor.static)
         settings = num_epochs, shuffle, seed, capacity, shared_name, None
         index = _producer(range_(shape(tensors[0])[0]), (), *settings, tensors).dequeue()
         return [gather(tensor, index) for tensor in tensors]

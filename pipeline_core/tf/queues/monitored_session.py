@@ -15,20 +15,14 @@ from pipeline_core.tf.tensors.variables import (
 
 
 class _Manager(Exposed):
-    """Finishes the graph, so that nothing can be added to it any more."""
+    """What MonitoredSession and Supervisor share. Making one finalizes the graph."""
 
     def __init__(self) -> None:
         current().require_graph(RuntimeError)
         self.coord, self.graph = Coordinator(), get_default_graph()
         state = self.graph.state
-        state.initializers = (
-            state.initializers
-            if state.finalized and state.initializers
-            else [
-                global_variables_initializer(),
-                local_variables_initializer(),
-            ]
-        )
+        if not (state.finalized and state.initializers):
+            state.initializers = [global_variables_initializer(), local_variables_initializer()]
         self.graph.finalize()
 
     def open(self, config: Any) -> Session:

@@ -10,9 +10,15 @@ from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.values import Shape
 from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensors.building import label, operand, perform
 from pipeline_core.tf.tensors.dtypes import BOOL, INT32, as_dtype
-from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, merge, one_slice
+from pipeline_core.tf.tensors.op_helpers import label, operand, perform
+from pipeline_core.tf.tensors.shapes import (
+    TensorShape,
+    as_shape,
+    length_of_slices,
+    merge,
+    slice_shape,
+)
 from pipeline_core.tf.tensors.tensor import Operation, Spec, Tensor, convert
 
 
@@ -76,7 +82,7 @@ class QueueBase(Exposed):
                 current().site(), capacity, declared, padding, min_after_dequeue, seeds, kinds
             )
         if self._eager and min_after_dequeue is not None:
-            self.size()  # Bad arguments fail at once.
+            self.size()  # This creates the queue, so that bad arguments fail at once.
 
     def _perform(self, op: Op, specs: list[Spec]) -> list[Tensor]:
         if self._eager != executing_eagerly():
@@ -106,9 +112,9 @@ class QueueBase(Exposed):
         # TensorFlow ignores surplus components.
         tensors = [convert(v, dtype) for v, dtype in zip(listed, self.dtypes, strict=False)]
         for tensor, shape in zip(tensors, self.shapes, strict=True):
-            merge(one_slice(tensor.static) if many else tensor.static, shape)
-        if many and len({tensor.static[0] for tensor in tensors if tensor.static} - {None}) > 1:
-            raise failure(ValueError, "the components differ in length", "unequal_slices")
+            merge(slice_shape(tensor.static) if many else tensor.static, shape)
+        if many:
+            length_of_slices(tensor.static for tensor in tensors)
         return Enqueue(current().site(), tuple(t.output for t in tensors), self.spec, many)
 
     def dequeue(self, name: Any = None) -> Any:
@@ -122,13 +128,13 @@ class QueueBase(Exposed):
 
     def _dequeue(self, n: Any, up_to: bool, name: Any, action: str) -> Any:
         with current().naming(name, f"{self.title}_{action}") as unique:
-            tensors = label(self.components(None if action == "Dequeue" else [n], up_to), unique)
+            tensors = label(self.dequeue_op(None if action == "Dequeue" else [n], up_to), unique)
         if self.names:
             return dict(zip(self.names, tensors, strict=True))
         return tensors[0] if len(tensors) == 1 else tensors
 
-    def components(self, batch_size: list[Any] | None, up_to: bool) -> list[Tensor]:
-        """One tensor per component, of one element or of a batch."""
+    def dequeue_op(self, batch_size: list[Any] | None, up_to: bool) -> list[Tensor]:
+        """The components of one element, or of a batch if `batch_size` lists a size."""
         sizes = [operand(n, INT32) for n in batch_size or ()]
         if any(n.static for n in sizes):
             raise Unsupported("a batch size that is not one whole number")
@@ -153,9 +159,8 @@ class QueueBase(Exposed):
 
     def size(self, name: Any = None) -> Tensor:
         with current().naming(name, f"{self.title}_Size") as unique:
-            size = self._perform(Size(current().site(), (), self.spec), [(INT32, ())])[0]
-        label(size, unique)
-        return size
+            op = Size(current().site(), (), self.spec)
+            return label(self._perform(op, [(INT32, ())])[0], unique)
 
 
 @export("queue.FIFOQueue", v1="FIFOQueue")

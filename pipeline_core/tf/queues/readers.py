@@ -8,8 +8,8 @@ from pipeline_core.tf.base import Exposed, export, failure, integer, record, ref
 from pipeline_core.tf.io.tfrecord_writer import compression_of
 from pipeline_core.tf.queues.queues import QueueBase
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensors.building import label, operand
 from pipeline_core.tf.tensors.dtypes import INT64, STRING
+from pipeline_core.tf.tensors.op_helpers import label, operand
 from pipeline_core.tf.tensors.tensor import Tensor, outputs
 
 

@@ -12,31 +12,21 @@ from pipeline_core.engine.values import Array
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import rounding
-from pipeline_core.tf.tensors.building import dense, invalid, label, named, shaped
-from pipeline_core.tf.tensors.dtypes import (
-    BOOL,
-    DTYPES,
-    FLOAT32,
-    FLOAT64,
-    STRING,
-    DType,
-    as_dtype,
-    leaves,
-)
+from pipeline_core.tf.tensors.dtypes import BOOL, DTYPES, FLOAT32, FLOAT64, STRING, DType, as_dtype
+from pipeline_core.tf.tensors.op_helpers import as_dense, label, named, op_error, shaped
 from pipeline_core.tf.tensors.shapes import broadcast
-from pipeline_core.tf.tensors.tensor import SUPPLIED, Tensor, apply, convert
+from pipeline_core.tf.tensors.tensor import Tensor, apply, convert, holds_tensor
 
 
 @export("cast dtypes.cast")
 def cast(x: Any, dtype: Any, name: Any = None) -> Tensor:
-    tensor, dtype = dense(x), as_dtype(dtype)
+    tensor, dtype = as_dense(x), as_dtype(dtype)
     if tensor.dtype is dtype:
         return tensor
     with current().naming(name, "Cast") as unique:
         result = apply(partial(_cast, dtype), [tensor], (dtype, tensor.static))
     result.sizes = tensor.sizes
-    label(result, unique)
-    return result
+    return label(result, unique)
 
 
 def _cast(dtype: DType, array: Array) -> Array:
@@ -122,19 +112,15 @@ _BINARY = {
 }
 
 
-def _holds_tensor(value: Any) -> bool:
-    return any(isinstance(leaf, Tensor) for leaf in leaves(value))
-
-
 def _like(value: Any, other: Tensor, lenient: bool = False) -> Tensor:
-    """An operand, in the other's dtype if it can be. `lenient` leaves the kernel to complain."""
-    if _holds_tensor(value):
-        return dense(value)
+    """An operand in the other's dtype. If `lenient`, an eager mismatch fails in the kernel."""
+    if holds_tensor(value):
+        return as_dense(value)
     try:
-        return dense(value, dtype=other.dtype)
+        return as_dense(value, dtype=other.dtype)
     except TypeError:
         if lenient and executing_eagerly():
-            return dense(value)
+            return as_dense(value)
         raise
 
 
@@ -142,8 +128,8 @@ def combine(key: str, x: Tensor, y: Tensor) -> Tensor:
     op = _BINARY[key]
     if x.dtype is not y.dtype:
         text = f"both operands need the same dtype; got {x.dtype.name} and {y.dtype.name}"
-        raise failure(TypeError, text) if key == "truediv" else invalid(text, TypeError)
-    dense(x, op.kinds)
+        raise failure(TypeError, text) if key == "truediv" else op_error(text, TypeError)
+    as_dense(x, op.kinds)
     # A graph turns some powers into products, and then forgets to broadcast the base.
     if key == "pow" and y.static and y.static != x.static and not executing_eagerly():
         raise Unsupported("a power in a graph whose exponent has another shape than its base")
@@ -165,10 +151,10 @@ def _function(key: str) -> Callable[..., Tensor]:
     @named(_BINARY[key].title)
     def function(x: Any, y: Any, name: Any = None) -> Tensor:
         # Eager execution lets a tensor decide the dtype. A graph mostly goes by the first operand.
-        led = key not in ("add", "truediv") if executing_eagerly() else key in ("multiply", "pow")
-        if led and isinstance(y, Tensor):
-            return combine(key, _like(x, y), dense(y))
-        first = dense(x)
+        by_y = key not in ("add", "truediv") if executing_eagerly() else key in ("multiply", "pow")
+        if by_y and isinstance(y, Tensor):
+            return combine(key, _like(x, y), as_dense(y))
+        first = as_dense(x)
         return combine(key, first, _like(y, first, key == "add"))
 
     return function
@@ -184,66 +170,45 @@ export("math.mod", v1="mod")(_function("floormod"))
 def divide(x: Any, y: Any, name: Any = None) -> Tensor:
     if name is not None:
         raise Unsupported("the argument name of tf.divide; use tf.truediv")
-    return dense((x if isinstance(x, Tensor) or isinstance(y, Tensor) else dense(x)) / y)
+    return as_dense((x if isinstance(x, Tensor) or isinstance(y, Tensor) else as_dense(x)) / y)
 
 
 @export(v1="div")
 @named("div")
 def div(x: Any, y: Any, name: Any = None) -> Tensor:
-    first = dense(x, "f")
-    return combine("truediv", first, dense(y, dtype=first.dtype))
+    first = as_dense(x, "f")
+    return combine("truediv", first, as_dense(y, dtype=first.dtype))
 
 
-def _operator(key: str, title: str, reflected: bool) -> Callable[[Tensor, Any], Any]:
-    def method(tensor: Tensor, other: Any) -> Tensor:
-        with current().naming(None, title) as unique:
-            pair = [dense(tensor), _like(other, tensor, key == "add" and not reflected)]
-            result = combine(key, *pair[:: -1 if reflected else 1])
-        label(result, unique)
-        return result
-
-    return method
+def operate(key: str, node_name: str | None, tensor: Tensor, other: Any, reflected: bool) -> Tensor:
+    """Python's operator for a binary operation. Its node may have a name of its own."""
+    with current().naming(None, node_name or _BINARY[key].title) as unique:
+        pair = [as_dense(tensor), _like(other, tensor, key == "add" and not reflected)]
+        return label(combine(key, *pair[:: -1 if reflected else 1]), unique)
 
 
-def _equality(key: str) -> Callable[[Tensor, Any], Any]:
-    def method(tensor: Tensor, other: Any) -> Any:
-        # Only TensorFlow 2 compares values. A graph compares the objects.
-        if other is None or not current().eager:
-            return (tensor is other) == (key == "equal")
-        other = _like(other, tensor)
-        try:
-            broadcast(tensor.static, other.static)
-        except ValueError:
-            return convert(key != "equal")
-        return combine(key, dense(tensor), other)
-
-    return method
-
-
-_OPERATORS = {"add": "add", "sub": "subtract", "mul": "multiply", "mod": "floormod"}
-_OPERATORS |= {name: name for name in ("truediv", "floordiv", "pow")}
-_OPERATORS |= {name: f"logical_{name}" for name in ("and", "or", "xor")}
-for _name, _key in _OPERATORS.items():
-    SUPPLIED[_name], SUPPLIED[f"r{_name}"] = (_operator(_key, _name, r) for r in (False, True))
-for _name, _key in {
-    "lt": "less",
-    "le": "less_equal",
-    "gt": "greater",
-    "ge": "greater_equal",
-}.items():
-    SUPPLIED[_name] = _operator(_key, _BINARY[_key].title, False)
-SUPPLIED.update(eq=_equality("equal"), ne=_equality("not_equal"))
+def equality(key: str, tensor: Tensor, other: Any) -> Any:
+    """`==` or `!=`. Only TensorFlow 2 compares values; a graph compares the objects."""
+    if other is None or not current().eager:
+        return (tensor is other) == (key == "equal")
+    other = _like(other, tensor)
+    try:
+        broadcast(tensor.static, other.static)
+    except ValueError:
+        return convert(key != "equal")
+    return combine(key, as_dense(tensor), other)
 
 
 def _unary(title: str, function: Callable[..., Any], kinds: str) -> Callable[..., Tensor]:
     @named(title)
     def unary(x: Any, name: Any = None) -> Tensor:
-        tensor = dense(x, kinds)
+        tensor = as_dense(x, kinds)
         return apply(function, [tensor], (BOOL if "Is" in title else tensor.dtype, tensor.static))
 
     return unary
 
 
+UNARY: dict[str, Callable[..., Tensor]] = {}
 for _paths, _v1, _title, _numpy, _kinds in (
     ("abs math.abs", "", "Abs", np.abs, "if"),
     ("negative math.negative", "", "Neg", np.negative, "if"),
@@ -256,13 +221,12 @@ for _paths, _v1, _title, _numpy, _kinds in (
     ("math.is_nan", "is_nan", "IsNan", np.isnan, "f"),
     ("logical_not math.logical_not", "", "LogicalNot", np.logical_not, "b"),
 ):
-    SUPPLIED[_title.lower()] = export(_paths, v1=_v1)(_unary(_title, _numpy, _kinds))
-SUPPLIED["invert"] = SUPPLIED["logicalnot"]
+    UNARY[_title] = export(_paths, v1=_v1)(_unary(_title, _numpy, _kinds))
 
 
 @export("add_n math.add_n")
 def add_n(inputs: Any, name: Any = None) -> Tensor:
-    tensors = [dense(value, "i") for value in inputs]
+    tensors = [as_dense(value, "i") for value in inputs]
     if len({tensor.spec for tensor in tensors}) != 1:
         raise Unsupported("tf.add_n of tensors that differ in shape or dtype")
     return apply(lambda *arrays: reduce(np.add, arrays), tensors, tensors[0].spec)
@@ -271,7 +235,7 @@ def add_n(inputs: Any, name: Any = None) -> Tensor:
 @export("clip_by_value")
 @named("clip_by_value")
 def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: Any = None) -> Tensor:
-    tensor = dense(t, _NUMBERS)
+    tensor = as_dense(t, _NUMBERS)
     low, high = _like(clip_value_min, tensor), _like(clip_value_max, tensor)
     if low.static or high.static:
         raise Unsupported("tf.clip_by_value with other than scalar bounds")
@@ -280,17 +244,17 @@ def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: Any = 
 
 def _select(condition: Any, x: Any, y: Any, by_rows: bool) -> Tensor:
     if x is None and y is None:
-        test = dense(condition, "biuf")
+        test = as_dense(condition, "biuf")
         if test.static == ():
             raise Unsupported("tf.where on a scalar, without x and y")
         rank = None if test.static is None else len(test.static)
         return apply(np.argwhere, [test], (DTYPES["int64"], (None, rank)))
     if x is None or y is None:
         raise failure(ValueError, "tf.where needs both x and y, or neither")
-    first = _like(x, y) if isinstance(y, Tensor) and executing_eagerly() else dense(x)
-    inputs = [dense(condition, "b"), first, _like(y, first)]
+    first = _like(x, y) if isinstance(y, Tensor) and executing_eagerly() else as_dense(x)
+    inputs = [as_dense(condition, "b"), first, _like(y, first)]
     if inputs[2].dtype is not first.dtype:
-        raise invalid("x and y need the same dtype", TypeError)
+        raise op_error("x and y need the same dtype", TypeError)
     if by_rows and len({tensor.static for tensor in inputs}) > 1:
         raise Unsupported("TensorFlow 1's tf.where on different shapes; use tf.where_v2")
     return shaped(np.where, lambda *ts: broadcast(*(t.static for t in ts)), inputs, first.dtype)
@@ -308,7 +272,7 @@ def where_v1(condition: Any, x: Any = None, y: Any = None, name: Any = None) -> 
 
 @export("image.convert_image_dtype")
 def convert_image_dtype(image: Any, dtype: Any, saturate: Any = False, name: Any = None) -> Tensor:
-    tensor, dtype = dense(image, _NUMBERS), as_dtype(dtype)
+    tensor, dtype = as_dense(image, _NUMBERS), as_dtype(dtype)
     if tensor.dtype is dtype:
         return apply(lambda array: array, [tensor], tensor.spec)
     if not dtype.is_floating:

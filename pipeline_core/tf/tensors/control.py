@@ -7,10 +7,11 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Evaluation, Node, Output, Pure
-from pipeline_core.engine.values import Array, Shape, Value
+from pipeline_core.engine.values import Array, Value
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest
+from pipeline_core.tf.tensors.shapes import common_shape
 from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor, apply, apply_many, convert
 
 
@@ -39,8 +40,9 @@ def choose(test: Tensor, if_true: Callable[[], Any], if_false: Callable[[], Any]
 
 
 def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
-    """Likewise, for branches that were traced since `Runtime.built` was `before`."""
-    _require_boolean(test)
+    """Like `choose`, for branches already traced. Their nodes are numbered above `before`."""
+    if test.dtype.name != "bool" or test.static != ():
+        raise Unsupported("a condition on a tensor that is not known to be one boolean")
     check_effects(before)
     skeletons = [nest.pack(r, [0] * len(nest.flatten(r, True)), True) for r in results]
     leaves = [nest.flatten(result, True) for result in results]
@@ -67,12 +69,12 @@ def merge(test: Tensor, before: int, results: tuple[Any, Any]) -> Any:
         return [value.array for value in Evaluation(results=known).values(branches[bool(taken)])]
 
     inputs = [test, *(Tensor(output, test.spec) for output in captured)]
-    specs = [(a.dtype, _common(a.static, b.static)) for a, b in zip(yes, no, strict=True)]
+    specs = [(a.dtype, common_shape(a.static, b.static)) for a, b in zip(yes, no, strict=True)]
     return nest.pack(results[0], apply_many(compute, inputs, specs), True)
 
 
 def check_effects(before: int) -> None:
-    """An operation that is run for its effect would run whichever branch is taken."""
+    """Refuse a branch's operation with an effect, which we would run for either branch."""
     if any(node.site.number > before for node in current().notes.callbacks):
         raise Unsupported("tf.print or tf.py_function inside a branch on a tensor")
 
@@ -83,19 +85,8 @@ def negate(test: Tensor) -> Tensor:
     return apply(np.logical_not, [test], test.spec)
 
 
-def _require_boolean(test: Tensor) -> None:
-    if test.dtype.name != "bool" or test.static != ():
-        raise Unsupported("a condition on a tensor that is not known to be one boolean")
-
-
-def _common(a: Shape | None, b: Shape | None) -> Shape | None:
-    if a is None or b is None or len(a) != len(b):
-        return None
-    return tuple(x if x == y else None for x, y in zip(a, b, strict=True))
-
-
 def _captured(results: Sequence[Output], before: int) -> list[Output]:
-    """What the branches read from outside. That is computed whichever of them is taken."""
+    """The tensors that the branches read from outside, which are computed for either branch."""
     captured, seen, pending = [], set(), list(results)
     while pending:
         output = pending.pop()

@@ -10,6 +10,8 @@ from pipeline_core.engine.values import Array
 from pipeline_core.tf.base import Exposed, export, failure
 from pipeline_core.tf.runtime import executing_eagerly
 
+_BY_NUMPY: dict[np.dtype[Any], "DType"] = {}
+
 
 class DType(Exposed):
     NAMES = ("name", "is_bool", "is_floating", "is_integer", "as_numpy_dtype", "min", "max")
@@ -20,6 +22,7 @@ class DType(Exposed):
         self.kind = self.numpy.kind
         self.is_bool, self.is_floating = self.kind == "b", self.kind == "f"
         self.is_integer = self.kind in "iu"
+        _BY_NUMPY[self.numpy] = self
 
     @property
     def as_numpy_dtype(self) -> Any:
@@ -53,25 +56,19 @@ class DType(Exposed):
 class RowsType(DType):
     """Rows of unequal length, sparse or ragged. A row is one cell, so it batches like a scalar."""
 
-    def __init__(self, layout: str, values: DType) -> None:
+    def __init__(self, layout: str, values: DType, tensor_class: Any) -> None:
         # The first field's name tells these types apart. `width` is a sparse row's dense length.
         super().__init__(values.name, [(f"{layout} {values.name}", object), ("width", np.int64)])
-        self.layout, self.values = layout, values
+        self.layout, self.values, self.tensor_class = layout, values, tensor_class
 
 
 _NAMES = "bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float16 float32 float64 string"
 DTYPES = {name: DType(name) for name in _NAMES.split()}
 BOOL, INT32, INT64, STRING = DTYPES["bool"], DTYPES["int32"], DTYPES["int64"], DTYPES["string"]
 FLOAT32, FLOAT64 = DTYPES["float32"], DTYPES["float64"]
-ROWS = {
-    (layout, values): RowsType(layout, values)
-    for layout in ("sparse", "ragged")
-    for values in (INT64, FLOAT32, STRING)
-}
 _ALIASES = {"half": DTYPES["float16"], "double": FLOAT64}
 _BY_NAME: dict[Any, DType] = DTYPES | _ALIASES | {"float": FLOAT32}
 _BY_TYPE: dict[Any, DType] = {float: FLOAT32, bool: BOOL, str: STRING, bytes: STRING}
-_BY_NUMPY = {dtype.numpy: dtype for dtype in (*DTYPES.values(), *ROWS.values())}
 for _name, _dtype in (DTYPES | _ALIASES).items():
     export(f"{_name} dtypes.{_name}")(_dtype)
 
@@ -93,6 +90,10 @@ def as_dtype(type_value: Any) -> DType:
     return found
 
 
+def optional_dtype(dtype: Any) -> DType | None:
+    return None if dtype is None else as_dtype(dtype)
+
+
 def _encoded(array: Array) -> Array:
     texts = [text.encode() if isinstance(text, str) else text for text in array.ravel().tolist()]
     if not all(isinstance(text, bytes) for text in texts):
@@ -107,7 +108,7 @@ def _rejected(text: str, cause: str = "") -> Exception:
 
 
 def leaves(value: Any) -> list[Any]:
-    """What nested lists hold, in order."""
+    """The items of nested lists, tuples and ranges, in order."""
     found = [value]
     while any(isinstance(item, list | tuple | range) for item in found):
         rows = [item if isinstance(item, list | tuple | range) else (item,) for item in found]
@@ -168,9 +169,7 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
         raise failure(
             ValueError, "a tensor cannot hold rows of unequal length", "uneven_batch", phrase
         )
-    if not (executing_eagerly() or isinstance(value, range)) and list(array.shape) != _nesting(
-        value
-    ):
+    if not (executing_eagerly() or isinstance(value, range) or array.shape == _nesting(value)):
         raise failure(ValueError, "in a graph, a list cannot hold arrays or ranges; use np.array")
     if natural is STRING:
         return _encoded(array), STRING
@@ -179,10 +178,10 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
     return array, dtype or _narrowed(array, natural, types)
 
 
-def _nesting(value: Any) -> list[int]:
+def _nesting(value: Any) -> tuple[int, ...]:
     if not isinstance(value, list | tuple):
-        return []
-    return [len(value), *(_nesting(value[0]) if value else ())]
+        return ()
+    return len(value), *(_nesting(value[0]) if value else ())
 
 
 def _narrowed(array: Array, natural: DType, types: set[type]) -> DType:

@@ -8,9 +8,11 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, integer, text
-from pipeline_core.tf.tensors.building import dense, shaped, whole
 from pipeline_core.tf.tensors.dtypes import FLOAT32, INT32, DType
-from pipeline_core.tf.tensors.tensor import Tensor, known
+from pipeline_core.tf.tensors.op_helpers import as_dense, as_indices, shaped
+from pipeline_core.tf.tensors.tensor import Tensor, static_value
+
+_NOT_RESIZED = ("uint32", "uint64", "float16")
 
 
 def _transform(
@@ -27,7 +29,7 @@ def _transform(
 
     if size is not None and (len(size) != 2 or min(size) <= 0):
         raise Unsupported("other than a positive height and width")
-    return shaped(function, rule, [dense(image, "iuf")], dtype)
+    return shaped(function, rule, [as_dense(image, "iuf")], dtype)
 
 
 export("image.flip_left_right")(lambda image: _transform(lambda a: np.flip(a, -2), image))
@@ -55,7 +57,7 @@ def resize_with_crop_or_pad(image: Any, target_height: Any, target_width: Any) -
 
 
 def _bilinear(array: Array, size: tuple[int, ...], kind: type) -> Array:
-    """With TensorFlow's float32 weights, and arithmetic in `kind`."""
+    """Resize with TensorFlow's float32 weights, but do the arithmetic in `kind`."""
     corners: list[Array] = []
     weights: list[Array] = []
     for old, new in zip(array.shape[-3:-1], size, strict=True):
@@ -77,14 +79,10 @@ def _bilinear(array: Array, size: tuple[int, ...], kind: type) -> Array:
 
 @export(v2="image.resize")
 def resize(images: Any, size: Any, method: Any = "bilinear", *, name: Any = None) -> Tensor:
-    if whole(size).static != (2,):
+    if as_indices(size).static != (2,):
         raise Unsupported("a size of other than two numbers")
-    sizes = tuple(known("size", whole(size)).tolist())
-    if text("method", method) != b"bilinear" or dense(images).dtype.name in (
-        "uint32",
-        "uint64",
-        "float16",
-    ):
+    sizes = tuple(static_value("size", as_indices(size)).tolist())
+    if text("method", method) != b"bilinear" or as_dense(images).dtype.name in _NOT_RESIZED:
         raise Unsupported("this resize method or dtype; use bilinear")
 
     def compute(array: Array) -> Array:

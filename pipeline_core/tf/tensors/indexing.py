@@ -8,9 +8,9 @@ import numpy as np
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, integer, refuse
-from pipeline_core.tf.tensors.building import dense, entries, named, shaped, whole
-from pipeline_core.tf.tensors.shapes import merge, position
-from pipeline_core.tf.tensors.tensor import SUPPLIED, Tensor, apply
+from pipeline_core.tf.tensors.op_helpers import as_dense, as_indices, named, shaped, static_entries
+from pipeline_core.tf.tensors.shapes import merge, positive_axis
+from pipeline_core.tf.tensors.tensor import Tensor, apply
 
 _UNKNOWN = object()  # A bound that is computed when the graph is run.
 
@@ -56,9 +56,9 @@ def _sliced(shape: Shape | None, key: tuple[Any, ...]) -> Shape | None:
 
 
 @named("strided_slice")
-def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
+def getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
     # A list counts as a tuple: one index for each axis.
-    tensor, key = dense(value), tuple(index) if isinstance(index, list | tuple) else (index,)
+    tensor, key = as_dense(value), tuple(index) if isinstance(index, list | tuple) else (index,)
     parts = [part for part in key if part is not ...]
     bounds = [bound for part in parts for bound in _bounds(part) if bound is not None]
     for bound in bounds:
@@ -68,10 +68,10 @@ def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
             raise Unsupported("a tensor of several indices; use tf.gather or tf.boolean_mask")
         if not isinstance(bound, Tensor):
             integer("an index", bound, bits=64)
-    tensors = [whole(bound) for bound in bounds if isinstance(bound, Tensor)]
+    tensors = [as_indices(bound) for bound in bounds if isinstance(bound, Tensor)]
     if len({t.dtype for t in tensors}) > 1 or sum(part is ... for part in key) > 1:
         raise Unsupported("indices of different dtypes, or two ellipses")
-    ending = () if any(part is ... for part in key) else (...,)  # It keeps a scalar an array.
+    ending = () if any(part is ... for part in key) else (...,)  # NumPy then gives an array.
 
     def rule(tensor: Tensor, *given: Tensor) -> Shape | None:
         known = (_UNKNOWN if t.constant is None else int(t.constant) for t in given)
@@ -89,9 +89,6 @@ def _getitem(value: Tensor, index: Any, name: None = None) -> Tensor:
     return result
 
 
-SUPPLIED["getitem"] = _getitem
-
-
 @export("strided_slice")
 @named("StridedSlice")
 def strided_slice(
@@ -101,7 +98,7 @@ def strided_slice(
         return tuple(slice(*bounds) for bounds in zip(*vectors, strict=True))
 
     def rule(tensor: Tensor, *vectors: Tensor) -> Shape | None:
-        lengths = [entries(vector) for vector in vectors]
+        lengths = [static_entries(vector) for vector in vectors]
         if None in lengths:
             raise Unsupported("tf.strided_slice with bounds of unknown length")
         known = [
@@ -110,17 +107,17 @@ def strided_slice(
         ]
         return _sliced(tensor.static, key(*known))
 
-    vectors = [whole(begin), whole(end), *([] if strides is None else [whole(strides)])]
+    vectors = list(map(as_indices, [begin, end] if strides is None else [begin, end, strides]))
     if len({vector.dtype for vector in vectors}) > 1:
         raise Unsupported("tf.strided_slice with bounds of different dtypes")
-    return shaped(lambda array, *v: array[(*key(*v), ...)], rule, [dense(input_), *vectors])
+    return shaped(lambda array, *v: array[(*key(*v), ...)], rule, [as_dense(input_), *vectors])
 
 
 @export("slice")
 @named("Slice")
 def slice_(input_: Any, begin: Any, size: Any, name: Any = None) -> Tensor:
     def rule(tensor: Tensor, begin: Tensor, size: Tensor) -> Shape | None:
-        starts, sizes = entries(begin), entries(size)
+        starts, sizes = static_entries(begin), static_entries(size)
         if starts is None or sizes is None:
             raise Unsupported("tf.slice with bounds of unknown length")
         if any((wanted or 0) < -1 for wanted in sizes):
@@ -139,26 +136,7 @@ def slice_(input_: Any, begin: Any, size: Any, name: Any = None) -> Tensor:
         key: Any = (*map(slice, starts, ends), ...)
         return array[key]
 
-    return shaped(compute, rule, [dense(input_), whole(begin), whole(size)])
-
-
-def _gather(params: Any, indices: Any, axis: Any) -> Tensor:
-    along = 0 if axis is None else integer("axis", axis)
-    if isinstance(indices, list | tuple) and not indices:
-        raise Unsupported("an empty list of indices, whose dtype is not known")
-
-    def rule(tensor: Tensor, picks: Tensor) -> Shape | None:
-        if tensor.static is None or picks.static is None:
-            return None
-        at = position(along, len(tensor.static))
-        return tensor.static[:at] + picks.static + tensor.static[at + 1 :]
-
-    def compute(array: Array, picks: Array) -> Any:
-        if (picks < 0).any():
-            raise InvalidArgumentError("an index is negative")
-        return array.take(picks, along)
-
-    return shaped(compute, rule, [dense(params), whole(indices)])
+    return shaped(compute, rule, [as_dense(input_), as_indices(begin), as_indices(size)])
 
 
 @export(v2="gather")
@@ -167,7 +145,22 @@ def gather(
     params: Any, indices: Any, validate_indices: Any = None, axis: Any = None, *, name: Any = None
 ) -> Tensor:
     refuse(validate_indices=validate_indices)
-    return _gather(params, indices, axis)
+    along = 0 if axis is None else integer("axis", axis)
+    if isinstance(indices, list | tuple) and not indices:
+        raise Unsupported("an empty list of indices, whose dtype is not known")
+
+    def rule(tensor: Tensor, picks: Tensor) -> Shape | None:
+        if tensor.static is None or picks.static is None:
+            return None
+        at = positive_axis(along, len(tensor.static))
+        return tensor.static[:at] + picks.static + tensor.static[at + 1 :]
+
+    def compute(array: Array, picks: Array) -> Any:
+        if (picks < 0).any():
+            raise InvalidArgumentError("an index is negative")
+        return array.take(picks, along)
+
+    return shaped(compute, rule, [as_dense(params), as_indices(indices)])
 
 
 @export(v1="gather")
@@ -179,7 +172,7 @@ def gather_v1(
 
 @export("boolean_mask")
 def boolean_mask(tensor: Any, mask: Any, *, name: Any = None) -> Tensor:
-    values, keep = dense(tensor), dense(mask, "b")
+    values, keep = as_dense(tensor), as_dense(mask, "b")
     if not keep.static or values.static is None:
         raise Unsupported("tf.boolean_mask on tensors of unknown rank, or with a scalar mask")
     rank = len(keep.static)

@@ -10,18 +10,19 @@ from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, flag, integer, record, text
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import rounding
-from pipeline_core.tf.tensors.building import (
-    axis_of,
-    dense,
-    index_type,
-    invalid,
-    named,
-    shaped,
-    whole,
-)
 from pipeline_core.tf.tensors.dtypes import INT32, INT64
-from pipeline_core.tf.tensors.shapes import position
-from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, known
+from pipeline_core.tf.tensors.op_helpers import (
+    as_dense,
+    as_indices,
+    axis_of,
+    index_type,
+    named,
+    new_or_old,
+    op_error,
+    shaped,
+)
+from pipeline_core.tf.tensors.shapes import positive_axis
+from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, static_value
 
 Axes = tuple[int, ...] | None
 
@@ -29,7 +30,7 @@ Axes = tuple[int, ...] | None
 def reduced(shape: Shape | None, axes: Axes, keepdims: bool = False) -> Shape | None:
     if shape is None:
         return None
-    gone = range(len(shape)) if axes is None else [position(axis, len(shape)) for axis in axes]
+    gone = range(len(shape)) if axes is None else [positive_axis(axis, len(shape)) for axis in axes]
     if len(set(gone)) < len(gone):
         raise Unsupported("an axis that is named twice")
     return tuple(1 if i in gone else n for i, n in enumerate(shape) if keepdims or i not in gone)
@@ -63,17 +64,19 @@ def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
     return extreme
 
 
-def _reduction(path: str, title: str, function: Callable[..., Any], kinds: str) -> None:
+def _export_reduction(path: str, title: str, function: Callable[..., Any], kinds: str) -> None:
     @export(v2=f"{path} math.{path}")
     @named(title)
     def v2(input_tensor: Any, axis: Any = None, keepdims: Any = False, name: Any = None) -> Tensor:
-        axes = None if axis is None else tuple(known("axis", whole(axis)).ravel().tolist())
+        axes = (
+            None if axis is None else tuple(static_value("axis", as_indices(axis)).ravel().tolist())
+        )
         current().graph.stray_constants = True
         keep = keepdims is not None and flag("keepdims", keepdims)
         return shaped(
             lambda array: function(array, axes, keepdims=keep),
             lambda tensor: reduced(tensor.static, axes, keep),
-            [dense(input_tensor, kinds)],
+            [as_dense(input_tensor, kinds)],
         )
 
     @export(v1=f"{path} math.{path}")
@@ -85,32 +88,25 @@ def _reduction(path: str, title: str, function: Callable[..., Any], kinds: str) 
         reduction_indices: Any = None,
         keep_dims: Any = None,
     ) -> Tensor:
-        axis, keepdims = either(axis, reduction_indices), either(keepdims, keep_dims)
+        axis, keepdims = new_or_old(axis, reduction_indices), new_or_old(keepdims, keep_dims)
         return v2(input_tensor, axis, keepdims, name)
 
 
-def either(new: Any, old: Any) -> Any:
-    """An argument that TensorFlow 1 also takes under an older name."""
-    if new is not None and old is not None:
-        raise failure(ValueError, "an argument was given under both its old and its new name")
-    return old if new is None else new
+_export_reduction("reduce_sum", "Sum", _sum, "iuf")
+_export_reduction("reduce_mean", "Mean", _mean, "if")
+_export_reduction("reduce_prod", "Prod", _product, "i")
+_export_reduction("reduce_max", "Max", _extreme(np.max), "iuf")
+_export_reduction("reduce_min", "Min", _extreme(np.min), "iuf")
+_export_reduction("reduce_all", "All", np.all, "b")
+_export_reduction("reduce_any", "Any", np.any, "b")
 
 
-_reduction("reduce_sum", "Sum", _sum, "iuf")
-_reduction("reduce_mean", "Mean", _mean, "if")
-_reduction("reduce_prod", "Prod", _product, "i")
-_reduction("reduce_max", "Max", _extreme(np.max), "iuf")
-_reduction("reduce_min", "Min", _extreme(np.min), "iuf")
-_reduction("reduce_all", "All", np.all, "b")
-_reduction("reduce_any", "Any", np.any, "b")
-
-
-def _position_of(path: str, title: str, function: Callable[..., Any]) -> None:
+def _export_arg_extreme(path: str, title: str, function: Callable[..., Any]) -> None:
     @export(v2=f"{path} math.{path}")
     @named(title)
     def v2(input: Any, axis: Any = None, output_type: Any = INT64, name: Any = None) -> Tensor:
         along = 0 if axis is None else integer("axis", axis)
-        tensor = dense(input, "biuf")
+        tensor = as_dense(input, "biuf")
         if tensor.static == ():
             raise Unsupported(f"tf.{path} of a scalar")
         return shaped(
@@ -128,11 +124,11 @@ def _position_of(path: str, title: str, function: Callable[..., Any]) -> None:
         dimension: Any = None,
         output_type: Any = INT64,
     ) -> Tensor:
-        return v2(input, either(axis, dimension), output_type, name)
+        return v2(input, new_or_old(axis, dimension), output_type, name)
 
 
-_position_of("argmax", "ArgMax", np.argmax)
-_position_of("argmin", "ArgMin", np.argmin)
+_export_arg_extreme("argmax", "ArgMax", np.argmax)
+_export_arg_extreme("argmin", "ArgMin", np.argmin)
 
 
 def _along(function: Callable[..., Any], tensor: Tensor, axis: Any) -> Tensor:
@@ -142,7 +138,7 @@ def _along(function: Callable[..., Any], tensor: Tensor, axis: Any) -> Tensor:
 
 @export("cumsum math.cumsum")
 def cumsum(x: Any, axis: Any = 0, *, name: Any = None) -> Tensor:
-    return _along(np.cumsum, dense(x, "i"), axis)
+    return _along(np.cumsum, as_dense(x, "i"), axis)
 
 
 @export("sort")
@@ -155,7 +151,7 @@ def sort(values: Any, axis: Any = -1, direction: Any = "ASCENDING", name: Any = 
             raise Unsupported("sorting NaN or a negative zero")
         return np.flip(np.sort(array, at), at if direction == "DESCENDING" else ())
 
-    return _along(compute, dense(values, "if"), axis)
+    return _along(compute, as_dense(values, "if"), axis)
 
 
 @export("math.count_nonzero", v1="count_nonzero")
@@ -164,7 +160,7 @@ def count_nonzero(input: Any, axis: Any = None) -> Tensor:
     return shaped(
         lambda array: np.count_nonzero(array, axes),
         lambda tensor: reduced(tensor.static, axes),
-        [dense(input, "biuf")],
+        [as_dense(input, "biuf")],
         INT64,
     )
 
@@ -178,8 +174,8 @@ def unique(x: Any, *, name: Any = None) -> Any:
         found = [places[value] for value in array.tolist()]
         return [np.array(list(places), array.dtype), np.array(found, np.int32)]
 
-    tensor = dense(x, "iO")
+    tensor = as_dense(x, "iO")
     if tensor.ndim not in (1, None):
-        raise invalid("tf.unique needs a vector")
+        raise op_error("tf.unique needs a vector")
     specs = [(tensor.dtype, (None,)), (INT32, tensor.static)]
     return record("Unique", "y idx")(*apply_many(compute, [tensor], specs))

@@ -24,7 +24,7 @@ def _refuse(what: str, instead: str) -> NoReturn:
 
 
 def check_sum(array: Array, axis: tuple[int, ...] | None = None) -> None:
-    """Passes if no order of adding rounds at all, or there is only one order."""
+    """Refuse a sum unless it is exact in every order, or has only one order."""
     if array.dtype.kind != "f" or array.size <= 2 * array.sum(axis).size:
         return
     wide = array.astype(np.float64)
@@ -44,10 +44,10 @@ def _is_power_of_two(tensor: Tensor) -> bool:
 
 
 def regroupable(function: np.ufunc, x: Tensor, y: Tensor, plain: Callable[[], Tensor]) -> Tensor:
-    """`plain()`, as a graph's optimiser leaves it.
+    """The result of `plain()`, refused when it is run if a graph's optimiser could change it.
 
-    That folds the constants of a sum or product together. In a session it also divides by a
-    constant by multiplying with its reciprocal, unless the graph is tiny.
+    The optimiser folds the constants of a sum or product together. In a session it also divides
+    by a constant by multiplying with its reciprocal, unless the graph is tiny.
     """
     family = next((pair for pair in _FAMILIES if function in pair), None)
     if family is None or executing_eagerly() or not x.dtype.is_floating:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
@@ -80,14 +80,13 @@ class TensorShape(Listed):
         return list(self.shape)
 
     def num_elements(self) -> int | None:
-        return count(self.shape)
+        return num_elements(self.shape)
 
     def is_fully_defined(self) -> bool:
-        return count(self.shape) is not None
+        return num_elements(self.shape) is not None
 
     def is_compatible_with(self, other: Any) -> bool:
-        shape = as_shape(other)
-        return self.shape is None or shape is None or fits(self.shape, shape)
+        return compatible(self.shape, as_shape(other))
 
     def concatenate(self, other: Any) -> TensorShape:
         shape = as_shape(other)
@@ -178,17 +177,29 @@ def as_shape(value: Any) -> Shape | None:
     return tuple(map(_size, value if listed else [value]))
 
 
-def count(shape: Shape | None) -> int | None:
+def num_elements(shape: Shape | None) -> int | None:
     """How many values a tensor of this shape holds."""
     return None if shape is None or None in shape else math.prod(size or 0 for size in shape)
 
 
 def merge(a: Shape | None, b: Shape | None) -> Shape | None:
+    """All that two descriptions of one tensor tell about its shape."""
     if a is None or b is None:
         return b if a is None else a
     if not fits(a, b):
         raise failure(ValueError, f"shapes {a} and {b} are incompatible", "wrong_shape")
     return tuple(y if x is None else x for x, y in zip(a, b, strict=True))
+
+
+def common_shape(a: Shape | None, b: Shape | None) -> Shape | None:
+    """The most exact shape that tensors of both shapes fit."""
+    if a is None or b is None or len(a) != len(b):
+        return None
+    return tuple(x if x == y else None for x, y in zip(a, b, strict=True))
+
+
+def compatible(a: Shape | None, b: Shape | None) -> bool:
+    return a is None or b is None or fits(a, b)
 
 
 def broadcast(*shapes: Shape | None) -> Shape | None:
@@ -203,17 +214,24 @@ def broadcast(*shapes: Shape | None) -> Shape | None:
     return tuple(reversed(result))
 
 
-def position(axis: int, rank: int) -> int:
+def positive_axis(axis: int, rank: int) -> int:
     """An axis, counted from the front."""
     if not -rank <= axis < rank:
         raise ValueError(f"there is no axis {axis} among {rank}")
     return axis % rank
 
 
-def one_slice(shape: Shape | None, phrase: str = "") -> Shape | None:
+def slice_shape(shape: Shape | None, phrase: str = "") -> Shape | None:
     """The shape of one example, once axis 0 has been cut."""
     if shape == ():
         raise failure(
             ValueError, "a single value has no axis to cut", "scalar_cannot_be_cut", phrase
         )
     return shape and shape[1:]
+
+
+def length_of_slices(shapes: Iterable[Shape | None], phrase: str = "") -> int | None:
+    """The size of axis 0, which components must share if they are to be cut along it together."""
+    if len(sizes := {shape[0] for shape in shapes if shape} - {None}) > 1:
+        raise failure(ValueError, "the components differ in length", "unequal_slices", phrase)
+    return next(iter(sizes), None)

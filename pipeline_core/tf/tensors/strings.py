@@ -1,6 +1,7 @@
 """Operations on tensors of strings, which are bytes."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,28 @@ from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, flag, integer, text
 from pipeline_core.tf.runtime import executing_eagerly
-from pipeline_core.tf.tensors.building import axis_of, dense, invalid, operand, shaped, whole
-from pipeline_core.tf.tensors.dtypes import INT32, ROWS, STRING, DType
-from pipeline_core.tf.tensors.reductions import either, reduced
+from pipeline_core.tf.tensors.dtypes import INT32, STRING, DType
+from pipeline_core.tf.tensors.op_helpers import (
+    as_dense,
+    as_indices,
+    axis_of,
+    new_or_old,
+    op_error,
+    operand,
+    shaped,
+)
+from pipeline_core.tf.tensors.reductions import reduced
 from pipeline_core.tf.tensors.shapes import merge
-from pipeline_core.tf.tensors.sparse import pack_rows
-from pipeline_core.tf.tensors.tensor import Tensor, apply, known
+from pipeline_core.tf.tensors.sparse_and_ragged import ROWS, pack_rows
+from pipeline_core.tf.tensors.tensor import Tensor, apply, static_value
 
 
-def each(function: Callable[..., Any], value: Any, dtype: DType = STRING) -> Tensor:
+def map_strings(function: Callable[..., Any], value: Any, dtype: DType = STRING) -> Tensor:
     tensor = operand(value, STRING)
     return apply(np.frompyfunc(function, 1, 1), [tensor], (dtype, tensor.static))
 
 
-def characters(data: bytes) -> str:
+def decode_utf8(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -31,13 +40,13 @@ def characters(data: bytes) -> str:
 
 
 def one_string(name: str, value: Any) -> bytes:
-    """An argument that may also be a constant tensor."""
-    return text(name, known(name, value)[()] if isinstance(value, Tensor) else value)
+    """The bytes of an argument that is given as text or as a constant tensor."""
+    return text(name, static_value(name, value)[()] if isinstance(value, Tensor) else value)
 
 
-export("strings.lower")(lambda input, *, name=None: each(bytes.lower, input))
-export("strings.upper")(lambda input, *, name=None: each(bytes.upper, input))
-export("strings.strip", v1="string_strip")(lambda input, name=None: each(bytes.strip, input))
+export("strings.lower")(lambda input, *, name=None: map_strings(bytes.lower, input))
+export("strings.upper")(lambda input, *, name=None: map_strings(bytes.upper, input))
+export("strings.strip", v1="string_strip")(lambda input, name=None: map_strings(bytes.strip, input))
 
 
 @export("strings.length")
@@ -45,7 +54,7 @@ def length(input: Any, *, unit: Any = "BYTE", name: Any = None) -> Tensor:
     counters = {b"BYTE": len, b"UTF8_CHAR": lambda data: sum(b & 0xC0 != 0x80 for b in data)}
     if (counter := counters.get(text("unit", unit))) is None:
         raise Unsupported('a unit other than "BYTE" or "UTF8_CHAR"')
-    return each(counter, input, INT32)
+    return map_strings(counter, input, INT32)
 
 
 @export("strings.substr", v1="substr")
@@ -55,7 +64,7 @@ def substr(input: Any, pos: Any, len: Any, *, name: Any = None) -> Tensor:
             raise InvalidArgumentError(f"position {start} lies outside the string")
         return data[start:][: size if size >= 0 else None]
 
-    tensor, bounds = operand(input, STRING), [whole(pos), whole(len)]
+    tensor, bounds = operand(input, STRING), [as_indices(pos), as_indices(len)]
     lenient = executing_eagerly() and isinstance(pos, Tensor) != isinstance(len, Tensor)
     if any(b.static != () or not (lenient or b.dtype is bounds[0].dtype) for b in bounds):
         raise Unsupported("tf.strings.substr with other than one position and length of one dtype")
@@ -73,17 +82,13 @@ def join(inputs: Any, separator: Any = "", name: Any = None) -> Tensor:
         raise failure(TypeError, "tf.strings.join takes a list; see tf.strings.reduce_join")
     if not (isinstance(inputs, list | tuple) or getattr(inputs, "ndim", None)) or not len(inputs):
         raise Unsupported("tf.strings.join of other than a list of strings")
-    between, tensors = text("separator", separator), [dense(x, "O") for x in inputs]
+    between, tensors = text("separator", separator), [as_dense(x, "O") for x in inputs]
 
     def rule(*tensors: Tensor) -> Shape | None:
-        shapes = [tensor.static for tensor in tensors if tensor.static != ()] or [()]
-        for shape in shapes:
-            shapes[0] = merge(shapes[0], shape)
-        return shapes[0]
+        return reduce(merge, [tensor.static for tensor in tensors if tensor.static != ()] or [()])
 
-    return shaped(
-        np.frompyfunc(lambda *parts: _joined(between, parts), len(tensors), 1), rule, tensors
-    )
+    compute = np.frompyfunc(lambda *parts: _joined(between, parts), len(tensors), 1)
+    return shaped(compute, rule, tensors)
 
 
 @export("strings.reduce_join", v1="reduce_join")
@@ -96,7 +101,7 @@ def reduce_join(inputs: Any, axis: Any = None, *, separator: Any = "", name: Any
         joined = [_joined(between, rows[at].tolist()) for at in np.ndindex(rows.shape[:-1])]
         return np.array(joined, object).reshape(rows.shape[:-1])
 
-    tensor = dense(inputs, "O")
+    tensor = as_dense(inputs, "O")
     if axes and tensor.static is not None:
         axis_of(tensor, axes[0])
     return shaped(compute, lambda t: reduced(t.static, axes), [tensor])
@@ -104,7 +109,7 @@ def reduce_join(inputs: Any, axis: Any = None, *, separator: Any = "", name: Any
 
 @export("as_string strings.as_string", v1="dtypes.as_string")
 def as_string(input: Any, precision: Any = -1, *, name: Any = None) -> Tensor:
-    tensor, digits = dense(input, "bifO"), integer("precision", precision)
+    tensor, digits = as_dense(input, "bifO"), integer("precision", precision)
     if not -1 <= digits <= 50 or (digits >= 0 and not tensor.dtype.is_floating):
         raise Unsupported("this precision")
     forms: dict[str, Callable[[Any], bytes]] = {
@@ -143,18 +148,20 @@ def split(input: Any, sep: Any = None, maxsplit: Any = -1, name: Any = None) -> 
 
 @export("strings.bytes_split")
 def bytes_split(input: Any, name: Any = None) -> Tensor:
-    return _split(dense(input, "O"), lambda data: [bytes([byte]) for byte in data])
+    return _split(as_dense(input, "O"), lambda data: [bytes([byte]) for byte in data])
 
 
 @export("strings.unicode_split")
 def unicode_split(input: Any, input_encoding: Any, *, name: Any = None) -> Tensor:
     if text("input_encoding", input_encoding) != b"UTF-8":
         raise Unsupported('an encoding other than "UTF-8"')
-    return _split(dense(input, "O"), lambda data: [letter.encode() for letter in characters(data)])
+    return _split(
+        as_dense(input, "O"), lambda data: [letter.encode() for letter in decode_utf8(data)]
+    )
 
 
 def _split(input: Any, pieces: Callable[[bytes], list[bytes]]) -> Tensor:
-    tensor = dense(input, dtype=STRING)
+    tensor = as_dense(input, dtype=STRING)
     if tensor.static == ():
         return apply(lambda data: pieces(data.item()), [tensor], (STRING, (None,)))
     if tensor.ndim != 1:
@@ -164,7 +171,7 @@ def _split(input: Any, pieces: Callable[[bytes], list[bytes]]) -> Tensor:
 
 @export(v1="strings.split")
 def split_v1(input: Any, sep: Any = None, maxsplit: Any = -1) -> Tensor:
-    tensor = dense(input, dtype=STRING)
+    tensor = as_dense(input, dtype=STRING)
     if tensor.ndim != 1:
         raise Unsupported("splitting other than a vector of strings; write [text]")
     return _rows(tensor, "sparse", _splitter(sep, maxsplit))
@@ -174,12 +181,12 @@ def split_v1(input: Any, sep: Any = None, maxsplit: Any = -1) -> Tensor:
 def string_split(
     source: Any, sep: Any = None, skip_empty: Any = True, delimiter: Any = None
 ) -> Tensor:
-    """Here each byte of the separator splits by itself."""
-    tensor, given = dense(source, dtype=STRING), either(sep, delimiter)
+    """Unlike in `strings.split`, each byte of `sep` is a separator by itself."""
+    tensor, given = as_dense(source, dtype=STRING), new_or_old(sep, delimiter)
     marks = one_string("sep", " " if given is None else given)
     skips = flag("skip_empty", skip_empty)
     if tensor.ndim not in (1, None):
-        raise invalid("tf.string_split needs a vector of strings; write [text]")
+        raise op_error("tf.string_split needs a vector of strings; write [text]")
     table = bytes.maketrans(marks, marks[:1] * len(marks))
 
     def pieces(data: bytes) -> list[bytes]:
@@ -188,3 +195,17 @@ def string_split(
         return [piece for piece in data.translate(table).split(marks[:1]) if piece or not skips]
 
     return _rows(tensor, "sparse", pieces)
+
+
+@export("compat.as_bytes")
+def as_bytes(bytes_or_text: Any) -> bytes:
+    if isinstance(bytes_or_text, Tensor | np.ndarray | np.number):
+        raise Unsupported("a tensor or an array as text; use its bytes")
+    if not isinstance(bytes_or_text, str | bytes):
+        raise failure(TypeError, "expected text or bytes")
+    return bytes_or_text.encode() if isinstance(bytes_or_text, str) else bytes_or_text
+
+
+@export("compat.as_str compat.as_text")
+def as_text(bytes_or_text: Any) -> str:
+    return decode_utf8(as_bytes(bytes_or_text))

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, ClassVar, Protocol, TypeVar, runtime_checkable
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -14,34 +14,42 @@ from pipeline_core.engine.errors import Failure, InvalidArgumentError, OpError, 
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, row
-from pipeline_core.tf.base import Exposed, failure
+from pipeline_core.tf.base import Exposed, export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
+from pipeline_core.tf.session_protocol import SupportsRun
 from pipeline_core.tf.tensors.dtypes import STRING, DType, RowsType, as_dtype, leaves, to_array
-from pipeline_core.tf.tensors.shapes import Dimension, TensorShape, as_shape, count, merge
+from pipeline_core.tf.tensors.shapes import Dimension, TensorShape, as_shape, merge, num_elements
 
 Spec = tuple[DType, Shape | None]
 N = TypeVar("N", bound=Node)
 
-# What the files that build on this one supply: operators, packing, and the classes of rows.
-SUPPLIED: dict[str, Callable[..., Any]] = {}
+
+def _arithmetic() -> Any:
+    from pipeline_core.tf.tensors import arithmetic  # It imports this file.
+
+    return arithmetic
 
 
-@runtime_checkable
-class SupportsRun(Protocol):
-    """Any kind of session. Their own files build on this one."""
+def _operator(operation: str, node_name: str | None = None) -> tuple[Any, Any]:
+    """The methods for `tensor + other` and `other + tensor`, or for another operation."""
+    return (
+        lambda x, y: _arithmetic().operate(operation, node_name, x, y, reflected=False),
+        lambda x, y: _arithmetic().operate(operation, node_name, x, y, reflected=True),
+    )
 
-    def run(self, fetches: Any, feed_dict: Any) -> Any: ...
 
-
-def _operator(name: str) -> Any:
-    return lambda *operands: SUPPLIED[name](*operands)
+def _unary(operation: str) -> Any:
+    return lambda x: _arithmetic().UNARY[operation](x)
 
 
 class OperatorNotAllowedInGraphError(Failure, TypeError):
     pass
 
 
+@export("Tensor")
 class Tensor(Exposed):
+    """A symbolic tensor. `static` is its static shape, and `constant` its value if known."""
+
     NAMES: ClassVar[tuple[str, ...]] = (
         *("dtype", "shape", "get_shape", "set_shape", "ndim", "name", "eval", "numpy"),
     )
@@ -51,8 +59,8 @@ class Tensor(Exposed):
     __array_priority__ = 100  # So that `array + tensor` is a tensor.
 
     label: str | None = None  # TensorFlow's name for it, such as "add_1:0", where that is certain.
-    sizes: Shape | None = None  # Of a vector that describes a shape: the entries that are known.
-    terms: tuple[Any, ...] = ()  # Of a sum or product of floats, which TensorFlow may regroup.
+    sizes: Shape | None = None  # If it describes a shape, the entries that are known.
+    terms: tuple[Any, ...] = ()  # If it is a sum or product of floats, what rounding.py noted.
 
     def __init__(self, output: Output, spec: Spec, constant: Array | None = None) -> None:
         self._output = output
@@ -96,15 +104,30 @@ class Tensor(Exposed):
     ) -> Any:
         return current().session_for(session).run(self, feed_dict)
 
-    __add__, __radd__, __sub__, __rsub__ = map(_operator, ("add", "radd", "sub", "rsub"))
-    __mul__, __rmul__, __mod__, __rmod__ = map(_operator, ("mul", "rmul", "mod", "rmod"))
-    __truediv__, __rtruediv__ = map(_operator, ("truediv", "rtruediv"))
-    __floordiv__, __rfloordiv__ = map(_operator, ("floordiv", "rfloordiv"))
-    __pow__, __rpow__, __and__, __rand__ = map(_operator, ("pow", "rpow", "and", "rand"))
-    __or__, __ror__, __xor__, __rxor__ = map(_operator, ("or", "ror", "xor", "rxor"))
-    __lt__, __le__, __gt__, __ge__ = map(_operator, ("lt", "le", "gt", "ge"))
-    __eq__, __ne__, __getitem__ = map(_operator, ("eq", "ne", "getitem"))
-    __neg__, __abs__, __invert__ = map(_operator, ("neg", "abs", "invert"))
+    __add__, __radd__ = _operator("add", "add")
+    __sub__, __rsub__ = _operator("subtract", "sub")
+    __mul__, __rmul__ = _operator("multiply", "mul")
+    __mod__, __rmod__ = _operator("floormod", "mod")
+    __truediv__, __rtruediv__ = _operator("truediv")
+    __floordiv__, __rfloordiv__ = _operator("floordiv")
+    __pow__, __rpow__ = _operator("pow", "pow")
+    __and__, __rand__ = _operator("logical_and", "and")
+    __or__, __ror__ = _operator("logical_or", "or")
+    __xor__, __rxor__ = _operator("logical_xor", "xor")
+    __lt__, __le__ = _operator("less")[0], _operator("less_equal")[0]
+    __gt__, __ge__ = _operator("greater")[0], _operator("greater_equal")[0]
+    __neg__, __abs__, __invert__ = _unary("Neg"), _unary("Abs"), _unary("LogicalNot")
+
+    def __eq__(self, other: object) -> Any:
+        return _arithmetic().equality("equal", self, other)
+
+    def __ne__(self, other: object) -> Any:
+        return _arithmetic().equality("not_equal", self, other)
+
+    def __getitem__(self, index: Any) -> Tensor:
+        from pipeline_core.tf.tensors.indexing import getitem  # It imports this file.
+
+        return getitem(self, index)
 
     def __hash__(self) -> int:
         if current().eager:
@@ -136,7 +159,9 @@ class Tensor(Exposed):
 
 class EagerTensor(Tensor):
     def __new__(cls, array: Array) -> Any:
-        return SUPPLIED["rows"](as_dtype(array.dtype), array) if array.dtype.names else _new(cls)
+        if array.dtype.names and isinstance(dtype := as_dtype(array.dtype), RowsType):
+            return dtype.tensor_class(dtype, array)
+        return object.__new__(cls)
 
     def __init__(self, array: Array) -> None:
         self.array = self.constant = array
@@ -214,9 +239,6 @@ class EagerTensor(Tensor):
         return f"<tf.Tensor: shape={self.static}, dtype={self.dtype.name}, numpy={value}>"
 
 
-_new = object.__new__
-
-
 class Operation(Exposed):
     """A node that is run for its effect."""
 
@@ -235,10 +257,8 @@ def _on_own_line(text: str) -> str:
     return "\n" + text if "\n" in text else text
 
 
-def checked_row(array: Array, index: int) -> Array:
-    if not -len(array) <= index < len(array):
-        raise InvalidArgumentError(f"index {index} is not in [0, {len(array)})")
-    return row(array, index)
+def holds_tensor(value: Any) -> bool:
+    return any(isinstance(leaf, Tensor) for leaf in leaves(value))
 
 
 def to_numpy(array: Array) -> Any:
@@ -266,7 +286,9 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
             raise failure(ValueError, "a shape that is partly unknown is no tensor; use tf.shape")
         value = np.zeros(0, np.int32) if sizes == [] else sizes
     if isinstance(value, list | tuple) and any(isinstance(x, Exposed) for x in leaves(value)):
-        value = SUPPLIED["pack"](value, dtype)
+        from pipeline_core.tf.tensors.op_helpers import stacked  # It imports this file.
+
+        value = stacked(value, dtype)
     if not isinstance(value, Tensor):
         array = to_array(value, dtype)
         return EagerTensor(array) if executing_eagerly() else _constant(array)
@@ -275,7 +297,7 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
     return value
 
 
-def known(name: str, value: Any, dtype: DType | None = None) -> Array:
+def static_value(name: str, value: Any, dtype: DType | None = None) -> Array:
     """The value of an argument that must not depend on the run."""
     array = convert(value, dtype).constant
     if array is None:
@@ -284,9 +306,10 @@ def known(name: str, value: Any, dtype: DType | None = None) -> Array:
 
 
 def outputs(node: Node, specs: Sequence[Spec]) -> list[Tensor]:
+    """A symbolic tensor for each result of a new node."""
     node = controlled(node)
     return [
-        SUPPLIED["rows"](spec[0], Output(node, position), spec[1])
+        spec[0].tensor_class(spec[0], Output(node, position), spec[1])
         if isinstance(spec[0], RowsType)
         else Tensor(Output(node, position), spec)
         for position, spec in enumerate(specs)
@@ -298,13 +321,13 @@ def apply_many(
 ) -> list[Tensor]:
     """Compute now in eager mode; otherwise add a node to the graph."""
     if executing_eagerly():
-        return [EagerTensor(array) for array in function(*(known("input", t) for t in inputs))]
+        return list(map(EagerTensor, function(*(static_value("input", t) for t in inputs))))
     node = Pure(current().site(), tuple(tensor.output for tensor in inputs), function)
     return outputs(node, specs)
 
 
 def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) -> Tensor:
-    """One result, which NumPy computes."""
+    """An operation with one result, which `function` computes from NumPy arrays."""
     kind = spec[0].numpy
 
     @np.errstate(all="ignore")  # TensorFlow overflows in silence.
@@ -314,18 +337,18 @@ def apply(function: Callable[..., Any], inputs: Sequence[Tensor], spec: Spec) ->
         except (ValueError, IndexError) as error:
             raise InvalidArgumentError(getattr(error, "text", None) or str(error)) from None
 
-    if count(spec[1]):
+    if num_elements(spec[1]):
         check_array(filter(None, spec[1] or ()), kind.itemsize)
-    return fold(compute, inputs, [spec])[0]
+    return apply_and_fold(compute, inputs, [spec])[0]
 
 
-def fold(
+def apply_and_fold(
     function: Callable[..., Sequence[Array]], inputs: Sequence[Tensor], specs: Sequence[Spec]
 ) -> list[Tensor]:
     """Like `apply_many`, but constant inputs give constant results, as shapes depend on them."""
     constants = [tensor.constant for tensor in inputs if tensor.constant is not None]
     if not executing_eagerly() and len(constants) == len(inputs):
-        with suppress(OpError):  # It comes again when the graph is run.
+        with suppress(OpError):  # The same error is raised when the graph is run.
             arrays = function(*constants)
             tensors = apply_many(lambda *_: arrays, inputs, specs)
             for tensor, array in zip(tensors, arrays, strict=True):

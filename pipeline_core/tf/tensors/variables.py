@@ -8,28 +8,22 @@ from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
 from pipeline_core.engine.graph import Output
 from pipeline_core.engine.queue_ops import InitializeEpochs
 from pipeline_core.engine.values import Array
-from pipeline_core.engine.variables import (
-    Assign,
-    CountUpTo,
-    ReadVariable,
-    VariableOp,
-    VariableSpec,
-)
+from pipeline_core.engine.variables import Assign, CountUpTo, ReadVariable, VariableOp, VariableSpec
 from pipeline_core.tf.base import export, failure, integer, truth
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.runtime import current
-from pipeline_core.tf.tensors.building import dense
-from pipeline_core.tf.tensors.dtypes import as_dtype
-from pipeline_core.tf.tensors.ops import ensure_shape
-from pipeline_core.tf.tensors.shapes import count, merge
+from pipeline_core.tf.session_protocol import SupportsRun
+from pipeline_core.tf.tensors.creation import ensure_shape
+from pipeline_core.tf.tensors.dtypes import as_dtype, optional_dtype
+from pipeline_core.tf.tensors.op_helpers import as_dense
+from pipeline_core.tf.tensors.shapes import merge, num_elements
 from pipeline_core.tf.tensors.tensor import (
     EagerTensor,
     Operation,
-    SupportsRun,
     Tensor,
     controlled,
-    known,
     outputs,
+    static_value,
 )
 
 GLOBAL, LOCAL = "variables", "local_variables"
@@ -81,7 +75,7 @@ class Variable(_Updates, Reference):
 
     @property
     def output(self) -> Output:
-        """A read. It waits for control dependencies, so inside them it is a new one."""
+        """A read of the variable. Inside control dependencies it is a new read, which waits."""
         if not current().graph.controls:
             return self._output
         return Output(controlled(ReadVariable(current().site(), (), self.variable)))
@@ -95,8 +89,8 @@ class Variable(_Updates, Reference):
         if isinstance(value, Tensor) and value.dtype is not self.dtype:
             kind = TypeError if self.variable.reference else ValueError
             raise failure(kind, f"the variable holds {self.dtype.name}; got {value.dtype.name}")
-        tensor = dense(value, "iuf" if update else "biufO", self.dtype)
-        if count(tensor.static) is None and update is None:
+        tensor = as_dense(value, "iuf" if update else "biufO", self.dtype)
+        if num_elements(tensor.static) is None and update is None:
             tensor = ensure_shape(tensor, self.shape)
         merge(self.static, tensor.static)
         op = Assign(current().site(), (tensor.output,), self.variable, update)
@@ -141,10 +135,8 @@ class EagerVariable(_Updates, EagerTensor):
     value = read_value
 
     def _update(self, value: Any, update: np.ufunc | None) -> Tensor:
-        old, array = (
-            self.constant,
-            known("a value", dense(value, "iuf" if update else "biufO", self.dtype)),
-        )
+        old = self.constant
+        array = static_value("a value", as_dense(value, "iuf" if update else "biufO", self.dtype))
         if array.shape != old.shape:
             text = f"the variable has shape {old.shape}; got {array.shape}"
             raise InvalidArgumentError(text) if update else failure(ValueError, text)
@@ -177,10 +169,10 @@ def make_variable(
     if runtime.tracing:
         raise Unsupported("making a variable inside a traced function")
     with runtime.naming(name, "Variable") as unique, control_dependencies(None):
-        initial = dense(initial_value, dtype=None if dtype is None else as_dtype(dtype))
+        initial = as_dense(initial_value, dtype=optional_dtype(dtype))
         if runtime.eager:
             title = runtime.graph.scope + (name or "Variable")
-            return EagerVariable(known("initial_value", initial), title)
+            return EagerVariable(static_value("initial_value", initial), title)
         return Variable(initial, unique, collections, resource)
 
 
@@ -206,7 +198,7 @@ def variable_v1(
     resource = not current().v1 if use_resource is None else bool(use_resource)
     kept_in = [GLOBAL] if collections is None else list(collections)
     made = make_variable(initial_value, dtype, name, kept_in, resource)
-    if count(made.static) is None:
+    if num_elements(made.static) is None:
         raise failure(ValueError, "a variable's initial value needs a known shape")
     return made
 

@@ -10,19 +10,30 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, integer
-from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensors.building import axis_of, dense, entries, invalid, named, shaped, whole
-from pipeline_core.tf.tensors.dtypes import STRING, DType, leaves
-from pipeline_core.tf.tensors.reductions import either
-from pipeline_core.tf.tensors.shapes import count, merge, position
-from pipeline_core.tf.tensors.tensor import SUPPLIED, Tensor, apply, known
+from pipeline_core.tf.runtime import current
+from pipeline_core.tf.tensors.dtypes import STRING, leaves
+from pipeline_core.tf.tensors.op_helpers import (
+    as_dense,
+    as_indices,
+    axis_of,
+    named,
+    new_or_old,
+    same_dtype,
+    shaped,
+    stacked,
+    static_entries,
+)
+from pipeline_core.tf.tensors.shapes import merge, num_elements, positive_axis
+from pipeline_core.tf.tensors.tensor import Tensor, apply, static_value
+
+_TENSOR_BYTES = 1000  # About what one more tensor costs us in memory.
 
 
 @export("reshape")
 @named("Reshape")
 def reshape(tensor: Any, shape: Any, name: Any = None) -> Tensor:
     def rule(tensor: Tensor, vector: Tensor) -> Shape | None:
-        sizes, total = entries(vector), count(tensor.static)
+        sizes, total = static_entries(vector), num_elements(tensor.static)
         if sizes is None:
             return None
         if sizes.count(-1) > 1 or any((size or 0) < -1 for size in sizes):
@@ -37,26 +48,26 @@ def reshape(tensor: Any, shape: Any, name: Any = None) -> Tensor:
             result = [total // rest if size is None else size for size in result]
         return tuple(result)
 
-    return shaped(np.reshape, rule, [dense(tensor), whole(shape)])
+    return shaped(np.reshape, rule, [as_dense(tensor), as_indices(shape)])
 
 
 @export(v2="expand_dims")
 @named("ExpandDims")
 def expand_dims(input: Any, axis: Any, name: Any = None) -> Tensor:
-    along = integer("axis", known("axis", whole(axis)).squeeze())
+    along = integer("axis", static_value("axis", as_indices(axis)).squeeze())
 
     def rule(tensor: Tensor) -> Shape | None:
         if tensor.static is None:
             return None
-        at = position(along, len(tensor.static) + 1)
+        at = positive_axis(along, len(tensor.static) + 1)
         return (*tensor.static[:at], 1, *tensor.static[at:])
 
-    return shaped(lambda array: np.expand_dims(array, along), rule, [dense(input)])
+    return shaped(lambda array: np.expand_dims(array, along), rule, [as_dense(input)])
 
 
 @export(v1="expand_dims")
 def expand_dims_v1(input: Any, axis: Any = None, name: Any = None, dim: Any = None) -> Tensor:
-    return expand_dims(input, either(axis, dim), name)
+    return expand_dims(input, new_or_old(axis, dim), name)
 
 
 @export("squeeze")
@@ -70,16 +81,16 @@ def squeeze(input: Any, axis: Any = None, name: Any = None) -> Tensor:
         shape = tensor.static
         if shape is None or (None in shape and not axes):
             return None
-        gone = [position(one, len(shape)) for one in axes]
+        gone = [positive_axis(one, len(shape)) for one in axes]
         if any(shape[at] not in (1, None) for at in gone):
             raise ValueError(f"only an axis of size 1 can be squeezed out of {shape}")
         return tuple(n for at, n in enumerate(shape) if (at not in gone if axes else n != 1))
 
-    return shaped(lambda array: array.squeeze(axes or None), rule, [dense(input)])
+    return shaped(lambda array: array.squeeze(axes or None), rule, [as_dense(input)])
 
 
 def _axes(axes: Any) -> tuple[int, ...]:
-    if (array := known("axes", whole(axes))).ndim != 1:
+    if (array := static_value("axes", as_indices(axes))).ndim != 1:
         raise Unsupported("other than a flat list of axes")
     return tuple(array.tolist())
 
@@ -97,7 +108,7 @@ def transpose(a: Any, perm: Any = None, *, name: Any = None) -> Tensor:
         shape = merge(tensor.static, (None,) * len(order)) or ()
         return tuple(shape[axis] for axis in order)
 
-    return shaped(lambda array: array.transpose(order), rule, [dense(a)])
+    return shaped(lambda array: array.transpose(order), rule, [as_dense(a)])
 
 
 @export("reverse")
@@ -110,39 +121,7 @@ def reverse(tensor: Any, axis: Any, name: Any = None) -> Tensor:
             np.flip(np.empty([0] * len(tensor.static)), axes)
         return tensor.static
 
-    return shaped(lambda array: np.flip(array, axes), rule, [dense(tensor)])
-
-
-def _alike(values: Any, dtype: DType | None = None) -> list[Tensor]:
-    """The first tensor among them decides the dtype of the other values."""
-    tensors = [leaf for leaf in leaves(values) if isinstance(leaf, Tensor)]
-    if len({tensor.dtype for tensor in tensors} | {dtype} - {None}) > 1:
-        raise invalid("all the tensors need the same dtype", TypeError)
-    if not tensors and not executing_eagerly() and len({dense(x).dtype for x in values}) > 1:
-        raise Unsupported("joining values of different dtypes; use tf.cast")
-    dtype = tensors[0].dtype if tensors else dtype or dense(values[0]).dtype
-    try:
-        return [dense(value, dtype=dtype) for value in values]
-    except TypeError:
-        raise Unsupported("joining values of different dtypes; use tf.cast") from None
-
-
-def _stack(values: Any, dtype: DType | None, axis: int = 0) -> Tensor:
-    def rule(*tensors: Tensor) -> Shape | None:
-        shape = reduce(merge, (tensor.static for tensor in tensors))
-        if shape is None:
-            return None
-        at = position(axis, len(shape) + 1)
-        return (*shape[:at], len(tensors), *shape[at:])
-
-    tensors = _alike(values, dtype)
-    result = shaped(lambda *arrays: np.stack(arrays, axis), rule, tensors)
-    if result.dtype.is_integer and result.ndim == 1:
-        result.sizes = tuple(None if t.constant is None else int(t.constant) for t in tensors)
-    return result
-
-
-SUPPLIED["pack"] = _stack
+    return shaped(lambda array: np.flip(array, axes), rule, [as_dense(tensor)])
 
 
 @export("stack")
@@ -151,23 +130,22 @@ def stack(values: Any, axis: Any = 0, name: Any = "stack") -> Tensor:
     along = integer("axis", axis)
     if isinstance(values, dict):
         raise Unsupported("tf.stack of a dict; make a list of its values")
-    if not along and not any(isinstance(leaf, Tensor | np.ndarray) for leaf in leaves(values)):
-        return dense(values)
-    if not along and isinstance(values, Tensor | np.ndarray):
-        return dense(values)
-    rank = dense(values[0]).ndim
+    plain = not any(isinstance(leaf, Tensor | np.ndarray) for leaf in leaves(values))
+    if not along and (plain or isinstance(values, Tensor | np.ndarray)):
+        return as_dense(values)
+    rank = as_dense(values[0]).ndim
     if rank is not None and not -rank - 1 <= along <= rank:
         raise failure(ValueError, f"there is no axis {along} among {rank + 1}")
     if not along and all(isinstance(value, np.ndarray) for value in values):
         raise Unsupported("tf.stack of NumPy arrays; use np.stack")
-    return _stack(values, None, along)
+    return stacked(values, None, along)
 
 
 @export("concat")
 @named("concat")
 def concat(values: Any, axis: Any, name: Any = "concat") -> Tensor:
     along = integer("axis", axis)
-    tensors = _alike(values if isinstance(values, list | tuple) else [values])
+    tensors = same_dtype(values if isinstance(values, list | tuple) else [values])
     if len(tensors) == 1:
         return apply(lambda array: array, tensors, tensors[0].spec)
 
@@ -175,30 +153,30 @@ def concat(values: Any, axis: Any, name: Any = "concat") -> Tensor:
         shapes = [tensor.static for tensor in tensors if tensor.static is not None]
         if not shapes:
             return None
-        at = position(along, len(shapes[0]))
+        at = positive_axis(along, len(shapes[0]))
         opened: list[Shape | None] = [(*s[:at], None, *s[at + 1 :]) for s in shapes]
         rest = reduce(merge, opened) or ()
-        sizes = [shape[position(at, len(shape))] for shape in shapes]
+        sizes = [shape[positive_axis(at, len(shape))] for shape in shapes]
         sure = len(sizes) == len(tensors) and None not in sizes
         return (*rest[:at], sum(filter(None, sizes)) if sure else None, *rest[at + 1 :])
 
     result = shaped(lambda *arrays: np.concatenate(arrays, along), rule, tensors)
-    if result.dtype.is_integer and result.ndim == 1 and count(result.static) in range(32):
-        result.sizes = tuple(size for tensor in tensors for size in entries(tensor) or ())
+    if result.dtype.is_integer and result.ndim == 1 and num_elements(result.static) in range(32):
+        result.sizes = tuple(size for tensor in tensors for size in static_entries(tensor) or ())
     return result
 
 
 @export("unstack")
 @named("unstack")
 def unstack(value: Any, num: Any = None, axis: Any = 0, name: Any = "unstack") -> list[Tensor]:
-    tensor = dense(value)
+    tensor = as_dense(value)
     shape, at = axis_of(tensor, axis)
     number = shape[at] if num is None else integer("num", num)
     if number is None:
         raise failure(ValueError, f"cannot tell how many tensors {shape} holds; give num")
     if number < 0:
         raise Unsupported("a negative num")
-    check_array([number], 1000)
+    check_array([number], _TENSOR_BYTES)
 
     def rule(tensor: Tensor) -> Shape:
         found = merge(tensor.static, (*shape[:at], number, *shape[at + 1 :])) or ()
@@ -216,7 +194,8 @@ def unstack(value: Any, num: Any = None, axis: Any = 0, name: Any = "unstack") -
 @export("split")
 @named("split")
 def split(value: Any, num_or_size_splits: Any, axis: Any = 0, *, name: Any = "split") -> Any:
-    tensor, wanted = dense(value), known("num_or_size_splits", whole(num_or_size_splits))
+    tensor = as_dense(value)
+    wanted = static_value("num_or_size_splits", as_indices(num_or_size_splits))
     _, at = axis_of(tensor, axis)
     current().graph.stray_constants = True
     number = len(wanted) if wanted.ndim else int(wanted)
@@ -224,7 +203,7 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, *, name: Any = "sp
         raise Unsupported("other than a number of parts or a flat list of their sizes")
     if number < 1 or (wanted < -1).any() or (wanted == -1).sum() > 1:
         raise Unsupported("tf.split into no parts, or into parts of negative size")
-    check_array([number], 1000)
+    check_array([number], _TENSOR_BYTES)
 
     def sizes(total: int | None) -> list[Any]:
         if total is None:
@@ -254,27 +233,27 @@ def split(value: Any, num_or_size_splits: Any, axis: Any = 0, *, name: Any = "sp
 @named("Tile")
 def tile(input: Any, multiples: Any, name: Any = None) -> Tensor:
     def rule(tensor: Tensor, vector: Tensor) -> Shape | None:
-        times = entries(vector)
+        times = static_entries(vector)
         if times is None or any((n or 0) < 0 for n in times):
             raise Unsupported("multiples that are negative or of unknown length")
         pairs = zip(merge(tensor.static, (None,) * len(times)) or (), times, strict=True)
         return tuple(a * b if a is not None and b is not None else None for a, b in pairs)
 
-    return shaped(np.tile, rule, [dense(input), whole(multiples)])
+    return shaped(np.tile, rule, [as_dense(input), as_indices(multiples)])
 
 
 @export("repeat")
 def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tensor:
     along = None if axis is None else integer("axis", axis)
-    tensor, times = dense(input), whole(repeats)
+    tensor, times = as_dense(input), as_indices(repeats)
     if along and tensor.static is not None:
         axis_of(tensor, along)
     if times.constant is not None and (times.constant < 0).any():
         raise Unsupported("a negative number of repeats")
 
     def rule(tensor: Tensor, times: Tensor) -> Shape:
-        shape = (count(tensor.static),) if along is None else tensor.static or (1,)
-        at = position(along or 0, len(shape))
+        shape = (num_elements(tensor.static),) if along is None else tensor.static or (1,)
+        at = positive_axis(along or 0, len(shape))
         size = shape[at]
         if times.constant is not None and size is not None:
             size = int(np.broadcast_to(times.constant, size).sum())
@@ -285,16 +264,18 @@ def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tens
     return shaped(lambda array, n: np.repeat(array, n, along), rule, [tensor, times])
 
 
-def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
-    values = dense(tensor, "iufO")
+@export(v2="pad")
+def pad(
+    tensor: Any, paddings: Any, mode: Any = "CONSTANT", constant_values: Any = 0, name: Any = None
+) -> Tensor:
+    values = as_dense(tensor, "iufO")
     if str(mode).upper() != "CONSTANT":
         raise Unsupported('tf.pad in other than the mode "CONSTANT"')
     unset = isinstance(constant_values, int | float) and not constant_values
     filler = (b"" if values.dtype is STRING else 0) if unset else constant_values
     if isinstance(filler, Tensor) and filler.dtype is not values.dtype:
         raise Unsupported("constant_values of another dtype; use tf.cast")
-    filler = dense(filler, dtype=values.dtype)
-
+    filler = as_dense(filler, dtype=values.dtype)
     if filler.static:
         raise Unsupported("several constant_values")
 
@@ -312,10 +293,10 @@ def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
         result[tuple(map(slice, widths[:, 0], widths[:, 0] + array.shape))] = array
         return result
 
-    result = shaped(compute, rule, [values, whole(paddings), filler])
-    if isinstance(paddings, list | tuple) and values.static and count(result.static) is None:
+    result = shaped(compute, rule, [values, as_indices(paddings), filler])
+    if isinstance(paddings, list | tuple) and values.static and num_elements(result.static) is None:
         # An axis whose own paddings are constant keeps a known size.
-        extras = [dense(pair).constant for pair in paddings]
+        extras = [as_dense(pair).constant for pair in paddings]
         pairs = zip(values.static, extras, strict=True)
         result.static = tuple(
             None if n is None or e is None else n + int(e.sum()) for n, e in pairs
@@ -323,15 +304,8 @@ def _pad(tensor: Any, paddings: Any, mode: Any, constant_values: Any) -> Tensor:
     return result
 
 
-@export(v2="pad")
-def pad(
-    tensor: Any, paddings: Any, mode: Any = "CONSTANT", constant_values: Any = 0, name: Any = None
-) -> Tensor:
-    return _pad(tensor, paddings, mode, constant_values)
-
-
 @export(v1="pad")
 def pad_v1(
     tensor: Any, paddings: Any, mode: Any = "CONSTANT", name: Any = None, constant_values: Any = 0
 ) -> Tensor:
-    return _pad(tensor, paddings, mode, constant_values)
+    return pad(tensor, paddings, mode, constant_values)

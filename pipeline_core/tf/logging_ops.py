@@ -1,21 +1,15 @@
-"""The version, logging and small helpers. The log goes to standard error, which is not kept."""
+"""Logging and `tf.print`. Both write to standard error, which is not kept."""
 
 import logging
 from typing import Any
 
-import numpy as np
-
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, failure, integer
+from pipeline_core.tf.base import Exposed, export, integer
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import nest
-from pipeline_core.tf.tensors.ops import identity
-from pipeline_core.tf.tensors.strings import characters
+from pipeline_core.tf.tensors.creation import identity
 from pipeline_core.tf.tensors.tensor import Operation, Tensor
-
-export("__version__ version.VERSION", v1="VERSION")("2.22.0")
-export("Tensor")(Tensor)
 
 _LEVELS = logging.getLevelNamesMapping()
 for _name in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
@@ -67,17 +61,3 @@ def print_v1(
         result: Tensor = identity(input_)
     result.label = None
     return result
-
-
-@export("compat.as_bytes")
-def as_bytes(bytes_or_text: Any) -> bytes:
-    if isinstance(bytes_or_text, Tensor | np.ndarray | np.number):
-        raise Unsupported("a tensor or an array as text; use its bytes")
-    if not isinstance(bytes_or_text, str | bytes):
-        raise failure(TypeError, "expected text or bytes")
-    return bytes_or_text.encode() if isinstance(bytes_or_text, str) else bytes_or_text
-
-
-@export("compat.as_str compat.as_text")
-def as_text(bytes_or_text: Any) -> str:
-    return characters(as_bytes(bytes_or_text))

@@ -1,4 +1,4 @@
-"""`tf.random`: exact with a seed; without one, what the schedule picks."""
+"""`tf.random`. With a seed it gives TensorFlow's very numbers; without, the schedule picks."""
 
 import math
 from collections.abc import Callable
@@ -14,10 +14,17 @@ from pipeline_core.engine.variables import Draw
 from pipeline_core.engine.world import World
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensors.building import dense, whole
+from pipeline_core.tf.tensors.creation import shape_from
 from pipeline_core.tf.tensors.dtypes import FLOAT32, DType, as_dtype
-from pipeline_core.tf.tensors.ops import sizes_of
-from pipeline_core.tf.tensors.tensor import EagerTensor, Spec, Tensor, apply_many, known, outputs
+from pipeline_core.tf.tensors.op_helpers import as_dense, as_indices
+from pipeline_core.tf.tensors.tensor import (
+    EagerTensor,
+    Spec,
+    Tensor,
+    apply_many,
+    outputs,
+    static_value,
+)
 
 _RESERVED = 256  # Blocks that TensorFlow sets aside for each number.
 
@@ -33,7 +40,7 @@ def _draw(
     if executing_eagerly():
         # Calls with equal seeds share one kernel, and so one stream.
         kernel = kind, spec[0], seeds
-        arrays = [known("input", tensor) for tensor in inputs]
+        arrays = [static_value("input", tensor) for tensor in inputs]
         array, blocks = function(runtime.world, runtime.drawn[kernel], *arrays)
         runtime.drawn[kernel] += blocks
         return EagerTensor(array)
@@ -53,9 +60,9 @@ def _numbers(
     dtype: DType,
     seed: Any,
 ) -> Tensor:
-    """`make` turns `width` words into each number."""
-    sizes, seeds = whole(shape), current().seeds(seed)
-    limits = [dense(bound, dtype=dtype) for bound in bounds]
+    """A tensor of random numbers, each of which `make` derives from `width` Philox words."""
+    sizes, seeds = as_indices(shape), current().seeds(seed)
+    limits = [as_dense(bound, dtype=dtype) for bound in bounds]
     if any(limit.static for limit in limits) or (kind == "normal" and seeds is not None):
         raise Unsupported("seeded normal numbers, or bounds that are not scalars")
 
@@ -65,7 +72,7 @@ def _numbers(
         drawn = words(seeds or (world.pick(MAX_SEED), 1), used, count * width).reshape(count, width)
         return make(drawn, *limits).astype(dtype.numpy).reshape(sizes), count * _RESERVED
 
-    return _draw(kind, function, seeds, [sizes, *limits], (dtype, sizes_of(sizes)))
+    return _draw(kind, function, seeds, [sizes, *limits], (dtype, shape_from(sizes)))
 
 
 def _fractions(drawn: Array) -> Array:
@@ -118,7 +125,7 @@ def normal(
 
 @export("random.shuffle", v1="random_shuffle")
 def shuffle(value: Any, seed: Any = None, name: Any = None) -> Tensor:
-    tensor, seeds = dense(value), current().seeds(seed)
+    tensor, seeds = as_dense(value), current().seeds(seed)
 
     def function(world: World, used: int, array: Array) -> tuple[Array, int]:
         if array.size <= 1:

@@ -10,16 +10,6 @@ from pipeline_core.engine.graph import Default, Node
 from pipeline_core.engine.values import Array, Shape, string
 from pipeline_core.tf.base import export, failure, integer
 from pipeline_core.tf.runtime import current, executing_eagerly
-from pipeline_core.tf.tensors.building import (
-    dense,
-    entries,
-    index_type,
-    label,
-    named,
-    operand,
-    shaped,
-    whole,
-)
 from pipeline_core.tf.tensors.dtypes import (
     FLOAT32,
     FLOAT64,
@@ -29,13 +19,28 @@ from pipeline_core.tf.tensors.dtypes import (
     DType,
     as_dtype,
     leaves,
+    optional_dtype,
 )
-from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, count, merge
-from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor, apply, convert, known, outputs
-
-
-def _dtype(dtype: Any) -> DType | None:
-    return None if dtype is None else as_dtype(dtype)
+from pipeline_core.tf.tensors.op_helpers import (
+    as_dense,
+    as_indices,
+    index_type,
+    label,
+    named,
+    operand,
+    shaped,
+    static_entries,
+)
+from pipeline_core.tf.tensors.shapes import TensorShape, as_shape, merge, num_elements
+from pipeline_core.tf.tensors.tensor import (
+    EagerTensor,
+    Tensor,
+    apply,
+    convert,
+    holds_tensor,
+    outputs,
+    static_value,
+)
 
 
 @export(v2="constant")
@@ -49,21 +54,21 @@ def constant_v1(value: Any, dtype: Any = None, shape: Any = None, name: Any = "C
 
 
 def _constant(value: Any, dtype: Any, shape: Any, name: Any, repeats_last: bool) -> Tensor:
-    tensors = any(isinstance(leaf, Tensor) for leaf in leaves(value))
-    if tensors and not (executing_eagerly() and isinstance(value, Tensor) and dtype is None):
+    copies_tensor = executing_eagerly() and isinstance(value, Tensor) and dtype is None
+    if holds_tensor(value) and not copies_tensor:
         raise Unsupported("tf.constant of a tensor; use tf.convert_to_tensor or tf.cast")
     if isinstance(value, range) and not executing_eagerly():
         raise failure(ValueError, "in a graph, tf.constant takes a list, not a range")
     # Many functions make nodes called Const on the side, and so use up numbers.
     certain = name not in ("Const", None) or not current().graph.stray_constants
     with current().naming(name, "Const") as unique:
-        tensor = dense(value, dtype=_dtype(dtype))
+        tensor = as_dense(value, dtype=optional_dtype(dtype))
         if shape is not None:
             if not (executing_eagerly() or isinstance(shape, list | tuple | TensorShape)):
                 raise Unsupported("a shape that is not a list")
-            array, sizes = known("value", tensor), as_shape(shape)
-            wanted, given = count(sizes) or 0, array.size
-            if not given or count(sizes) is None:
+            array, sizes = static_value("value", tensor), as_shape(shape)
+            wanted, given = num_elements(sizes) or 0, array.size
+            if not given or num_elements(sizes) is None:
                 raise Unsupported("an empty constant with a shape, or a shape that is not known")
             if given not in (1, wanted) and not (repeats_last and given < wanted):
                 kind = ValueError if repeats_last else TypeError
@@ -73,14 +78,13 @@ def _constant(value: Any, dtype: Any, shape: Any, name: Any, repeats_last: bool)
                 [],
                 (tensor.dtype, sizes),
             )
-    label(tensor, unique if certain else None)
-    return tensor
+    return label(tensor, unique if certain else None)
 
 
 @export("convert_to_tensor")
 def convert_to_tensor(value: Any, dtype: Any = None, *, name: Any = None) -> Tensor:
-    if any(isinstance(leaf, Tensor) for leaf in leaves(value)):
-        tensor = dense(value, dtype=_dtype(dtype))
+    if holds_tensor(value):
+        tensor = as_dense(value, dtype=optional_dtype(dtype))
         plain = type(tensor) in (Tensor, EagerTensor)  # A variable is read now.
         return tensor if plain else apply(lambda array: array, [tensor], tensor.spec)
     return constant(list(leaves(value)) if isinstance(value, range) else value, dtype, name=name)
@@ -89,7 +93,7 @@ def convert_to_tensor(value: Any, dtype: Any = None, *, name: Any = None) -> Ten
 @export("identity")
 @named("Identity")
 def identity(input: Any, name: Any = None) -> Tensor:
-    tensor = dense(input)
+    tensor = as_dense(input)
     result = apply(lambda array: array, [tensor], tensor.spec)
     result.sizes = tensor.sizes
     return result
@@ -111,7 +115,7 @@ def placeholder(dtype: Any, shape: Any = None, name: Any = None) -> Tensor:
 @export(v1="placeholder_with_default")
 @named("PlaceholderWithDefault")
 def placeholder_with_default(input: Any, shape: Any, name: Any = None) -> Tensor:
-    tensor = dense(input)
+    tensor = as_dense(input)
     if current().eager:
         raise Unsupported("tf.placeholder_with_default in eager mode")
     merge(tensor.static, as_shape(shape))
@@ -123,11 +127,11 @@ def placeholder_with_default(input: Any, shape: Any, name: Any = None) -> Tensor
 @named("EnsureShape")
 def ensure_shape(x: Any, shape: Any, name: Any = None) -> Tensor:
     wanted = as_shape(shape)
-    return shaped(lambda array: array, lambda tensor: merge(tensor.static, wanted), [dense(x)])
+    return shaped(lambda array: array, lambda tensor: merge(tensor.static, wanted), [as_dense(x)])
 
 
-def sizes_of(vector: Tensor) -> Shape | None:
-    sizes = entries(vector)
+def shape_from(vector: Tensor) -> Shape | None:
+    sizes = static_entries(vector)
     if any(size is not None and size < 0 for size in sizes or ()):
         raise ValueError("a dimension cannot be negative")
     return sizes
@@ -137,12 +141,14 @@ def sizes_of(vector: Tensor) -> Shape | None:
 @named("Fill")
 def fill(dims: Any, value: Any, name: Any = None) -> Tensor:
     def rule(filler: Tensor, sizes: Tensor) -> Shape | None:
-        if count(filler.static) == 1 and filler.static:
+        if num_elements(filler.static) == 1 and filler.static:
             raise Unsupported("a list of one as the value to fill with")
         merge(filler.static, ())
-        return sizes_of(sizes)
+        return shape_from(sizes)
 
-    return shaped(lambda filler, sizes: np.full(sizes, filler), rule, [dense(value), whole(dims)])
+    return shaped(
+        lambda filler, sizes: np.full(sizes, filler), rule, [as_dense(value), as_indices(dims)]
+    )
 
 
 def _filler(value: int, dtype: DType) -> Array:
@@ -151,22 +157,22 @@ def _filler(value: int, dtype: DType) -> Array:
     return string(b"") if dtype is STRING else np.array(value, dtype.numpy)
 
 
-def _filled(title: str, value: int) -> None:
+def _export_filled(title: str, value: int) -> None:
     @export(title)
     @named(title)
     def make(shape: Any, dtype: Any = FLOAT32, name: Any = None) -> Tensor:
-        sizes = whole(shape)
+        sizes = as_indices(shape)
         if sizes.static == ():
             sizes = convert([sizes])
-        if any((size or 0) < 0 for size in entries(sizes) or ()):
+        if any((size or 0) < 0 for size in static_entries(sizes) or ()):
             raise Unsupported("a negative dimension")
         return fill(sizes, _filler(value, as_dtype(dtype)))
 
     @named(f"{title}_like")
     def like(input: Any, dtype: Any = None, name: Any = None) -> Tensor:
-        tensor = dense(input)
-        filler = _filler(value, _dtype(dtype) or tensor.dtype)
-        if count(tensor.static) is not None:
+        tensor = as_dense(input)
+        filler = _filler(value, optional_dtype(dtype) or tensor.dtype)
+        if num_elements(tensor.static) is not None:
             return fill(list(tensor.static or ()), filler)
         spec = as_dtype(filler.dtype), tensor.static
         return apply(lambda array: np.full(array.shape, filler), [tensor], spec)
@@ -175,8 +181,8 @@ def _filled(title: str, value: int) -> None:
     export(v1=f"{title}_like")(lambda tensor, dtype=None, name=None: like(tensor, dtype, name))
 
 
-_filled("zeros", 0)
-_filled("ones", 1)
+_export_filled("zeros", 0)
+_export_filled("ones", 1)
 
 
 @export("range")
@@ -184,9 +190,9 @@ def range_(
     start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None, name: Any = "range"
 ) -> Tensor:
     given = (0, start, delta) if limit is None else (start, limit, delta)
-    bounds = [dense(bound, "if") for bound in given]
+    bounds = [as_dense(bound, "if") for bound in given]
     order = [INT32, INT64, FLOAT32, FLOAT64]
-    kind = _dtype(dtype) or max((bound.dtype for bound in bounds), key=order.index)
+    kind = optional_dtype(dtype) or max((bound.dtype for bound in bounds), key=order.index)
     if kind not in order or (kind.is_integer and any(b.dtype.is_floating for b in bounds)):
         raise Unsupported(f"tf.range of these values as {kind.name}")
     if dtype is not None:
@@ -215,7 +221,7 @@ def range_(
 
 
 def _measure(function: Callable[..., Any], static: Any, tensor: Tensor, spec: Any) -> Tensor:
-    """What is known already becomes a constant, and so no longer runs the tensor's inputs."""
+    """A `static` result becomes a constant, so fetching it does not run the tensor's inputs."""
     if static is None:
         return apply(function, [tensor], spec)
     return convert(np.array(static, spec[0].numpy))
@@ -224,8 +230,8 @@ def _measure(function: Callable[..., Any], static: Any, tensor: Tensor, spec: An
 @export(v2="shape")
 @named("Shape")
 def shape(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
-    tensor = dense(input)
-    static = None if count(tensor.static) is None else tensor.static
+    tensor = as_dense(input)
+    static = None if num_elements(tensor.static) is None else tensor.static
     result = _measure(np.shape, static, tensor, (index_type(out_type), (tensor.ndim,)))
     result.sizes = tensor.static
     return result
@@ -234,8 +240,8 @@ def shape(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
 @export(v2="size")
 @named("Size")
 def size(input: Any, out_type: Any = None, name: Any = None) -> Tensor:
-    tensor = dense(input)
-    return _measure(np.size, count(tensor.static), tensor, (index_type(out_type), ()))
+    tensor = as_dense(input)
+    return _measure(np.size, num_elements(tensor.static), tensor, (index_type(out_type), ()))
 
 
 export(v1="shape")(lambda input, name=None, out_type=None: shape(input, out_type, name))
@@ -244,7 +250,7 @@ export(v1="size")(lambda input, name=None, out_type=None: size(input, out_type, 
 
 @export("rank")
 def rank(input: Any, name: Any = None) -> Tensor:
-    tensor = dense(input)
+    tensor = as_dense(input)
     return _measure(np.ndim, tensor.ndim, tensor, (INT32, ()))
 
 
@@ -261,8 +267,12 @@ def one_hot(
 ) -> Tensor:
     if any(isinstance(value, Tensor) for value in (on_value, off_value)) and dtype is not None:
         raise Unsupported("a tensor as on_value or off_value, together with a dtype")
-    given = [known("a value", v, _dtype(dtype)) for v in (on_value, off_value) if v is not None]
-    kind = _dtype(dtype) or (as_dtype(given[0].dtype) if given else FLOAT32)
+    given = [
+        static_value("a value", v, optional_dtype(dtype))
+        for v in (on_value, off_value)
+        if v is not None
+    ]
+    kind = optional_dtype(dtype) or (as_dtype(given[0].dtype) if given else FLOAT32)
     axis = -1 if axis is None else integer("axis", axis)
     if axis != -1 or kind.kind not in "iuf" or any(v.ndim for v in given):
         raise Unsupported("tf.one_hot other than of numbers along the last axis")
@@ -270,8 +280,8 @@ def one_hot(
         raise failure(TypeError, "on_value and off_value need the same dtype")
     on, off = 1 if on_value is None else given[0], 0 if off_value is None else given[-1]
 
-    tensor = dense(indices, "iu")
-    width = dense(depth, dtype=INT32) if executing_eagerly() else operand(depth, INT32)
+    tensor = as_dense(indices, "iu")
+    width = as_dense(depth, dtype=INT32) if executing_eagerly() else operand(depth, INT32)
     if width.static or tensor.dtype.name not in ("int8", "uint8", "int32", "int64"):
         raise Unsupported("tf.one_hot with several depths, or with indices of this dtype")
 
@@ -281,12 +291,10 @@ def one_hot(
             raise ValueError("depth cannot be negative")
         return None if tensor.static is None else (*tensor.static, size)
 
-    return shaped(
-        lambda array, width: np.where(array[..., None] == np.arange(width), on, off),
-        rule,
-        [tensor, width],
-        kind,
-    )
+    def compute(array: Array, width: Array) -> Array:
+        return np.where(array[..., None] == np.arange(int(width)), on, off)
+
+    return shaped(compute, rule, [tensor, width], kind)
 
 
 @export("sequence_mask")
@@ -302,7 +310,7 @@ def sequence_mask(lengths: Any, maxlen: Any = None, dtype: Any = bool, name: Any
     def compute(array: Array) -> Any:
         return np.arange(array.max(initial=0) if maxlen is None else maxlen) < array[..., None]
 
-    return shaped(compute, rule, [whole(lengths)], as_dtype(dtype))
+    return shaped(compute, rule, [as_indices(lengths)], as_dtype(dtype))
 
 
 export("newaxis")(None)

@@ -13,10 +13,10 @@ from pipeline_core.engine.graph import Output
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.tf.base import export, failure, record
-from pipeline_core.tf.tensors.building import operand
-from pipeline_core.tf.tensors.dtypes import INT64, STRING, RowsType
+from pipeline_core.tf.tensors.dtypes import FLOAT32, INT64, STRING, RowsType
+from pipeline_core.tf.tensors.op_helpers import operand
 from pipeline_core.tf.tensors.shapes import TensorShape
-from pipeline_core.tf.tensors.tensor import SUPPLIED, EagerTensor, Tensor, apply, convert, known
+from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor, apply, convert, static_value
 
 
 def pack_rows(rows: Sequence[Sequence[Any]], shape: Sequence[int], dtype: RowsType) -> Array:
@@ -68,15 +68,12 @@ class Rows(Tensor):
 
     @property
     def values(self) -> Tensor:
-        return self._part(_values, self.dtype.values, (None,))
-
-    def _part(self, function: Callable[[Array], Any], dtype: Any, shape: Shape | None) -> Tensor:
-        return apply(function, [self], (dtype, shape))
+        return apply(_values, [self], (self.dtype.values, (None,)))
 
     def _dense(self, default: Any, shape_of: Callable[[Array], tuple[int, ...]]) -> Tensor:
         dtype = self.dtype.values
         zero = b"" if dtype is STRING else 0
-        filler = known("default_value", convert(zero if default is None else default, dtype))
+        filler = static_value("default_value", convert(zero if default is None else default, dtype))
         if filler.ndim:
             raise Unsupported("a default_value of other than one value")
 
@@ -86,7 +83,7 @@ class Rows(Tensor):
             result[occupied] = np.array(_values(array), dtype.numpy)
             return result
 
-        result = self._part(compute, dtype, self._dense_static())
+        result = apply(compute, [self], (dtype, self._dense_static()))
         if result.constant is not None:
             result.static = result.constant.shape
         return result
@@ -114,11 +111,11 @@ class SparseTensor(Rows):
 
     @property
     def indices(self) -> Tensor:
-        return self._part(_indices, INT64, (None, self._rank))
+        return apply(_indices, [self], (INT64, (None, self._rank)))
 
     @property
     def dense_shape(self) -> Tensor:
-        return self._part(_dense_shape, INT64, (self._rank,))
+        return apply(_dense_shape, [self], (INT64, (self._rank,)))
 
     @property
     def _rank(self) -> int | None:
@@ -148,7 +145,7 @@ class RaggedTensor(Rows):
         return None if self.static is None else (*self.static, None)
 
     def to_list(self) -> Any:
-        array = known("a ragged tensor", self)
+        array = static_value("a ragged tensor", self)
         if array.ndim != 1:
             raise Unsupported("a ragged tensor of more than two axes as a list")
         return [list(row) for row in _rows(array)]
@@ -159,7 +156,7 @@ class RaggedTensor(Rows):
     def row_lengths(self) -> Tensor:
         if self.static is None or len(self.static) != 1:
             raise Unsupported("row_lengths of a ragged tensor of more than two axes")
-        return self._part(_lengths, INT64, self.static)
+        return apply(_lengths, [self], (INT64, self.static))
 
     def __getitem__(self, index: Any) -> Tensor:
         rows = self.to_list()
@@ -187,9 +184,11 @@ def _row_text(cell: Any) -> str:
     return repr(cell)
 
 
-SUPPLIED["rows"] = lambda dtype, *rest: (
-    SparseTensor if dtype.layout == "sparse" else RaggedTensor
-)(dtype, *rest)
+ROWS = {
+    (layout, values): RowsType(layout, values, tensor_class)
+    for layout, tensor_class in (("sparse", SparseTensor), ("ragged", RaggedTensor))
+    for values in (INT64, FLOAT32, STRING)
+}
 
 
 @export("sparse.to_dense", v1="sparse_tensor_to_dense")

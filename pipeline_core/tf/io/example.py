@@ -1,4 +1,4 @@
-"""`tf.train.Example` and its relatives. Protobuf does the work; these classes limit the reach."""
+"""`tf.train.Example` and its parts: protobuf's own messages, behind proxies with allow-lists."""
 
 from collections.abc import Callable, Iterator, Mapping, Sized
 from functools import partial
@@ -127,7 +127,7 @@ class Repeated(_Container, Listed):
 
 
 class Map(_Container):
-    """Its keys come in an order that changes from one process to the next."""
+    """A map field. In TensorFlow, the order of its keys changes from one process to the next."""
 
     NAMES = ("get", "keys", "values", "items")
 
