@@ -1,6 +1,5 @@
 """The catalogue of everything that is said on screen, in each language."""
 
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -20,6 +19,8 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, s
 
 @cache
 def catalogue(lang: str) -> dict[str, str]:
+    import tomllib  # A run that has nothing to report starts sooner without it.
+
     files = sorted((ASSETS / "text" / lang).glob("*.toml"))
     tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
     return {key: value for table in tables for key, value in _flattened(table)}

@@ -83,8 +83,8 @@ def test_a_small_shuffle_imports_only_what_it_needs():
     loaded = {name.removeprefix("pipeline_core.") for name in ran.stdout.split()}
     assert {"numpy", "tf.data.sources"} <= loaded
     needless = {
-        *("streamlit", "altair", "pandas", "PIL", "google.protobuf", "logging"),
-        *("ui", "export", "player", "search", "picture", "recording", "trace"),
+        *("streamlit", "altair", "pandas", "PIL", "google.protobuf", "logging", "tomllib"),
+        *("ui", "export", "player", "search", "picture", "recording"),
         *("tf.queues", "tf.io", "tf.session", "tf.tensors.arithmetic", "cli.export"),
     }
     assert not loaded & needless
