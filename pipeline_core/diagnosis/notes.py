@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from pipeline_core.picture import waiting
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.result import Finding, Run
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace
@@ -82,7 +82,7 @@ def _hang(trace: Trace) -> str:
         return "hung_unstarted"
     if not waits or waits[0].reason in ("stop", "join", "room"):
         return "hung_full" if waits and waits[0].reason == "room" else "hung_join"
-    end = Story(trace).end
+    end = TraceIndex(trace).end
     starved = [wait.queue for wait in waits if wait.reason == "data"]
     # Only a shuffle queue can hold examples and yet give none.
     return (

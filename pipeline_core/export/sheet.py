@@ -30,24 +30,24 @@ _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 def wrap(phrases: Iterable[Phrase], style: str, room: int) -> list[list[Phrase]]:
     lines: list[list[Phrase]] = [[]]
     x = 0.0
-    for text, look in phrases:
-        for piece in [text] if look else _PIECE.findall(text):
-            width = _width(Phrase(piece, look), style)
+    for text, classes in phrases:
+        for piece in [text] if classes else _PIECE.findall(text):
+            width = _width(Phrase(piece, classes), style)
             if x and x + width > room:
                 lines.append([])
                 x = 0
                 if piece.isspace():
                     continue
-            if lines[-1] and not look and not lines[-1][-1].look:
+            if lines[-1] and not classes and not lines[-1][-1].classes:
                 piece = lines[-1].pop().text + piece
-            lines[-1].append(Phrase(piece, look))
+            lines[-1].append(Phrase(piece, classes))
             x += width
     return lines
 
 
 def _width(phrase: Phrase, style: str) -> float:
     size, _, family = _STYLES[style]
-    return fonts.width(phrase.text, size, family) + 2 * _CHIP * ("token" in phrase.look)
+    return fonts.width(phrase.text, size, family) + 2 * _CHIP * ("token" in phrase.classes)
 
 
 class Sheet:
@@ -95,11 +95,13 @@ def _line(line: list[Phrase], style: str, start: Point) -> Iterator[str]:
     x = float(start.x)
     for phrase in line:
         width, at = _width(phrase, style), Point(round(x), start.y)
-        if "token" in phrase.look:
-            yield svg.rect(at.plus(Point(0, -12)), Size(round(width), 23), f"body {phrase.look}", 5)
+        if "token" in phrase.classes:
+            yield svg.rect(
+                at.plus(Point(0, -12)), Size(round(width), 23), f"body {phrase.classes}", 5
+            )
             at = at.plus(Point(_CHIP, 0))
-        elif phrase.look:
-            yield svg.rect(at.plus(Point(0, -9)), Size(round(width), 18), phrase.look, 3)
+        elif phrase.classes:
+            yield svg.rect(at.plus(Point(0, -9)), Size(round(width), 18), phrase.classes, 3)
         yield svg.text(at, phrase.text, style)
         x += width
 

@@ -75,8 +75,8 @@ class Stills:
         for number, row in enumerate(rows[first : first + _MOST_PRINTED], first + 1):
             numbered = Phrase(f"{number:3}  {row[:400]}")
             start, *rest = wrap([numbered], "code", self.room - 2 * _PADDING)
-            look = "narration" if number == current else ""
-            lines.append([Phrase(start[0].text + "…" * bool(rest), look)])
+            classes = "narration" if number == current else ""
+            lines.append([Phrase(start[0].text + "…" * bool(rest), classes)])
         return lines
 
     def _sentence(self, step: int) -> list[list[Phrase]]:
@@ -100,7 +100,7 @@ class Stills:
             for span in self.scene.printed:
                 if position <= span.start < span.end <= end:
                     phrases.append(Phrase(stdout[position : span.start]))
-                    phrases.append(Phrase(stdout[span.start : span.end], f"mark {span.look}"))
+                    phrases.append(Phrase(stdout[span.start : span.end], f"mark {span.classes}"))
                     position = span.end
             phrases.append(Phrase(stdout[position:end].expandtabs()))
             lines += wrap(phrases, "code", self.room - _PADDING)
@@ -112,20 +112,20 @@ class Stills:
 
 def _path(sprite: Sprite, step: int) -> tuple[Point, ...]:
     """The points that a sprite passes during a step, as in the player."""
-    key, old = sprite.key(step), sprite.key(step - 1)
-    if key.step != step or key.look == HIDDEN:
+    key, old = sprite.keyframe(step), sprite.keyframe(step - 1)
+    if key.step != step or key.classes == HIDDEN:
         return ()
-    points = (*(key.path or ([] if old.look == HIDDEN else [old.at])), key.at)
+    points = (*(key.path or ([] if old.classes == HIDDEN else [old.at])), key.at)
     return points if len(set(points)) > 1 else ()
 
 
 def _sprite(sprite: Sprite, step: int, progress: float) -> str:
-    key = sprite.key(step)
-    if key.look == HIDDEN:
+    key = sprite.keyframe(step)
+    if key.classes == HIDDEN:
         return ""
     path = _path(sprite, step) if progress < 1 else ()
-    look = f"{key.look} moving" if key.step == step and key.path else key.look
-    return svg.group(_along(path, progress) if path else key.at, sprite.svg, look)
+    classes = f"{key.classes} moving" if key.step == step and key.path else key.classes
+    return svg.group(_along(path, progress) if path else key.at, sprite.svg, classes)
 
 
 def _along(path: tuple[Point, ...], progress: float) -> Point:

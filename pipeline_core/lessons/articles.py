@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pipeline_core.lessons import batch, batch_join, shuffle, stage_order, tfrecord
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import deliveries, ended
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.result import Run
 
 
@@ -30,12 +30,12 @@ class ArticleResult:
         if self.claim is None:
             return numbers_and_brackets(run.stdout) == numbers_and_brackets(self.printed)
         assert run.trace is not None
-        story = Story(run.trace)
+        index = TraceIndex(run.trace)
         dataset, queue = (
-            [row.rank for row in deliveries(story) if row.output == name]
+            [row.rank for row in deliveries(index) if row.output == name]
             for name in ("dataset", "queue")
         )
-        return self.claim(dataset, queue, ended(story))
+        return self.claim(dataset, queue, ended(index))
 
 
 def _tensors(shape: str, *contents: object) -> str:

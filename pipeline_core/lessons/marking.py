@@ -10,7 +10,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.questions import Question, delivered
 from pipeline_core.lessons.searching import BRIEF_SECONDS, any_schedule
 from pipeline_core.lessons.settings import Values
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.progress import Progress, silent
 from pipeline_core.search.matching import shortest_first
 from pipeline_core.search.predictions import OrderMatch, match_order
@@ -96,11 +96,11 @@ def _mark_first(link: Link, answer: set[str], found: OrderMatch) -> Mark:
 def _mark_end(question: Question, answer: str) -> Mark:
     """A count or an ending is judged by the run on screen, in all its epochs."""
     link, run, trace = question.link, question.link.run(), question.link.trace
-    story, last = Story(trace), len(trace.steps) - 1
-    outputs = story.places("output")
+    index, last = TraceIndex(trace), len(trace.steps) - 1
+    outputs = index.places("output")
     ends = [
-        (index, move.to)
-        for index, step in enumerate(trace.steps)
+        (number, move.to)
+        for number, step in enumerate(trace.steps)
         for move in step.moves
         if trace.tokens[move.token].kind == "end" and move.to in outputs
     ]
@@ -108,8 +108,8 @@ def _mark_end(question: Question, answer: str) -> Mark:
         return Mark("undecided", "unfinished", {}, link, last)
     if question.kind == "count":
         output = outputs[question.output]
-        truth = str(sum(len(story.examples(item)) for item in story.end.members(output)))
-        step = max(index for index, place in ends if place == output)
+        truth = str(sum(len(index.examples(item)) for item in index.end.members(output)))
+        step = max(number for number, place in ends if place == output)
     elif run.outcome != "ok":
         truth, step = "hangs" if run.outcome == "hang" else "fails", last
     else:

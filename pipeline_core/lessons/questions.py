@@ -7,8 +7,8 @@ from typing import Literal
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.searching import any_schedule
 from pipeline_core.lessons.settings import Values
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.summary import ended
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.search.predictions import Arrival, arrivals, name_of
 
 Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
@@ -80,8 +80,8 @@ def questions(link: Link) -> list[Question]:
     return [q for template in QUESTIONS[link.lesson.route] for q in _asked(template, link, links)]
 
 
-def _output_names(story: Story) -> list[str]:
-    return [story.trace.places[place].name for place in story.places("output")]
+def _output_names(index: TraceIndex) -> list[str]:
+    return [index.trace.places[place].name for place in index.places("output")]
 
 
 def _asked(template: Template, link: Link, links: dict[Link, Link]) -> Iterator[Question]:
@@ -92,8 +92,8 @@ def _asked(template: Template, link: Link, links: dict[Link, Link]) -> Iterator[
     unseeded = link.values["seed"] is not None and "seed" not in link.lesson.unused(link.values)
     free = any_schedule(link).changed(**template.changes, **{"seed": None} if unseeded else {})
     free = links.setdefault(free, free)
-    story, shown = Story(free.trace), Story(link.trace)
-    trace, outputs = story.trace, _output_names(story)
+    index, shown = TraceIndex(free.trace), TraceIndex(link.trace)
+    trace, outputs = index.trace, _output_names(index)
     if template.output >= len(outputs) or outputs[template.output] not in _output_names(shown):
         return
     # The template's changes can leave fewer outputs than the screen has.
@@ -110,8 +110,8 @@ def _asked(template: Template, link: Link, links: dict[Link, Link]) -> Iterator[
     first, second = (batch[:_MOST_NAMED] for batch in batches)
     match template.kind:
         case "first" if first:
-            sources = story.places("source", "constant", "files")
-            tokens = [trace.tokens[t] for place in sources for t in story.descendants(place)]
+            sources = index.places("source", "constant", "files")
+            tokens = [trace.tokens[t] for place in sources for t in index.descendants(place)]
             names = dict.fromkeys(name_of(token) for token in tokens if token.kind == "example")
             yield replace(question, given=tuple(names))
         case "batch" if first:

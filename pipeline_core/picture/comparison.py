@@ -4,9 +4,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace
 
@@ -29,29 +29,29 @@ class _Item(NamedTuple):
 def whole(drawings: Drawings, token: int) -> str:
     """A token as the run leaves it, with all that is inside."""
     shape = drawings.draw(token)
-    for index, member in enumerate(drawings.story.end.members(token)):
-        inset, seats = drawings.frame(token)
-        spot, look = seats.seat(index)
-        inner = drawings.draw(member, dot=True) if look else whole(drawings, member)
-        shape += svg.group(inset.plus(spot), inner, look)
+    for index, member in enumerate(drawings.index.end.members(token)):
+        inset, slots = drawings.frame(token)
+        spot, classes = slots.slot(index)
+        inner = drawings.draw(member, dot=True) if classes else whole(drawings, member)
+        shape += svg.group(inset.plus(spot), inner, classes)
     return shape
 
 
-def _content(story: Story, token: int) -> object:
-    own = story.trace.tokens[token]
-    inside = [_content(story, member) for member in story.end.members(token)]
+def _content(index: TraceIndex, token: int) -> object:
+    own = index.trace.tokens[token]
+    inside = [_content(index, member) for member in index.end.members(token)]
     return own.label, [part.rows for part in own.parts], inside
 
 
 def _outputs(side: Side, text: Text) -> dict[str, list[_Item]]:
-    story = Story(side.trace)
-    drawings, outputs = Drawings(story, text), story.places("output")
+    index = TraceIndex(side.trace)
+    drawings, outputs = Drawings(index, text), index.places("output")
     found: dict[str, list[_Item]] = {}
     for place in outputs:
         name = side.trace.places[place].name if len(outputs) > 1 else ""
         found.setdefault(name, []).extend(
-            _Item(whole(drawings, token), drawings.size(token), _content(story, token))
-            for token in story.end.members(place)
+            _Item(whole(drawings, token), drawings.size(token), _content(index, token))
+            for token in index.end.members(place)
             if side.trace.tokens[token].kind != "end"
         )
     return found

@@ -2,12 +2,12 @@
 
 from pipeline_core.picture import svg
 from pipeline_core.picture.comparison import whole
-from pipeline_core.picture.director import array_marks
 from pipeline_core.picture.grid import GAP
 from pipeline_core.picture.panels import MARKS
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.scene_builder import array_marks
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace
 
@@ -15,14 +15,14 @@ _ARROW = 56
 
 
 def inputs_and_batch(trace: Trace, text: Text) -> tuple[str, Size]:
-    story = Story(trace)
-    drawings = Drawings(story, text)
-    [output] = story.places("output")
-    batch = story.end.members(output)[0]
+    index = TraceIndex(trace)
+    drawings = Drawings(index, text)
+    [output] = index.places("output")
+    batch = index.end.members(output)[0]
     shapes, right, y = [], 0, 0
-    for place in story.places("constant"):
+    for place in index.places("constant"):
         x = 0
-        for token in story.end.members(place):
+        for token in index.end.members(place):
             shapes.append(svg.group(Point(x, y), drawings.draw(token)))
             x += drawings.size(token).w + GAP
         right, y = max(right, x), y + drawings.largest(place).h + GAP
@@ -41,7 +41,7 @@ def inputs_and_batch(trace: Trace, text: Text) -> tuple[str, Size]:
 
 def batch_shape(trace: Trace) -> tuple[int, tuple[int, ...]]:
     """How many arrays the first batch is printed as, and the shape of each."""
-    story = Story(trace)
-    members = story.examples(story.end.members(story.places("output")[0])[0])
+    index = TraceIndex(trace)
+    members = index.examples(index.end.members(index.places("output")[0])[0])
     parts = trace.tokens[members[0]].parts
     return len(parts), (len(members),) if parts[0].scalar else (len(members), len(parts[0].rows[0]))

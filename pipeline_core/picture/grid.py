@@ -1,4 +1,4 @@
-"""Seats for tokens. Past what fits, seats become dots, and then one counted stack."""
+"""Seats for tokens. Past what fits, slots become dots, and then one counted stack."""
 
 from dataclasses import dataclass, field
 
@@ -12,38 +12,38 @@ DOT = 14
 @dataclass
 class Grid:
     size: Size
-    seats: list[tuple[Point, Size]] = field(default_factory=list)  # Drawn in full.
+    slots: list[tuple[Point, Size]] = field(default_factory=list)  # Drawn in full.
     dots: list[Point] = field(default_factory=list)
     stack: Point | None = None  # The centre of the count of all the rest.
-    cramped: int = 0  # How many seats are not drawn in full.
+    cramped: int = 0  # How many slots are not drawn in full.
 
     @property
     def room(self) -> int:
-        return len(self.seats) + len(self.dots)
+        return len(self.slots) + len(self.dots)
 
-    def seat(self, index: int) -> tuple[Point, str]:
-        """Where the token in this seat is, and how it looks."""
-        if index < len(self.seats):
-            return self.seats[index][0], ""
+    def slot(self, index: int) -> tuple[Point, str]:
+        """Where the token in this slot is, and how it looks."""
+        if index < len(self.slots):
+            return self.slots[index][0], ""
         if index < self.room:
-            return self.dots[index - len(self.seats)], "dot"
+            return self.dots[index - len(self.slots)], "dot"
         return self.stack or Point(0, 0), "hidden"
 
 
-def grid(count: int, seat: Size, limit: Size, columns: int = 1, flowing: bool = False) -> Grid:
+def grid(count: int, slot: Size, limit: Size, columns: int = 1, flowing: bool = False) -> Grid:
     """The narrowest grid within `limit` that has at least so many `columns`, if they fit.
 
     A flowing grid is a queue: its front is at the top right, where elements leave.
     """
     count = max(count, 1)
-    all_dots = seat.h > limit.h and seat.h > CELL.h + 2 * GAP
-    seat = CELL if all_dots else seat
-    pitch = Size(seat.w + GAP, seat.h + GAP)
+    all_dots = slot.h > limit.h and slot.h > CELL.h + 2 * GAP
+    slot = CELL if all_dots else slot
+    pitch = Size(slot.w + GAP, slot.h + GAP)
     most_columns = max(1, (limit.w + GAP) // pitch.w)
     most_rows = max(1, (limit.h + GAP) // pitch.h)
     if most_columns * most_rows == 1 and count > 1:
         most_columns = 2
-    per_cell = (seat.w // DOT) * (seat.h // DOT)
+    per_cell = (slot.w // DOT) * (slot.h // DOT)
     cells = -(-count // per_cell) if all_dots else count
     columns = min(most_columns, cells, max(columns, -(-cells // most_rows)))
     rows = min(most_rows, -(-cells // columns))
@@ -58,17 +58,17 @@ def grid(count: int, seat: Size, limit: Size, columns: int = 1, flowing: bool = 
     while full > len(spots) // 2 and full + (len(spots) - full) * per_cell < count:
         full -= 1
     found = Grid(Size(columns * pitch.w - GAP, rows * pitch.h - GAP), cramped=count - full)
-    found.seats, rest = [(spot, seat) for spot in spots[:full]], spots[full:]
+    found.slots, rest = [(spot, slot) for spot in spots[:full]], spots[full:]
     if full + len(rest) * per_cell < count:
-        found.stack = rest.pop().plus(Point(seat.w // 2, seat.h // 2))
-    across = seat.w // DOT
+        found.stack = rest.pop().plus(Point(slot.w // 2, slot.h // 2))
+    across = slot.w // DOT
     inside = [Point(i % across * DOT, i // across * DOT) for i in range(per_cell)]
     found.dots = [spot.plus(offset) for spot in rest for offset in inside][: count - full]
     return found
 
 
 @dataclass(frozen=True)
-class Item:
+class FlowItem:
     """Something in a flow, with the room that its labels take above, right and below."""
 
     size: Size
@@ -78,7 +78,7 @@ class Item:
     drop: int = 0  # Lowers it to the level of the tokens inside its framed neighbours.
 
 
-def flow(items: list[Item], limit: Size, gap: int) -> Grid:
+def flow(items: list[FlowItem], limit: Size, gap: int) -> Grid:
     """Items of any size from left to right, wrapping like words."""
     found = Grid(Size(0, 0))
     above = max((item.above for item in items), default=0)
@@ -89,14 +89,14 @@ def flow(items: list[Item], limit: Size, gap: int) -> Grid:
             x, y = 0, bottom + gap
         if y and y + height > limit.h:
             break
-        found.seats.append((Point(x, y + above + item.drop), item.size))
+        found.slots.append((Point(x, y + above + item.drop), item.size))
         right, bottom = max(right, x + width), max(bottom, y + height)
         x = limit.w if item.ends_row else x + width + gap
-    if len(found.seats) < len(items):
+    if len(found.slots) < len(items):
         # The count takes the place of the last items, so that it needs no room of its own.
-        spot, size = found.seats.pop()
-        while size.w < CELL.w and len(found.seats) > 1:
-            spot, size = found.seats.pop()
+        spot, size = found.slots.pop()
+        while size.w < CELL.w and len(found.slots) > 1:
+            spot, size = found.slots.pop()
         found.stack = spot.plus(Point(size.w // 2, size.h // 2))
-    found.size, found.cramped = Size(right, bottom), len(items) - len(found.seats)
+    found.size, found.cramped = Size(right, bottom), len(items) - len(found.slots)
     return found

@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 
-from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.panels import Box, Panel, Panels
+from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tracks import Column, Router, Wire
 
@@ -30,7 +30,7 @@ class Layout:
     panels: list[Panel] = field(default_factory=list)
     rules: list[int] = field(default_factory=list)  # The lines between lanes.
     routes: dict[Wire, list[Point]] = field(default_factory=dict)  # Of wires that have a track.
-    labels: dict[Wire, Point] = field(default_factory=dict)
+    wire_labels: dict[Wire, Point] = field(default_factory=dict)
 
     @property
     def share(self) -> float:
@@ -43,21 +43,21 @@ class Layout:
         return {name: box for panel in self.panels for name, box in panel.boxes.items()}
 
 
-def arrange(labels: Labels, narrow: bool = False) -> Layout:
+def arrange(place_text: PlaceText, narrow: bool = False) -> Layout:
     """A plain pipeline is fitted to the window. Any other takes the room that it needs."""
-    panels = Panels(labels)
-    lanes = [_columns(labels, lane) for lane in labels.story.lanes]
+    panels = Panels(place_text)
+    lanes = [_columns(place_text, lane) for lane in place_text.index.lanes]
     if narrow:
         return _routed(panels, lanes, _PHONE)
-    if labels.specs or any(_tangled(labels, lane) for lane in lanes):
+    if place_text.specs or any(_tangled(place_text, lane) for lane in lanes):
         return _routed(panels, lanes)
     layout = _fitted(panels, lanes)
     return layout if layout.size.w <= _WIDEST else _routed(panels, lanes)
 
 
-def _tangled(labels: Labels, lane: list[Column]) -> bool:
+def _tangled(place_text: PlaceText, lane: list[Column]) -> bool:
     """Has a dataset pipeline branches that merge, wires that skip a column, or many outputs?"""
-    places = labels.places
+    places = place_text.places
     column = {name: i for i, panels in enumerate(lane) for names in panels for name in names}
     if not any(places[name].line is not None for name in column):
         return False
@@ -78,7 +78,7 @@ def _routed(panels: Panels, lanes: list[list[Column]], width: int = WIDTH) -> La
         tracks = Router(panels, lane, _MARGIN, width - 2 * _MARGIN).arrange(y, len(lanes) == 1)
         layout.panels += tracks.panels
         layout.routes |= tracks.routes
-        layout.labels |= tracks.labels
+        layout.wire_labels |= tracks.wire_labels
         layout.size = Size(max(layout.size.w, tracks.right + _MARGIN), tracks.bottom + _MARGIN)
         y = tracks.bottom + _LANES + _MARGIN
     return layout
@@ -109,8 +109,8 @@ def _fitted(panels: Panels, lanes: list[list[Column]]) -> Layout:
     return layout
 
 
-def _columns(labels: Labels, lane: list[str]) -> list[Column]:
-    places = labels.places
+def _columns(place_text: PlaceText, lane: list[str]) -> list[Column]:
+    places = place_text.places
 
     def is_producer(name: str) -> bool:
         return places[name].role == "producer"

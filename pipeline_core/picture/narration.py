@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline_core.picture.labels import Labels
+from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene import Phrase
 from pipeline_core.picture.tokens import words
 from pipeline_core.picture.wording import keys
@@ -14,13 +14,13 @@ _TOKENS, _WAS, _LEAKED = "\0", "\1", "\2"
 
 
 class Narrator:
-    def __init__(self, labels: Labels) -> None:
-        self.labels, self.story, self.text = labels, labels.story, labels.text
+    def __init__(self, place_text: PlaceText) -> None:
+        self.place_text, self.index, self.text = place_text, place_text.index, place_text.text
 
     def sentence(self, index: int) -> list[Phrase]:
-        step, facts = self.story.trace.steps[index], self._facts(index)
+        step, facts = self.index.trace.steps[index], self._facts(index)
         said = self.text("step.space").join(
-            self.text(key, **facts | own) for key, own in keys(self.labels, index)
+            self.text(key, **facts | own) for key, own in keys(self.place_text, index)
         )
         if said.startswith(str(facts["who"])):  # Other first words may be names in code.
             said = said[0].upper() + said[1:]
@@ -31,19 +31,19 @@ class Narrator:
         return [phrase for phrase in phrases if phrase.text]
 
     def _facts(self, index: int) -> dict[str, object]:
-        step, places = self.story.trace.steps[index], self.story.trace.places
+        step, places = self.index.trace.steps[index], self.index.trace.places
         facts: dict[str, object] = {**vars(step.departure or step.event), **vars(step.event)}
         facts.setdefault("count", facts.get("pool"))  # It decides between singular and plural.
         facts |= {"who": self._who(step.actor), "what": _TOKENS, "leaked": _LEAKED}
         batch = step.event.batch if isinstance(step.event, BatchDone | Asked | Dequeued) else None
-        output = step.actor or self.story.end.holder.get(-1 if batch is None else batch)
+        output = step.actor or self.index.end.holder.get(-1 if batch is None else batch)
         taker = places[output].taker if isinstance(output, str) else "main"
         facts["taker"] = self.text(f"thread.{taker}")
         if isinstance(step.event, QueueEvent):
             facts["queue"] = self.text(f"queue.{places[step.event.queue].storage}")
         if batch is not None:
             facts["batch"] = self.batch_number(batch)
-            members = [self.story.trace.tokens[t] for t in self.story.examples(batch)]
+            members = [self.index.trace.tokens[t] for t in self.index.examples(batch)]
             facts["first"] = ", ".join(cell for m in members for cell in m.parts[0].rows[0])
         if step.departure:
             before = {"what": _WAS if step.was else _TOKENS, "count": facts.get("pool")}
@@ -53,36 +53,36 @@ class Narrator:
         return facts
 
     def _who(self, actor: str | None) -> str:
-        places = self.story.trace.places
+        places = self.index.trace.places
         if actor is None or places[actor].kind != "thread":
             return self.text("thread.main")
-        name, numbered = self.labels.thread(actor), places[actor].role != "producer"
+        name, numbered = self.place_text.thread(actor), places[actor].role != "producer"
         return name if numbered else self.text("thread.the", name=name)
 
     def batch_number(self, batch: int) -> int:
         """Counted from the last end of data, in the output that gets it or else where it began."""
-        tokens, guests = self.story.trace.tokens, self.story.guests
+        tokens, ever_held = self.index.trace.tokens, self.index.ever_held
         holder = next(
-            name for name in (*self.story.places("output"), *guests) if batch in guests[name]
+            name for name in (*self.index.places("output"), *ever_held) if batch in ever_held[name]
         )
         number = 0
-        for guest in guests[holder]:
-            number = 0 if tokens[guest].kind == "end" else number + (tokens[guest].kind == "batch")
-            if guest == batch:
+        for held in ever_held[holder]:
+            number = 0 if tokens[held].kind == "end" else number + (tokens[held].kind == "batch")
+            if held == batch:
                 break
         return number
 
     def _tokens(self, tokens: tuple[int, ...]) -> list[Phrase]:
         """Each as a small copy of itself, so that it is not taken for a count."""
         names = [self._token(token) for token in tokens]
-        copies = [phrase.text for name in names for phrase in name if phrase.look]
+        copies = [phrase.text for name in names for phrase in name if phrase.classes]
         if len(names) > 3 and (len(copies) > _MOST_NAMED or len("".join(copies)) > _MOST_LETTERS):
             names[2:-1] = [[Phrase("…")]]
         return [phrase for name in names for phrase in (Phrase(" "), *name)][1:]
 
     def _token(self, number: int) -> list[Phrase]:
-        token = self.story.trace.tokens[number]
+        token = self.index.trace.tokens[number]
         if token.kind == "batch":  # Brackets show that it is one element.
-            return [Phrase("["), *self._tokens(tuple(self.story.end.members(number))), Phrase("]")]
+            return [Phrase("["), *self._tokens(tuple(self.index.end.members(number))), Phrase("]")]
         empty = "''" if token.parts[0].scalar else "[]"
-        return [Phrase(words(token).strip() or empty, f"token {self.story.look(number)}")]
+        return [Phrase(words(token).strip() or empty, f"token {self.index.colour_class(number)}")]

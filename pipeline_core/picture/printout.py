@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.trace_index import TraceIndex
 
 # Shapes, dtypes and labels such as "epoch 2:" are matched only to be passed over.
 _WORD = re.compile(r"shape=\(.*?\)|dtype=\w+|\w+:|(-?\w[\w.]*)")
@@ -16,18 +16,18 @@ class Span(NamedTuple):
     token: int
 
 
-def spans(story: Story, stdout: str) -> list[Span]:
+def spans(index: TraceIndex, stdout: str) -> list[Span]:
     """Where the values delivered since the previous print stand in each print, if all do."""
     found: list[Span] = []
-    outputs = story.places("output")
-    delivered = {token for output in outputs for token in story.end.members(output)}
+    outputs = index.places("output")
+    delivered = {token for output in outputs for token in index.end.members(output)}
     pending: dict[int, None] = {}
     position = 0
-    for step in story.trace.steps:
+    for step in index.trace.steps:
         pending |= {move.token: None for move in step.moves if move.to in outputs}
         if step.printed > position:
             cells = [
-                cell for token in pending if token in delivered for cell in _cells(story, token)
+                cell for token in pending if token in delivered for cell in _cells(index, token)
             ]
             wanted = [text for text, _ in cells]
             matches = _WORD.finditer(stdout, position, step.printed)
@@ -42,9 +42,9 @@ def spans(story: Story, stdout: str) -> list[Span]:
     return found
 
 
-def _cells(story: Story, token: int) -> Iterator[tuple[str, int]]:
+def _cells(index: TraceIndex, token: int) -> Iterator[tuple[str, int]]:
     """In printed order: component by component, and within each, example by example."""
-    tokens, examples = story.trace.tokens, story.examples(token)
+    tokens, examples = index.trace.tokens, index.examples(token)
     if tokens[token].label:
         yield tokens[token].label, token
     for component in range(len(tokens[examples[0]].parts) if examples else 0):

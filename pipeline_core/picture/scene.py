@@ -1,4 +1,4 @@
-"""The Scene: every shape drawn once, with its position and look at each step."""
+"""The Scene: every shape drawn once, with its position and classes at each step."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,12 +8,12 @@ from pipeline_core.picture.svg import ZERO, Point, Size
 HIDDEN = "hidden"
 
 
-class Key(NamedTuple):
-    """From this step on, until the next key."""
+class Keyframe(NamedTuple):
+    """From this step on, until the next keyframe."""
 
     step: int
     at: Point
-    look: str  # CSS classes.
+    classes: str  # CSS classes.
     path: tuple[Point, ...] = ()  # If it travels at this step: where from, and by way of what.
 
 
@@ -21,24 +21,27 @@ class Key(NamedTuple):
 class Sprite:
     svg: str
     layer: int  # Higher layers are drawn later.
-    keys: list[Key] = field(default_factory=list)
+    keyframes: list[Keyframe] = field(default_factory=list)
     follows: tuple[str, ...] = ()  # The examples whose journey it is part of.
     label: str = ""  # Set for an example in its source, where the keyboard can reach it.
 
-    def key(self, step: int) -> Key:
-        return next((key for key in reversed(self.keys) if key.step <= step), Key(0, ZERO, HIDDEN))
+    def keyframe(self, step: int) -> Keyframe:
+        return next(
+            (keyframe for keyframe in reversed(self.keyframes) if keyframe.step <= step),
+            Keyframe(0, ZERO, HIDDEN),
+        )
 
-    def show(self, step: int, look: str, at: Point = ZERO, path: tuple[Point, ...] = ()) -> None:
-        if self.keys and self.keys[-1].step == step:
-            self.keys.pop()
-        last = self.keys[-1] if self.keys else Key(0, at, HIDDEN)
-        if (last.at, last.look) != (at, look) or path:
-            self.keys.append(Key(step, at, look, path))
+    def show(self, step: int, classes: str, at: Point = ZERO, path: tuple[Point, ...] = ()) -> None:
+        if self.keyframes and self.keyframes[-1].step == step:
+            self.keyframes.pop()
+        last = self.keyframes[-1] if self.keyframes else Keyframe(0, at, HIDDEN)
+        if (last.at, last.classes) != (at, classes) or path:
+            self.keyframes.append(Keyframe(step, at, classes, path))
 
 
 class Phrase(NamedTuple):
     text: str
-    look: str = ""  # CSS classes, if it names a token.
+    classes: str = ""  # CSS classes, if it names a token.
 
 
 class Moment(NamedTuple):
@@ -55,7 +58,7 @@ class Printed(NamedTuple):
     start: int
     end: int
     follows: str
-    look: str
+    classes: str
 
 
 @dataclass
@@ -67,7 +70,7 @@ class Option:
 
 
 @dataclass
-class Offer:
+class ChoiceMenu:
     """What a learner may choose at one step."""
 
     index: int
@@ -82,4 +85,4 @@ class Scene:
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]
-    offers: dict[int, Offer] = field(default_factory=dict)  # By step.
+    offers: dict[int, ChoiceMenu] = field(default_factory=dict)  # By step.

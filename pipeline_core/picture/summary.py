@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_core.picture.story import Seating, Story
 from pipeline_core.picture.tokens import lines
+from pipeline_core.picture.trace_index import Snapshot, TraceIndex
 from pipeline_core.trace.trace import Token, Trace
 
 
@@ -20,22 +20,22 @@ class Delivery(NamedTuple):
     epoch: int
 
 
-def deliveries(story: Story) -> Iterator[Delivery]:
-    tokens = story.trace.tokens
-    for output in story.places("output"):
-        lane = next(lane for lane in story.lanes if output in lane)
-        stocks = [name for name in story.places("source", "constant", "files") if name in lane]
+def deliveries(index: TraceIndex) -> Iterator[Delivery]:
+    tokens = index.trace.tokens
+    for output in index.places("output"):
+        lane = next(lane for lane in index.lanes if output in lane)
+        stocks = [name for name in index.places("source", "constant", "files") if name in lane]
         stocked = [
-            t for name in stocks for t in story.descendants(name) if tokens[t].kind == "example"
+            t for name in stocks for t in index.descendants(name) if tokens[t].kind == "example"
         ]
-        ranks = {story.origin(token): rank for rank, token in enumerate(stocked, 1)}
-        name, traversal = story.trace.places[output].name, 0
-        for batch, item in enumerate(story.end.members(output)):
+        ranks = {index.origin(token): rank for rank, token in enumerate(stocked, 1)}
+        name, traversal = index.trace.places[output].name, 0
+        for batch, item in enumerate(index.end.members(output)):
             traversal += tokens[item].kind == "end"
-            for token in story.examples(item):
+            for token in index.examples(item):
                 label = _label(tokens[token])
-                rank, epoch = ranks.get(story.origin(token)), tokens[token].epoch
-                yield Delivery(name, traversal, batch, label, story.colour(token), rank, epoch)
+                rank, epoch = ranks.get(index.origin(token)), tokens[token].epoch
+                yield Delivery(name, traversal, batch, label, index.colour(token), rank, epoch)
 
 
 def _label(token: Token) -> str:
@@ -45,17 +45,17 @@ def _label(token: Token) -> str:
     return "\n".join(" ".join(cell.text.rjust(width, "\u2007") for cell in row) for row in rows)
 
 
-def ended(story: Story) -> set[str]:
+def ended(index: TraceIndex) -> set[str]:
     """The outputs that reported the end of their data."""
     return {
-        story.trace.places[output].name
-        for output in story.places("output")
-        if any(story.trace.tokens[token].kind == "end" for token in story.end.members(output))
+        index.trace.places[output].name
+        for output in index.places("output")
+        if any(index.trace.tokens[token].kind == "end" for token in index.end.members(output))
     }
 
 
-def timeline(trace: Trace) -> Iterator[tuple[int, Seating]]:
-    seating = Seating(trace)
+def timeline(trace: Trace) -> Iterator[tuple[int, Snapshot]]:
+    snapshot = Snapshot(trace)
     for index, step in enumerate(trace.steps):
-        seating.apply(step)
-        yield index, seating
+        snapshot.apply(step)
+        yield index, snapshot

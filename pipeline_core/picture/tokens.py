@@ -7,8 +7,8 @@ from typing import Literal
 
 from pipeline_core.picture import svg
 from pipeline_core.picture.grid import CELL, DOT, Grid, grid
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Token
@@ -59,20 +59,20 @@ def words(token: Token) -> str:
 
 
 class Drawings:
-    def __init__(self, story: Story, text: Text, narrow: bool = False) -> None:
-        self.story, self.text = story, text
+    def __init__(self, index: TraceIndex, text: Text, narrow: bool = False) -> None:
+        self.index, self.text = index, text
         self.narrow, self._batch_limit = narrow, _NARROW_BATCH if narrow else _BATCH_LIMIT
-        self.tokens = story.trace.tokens
+        self.tokens = index.trace.tokens
         # One width for all numbers keeps the columns of a batch in line.
         numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
         self.cell = max([26, *(svg.text_width(text, "cell") + 8 for text in numbers)])
-        self._home = {t: holder for holder, guests in story.guests.items() for t in guests}
+        self._home = {t: holder for holder, ever_held in index.ever_held.items() for t in ever_held}
         self.size = cache(self._size)
         self.frame = cache(self._frame)
         self.arrays = cache(self._arrays)
 
     def largest(self, holder: Holder) -> Size:
-        sizes = [self.size(token) for token in self.story.guests[holder]] or [CELL]
+        sizes = [self.size(token) for token in self.index.ever_held[holder]] or [CELL]
         return Size(max(size.w for size in sizes), max(size.h for size in sizes))
 
     def _width(self, cell: Cell) -> int:
@@ -81,8 +81,8 @@ class Drawings:
     def _size(self, number: int) -> Size:
         token = self.tokens[number]
         if token.kind in ("batch", "file"):
-            at, seats = self.frame(number)
-            return Size(at.x + seats.size.w + _INSET, seats.size.h + 2 * _INSET)
+            at, slots = self.frame(number)
+            return Size(at.x + slots.size.w + _INSET, slots.size.h + 2 * _INSET)
         if token.kind == "end":
             return Size(svg.text_width(self._end(token), "caption") + 16, CELL.h)
         rows = lines(token)
@@ -93,26 +93,26 @@ class Drawings:
         return token.label or self.text("stage.end")
 
     def _model(self, batch: int) -> int:
-        """A batch that stays empty takes its seats from a sibling."""
-        siblings = [batch, *self.story.guests[self._home.get(batch, batch)]]
-        return next((other for other in siblings if self.story.guests[other]), batch)
+        """A batch that stays empty takes its slots from a sibling."""
+        siblings = [batch, *self.index.ever_held[self._home.get(batch, batch)]]
+        return next((other for other in siblings if self.index.ever_held[other]), batch)
 
     def _frame(self, number: int) -> tuple[Point, Grid]:
-        """Where the seats of a batch or file begin, and their grid."""
+        """Where the slots of a batch or file begin, and their grid."""
         token = self.tokens[number]
         if token.kind == "file":
             label = svg.text_width(token.label, "caption code") + 14
             return Point(label, _INSET), grid(
                 token.slots, self.largest(number), _FILE_LIMIT, token.slots
             )
-        seat = self.largest(self._model(number))
+        slot = self.largest(self._model(number))
         # Examples that are rows stack up, as they do in the printed array.
         columns = 1 if self._is_row(number) else token.slots
-        limit = self._batch_limit if token.slots <= _LARGE else Size(260, max(130, seat.h))
-        return Point(_INSET, _INSET), grid(token.slots, seat, limit, columns)
+        limit = self._batch_limit if token.slots <= _LARGE else Size(260, max(130, slot.h))
+        return Point(_INSET, _INSET), grid(token.slots, slot, limit, columns)
 
     def _is_row(self, batch: int) -> bool:
-        members = [self.tokens[member] for member in self.story.guests[self._model(batch)]]
+        members = [self.tokens[member] for member in self.index.ever_held[self._model(batch)]]
         return any(
             member.kind == "example"
             and len(lines(member)) == 1
@@ -122,14 +122,14 @@ class Drawings:
 
     def _arrays(self, batch: int) -> tuple[Literal["columns", "rows", ""], list[int]]:
         """Do a batch's columns or its rows become the printed arrays? With the middle of each."""
-        members = [self.tokens[member] for member in self.story.end.members(batch)]
-        seats = self.frame(batch)[1]
-        if not members or len(members[0].parts) < 2 or seats.cramped or self.tokens[batch].window:
+        members = [self.tokens[member] for member in self.index.end.members(batch)]
+        slots = self.frame(batch)[1]
+        if not members or len(members[0].parts) < 2 or slots.cramped or self.tokens[batch].window:
             return "", []
         rows = lines(members[0])
-        if upright(members[0]) and len(rows) == len(members[0].parts) and not seats.seats[-1][0].y:
+        if upright(members[0]) and len(rows) == len(members[0].parts) and not slots.slots[-1][0].y:
             return "rows", [_INSET + CELL.h // 2 + _LINE * index for index in range(len(rows))]
-        if upright(members[0]) or len(rows) > 1 or seats.seats[-1][0].x:
+        if upright(members[0]) or len(rows) > 1 or slots.slots[-1][0].x:
             return "", []
         widths = [
             sum(self._width(Cell(text, False, False)) for text in part.rows[0])
@@ -141,13 +141,13 @@ class Drawings:
 
     def draw(self, number: int, dot: bool = False) -> str:
         token, size = self.tokens[number], self.size(number)
-        colour = self.story.look(number)
+        colour = self.index.colour_class(number)
         if token.kind in ("batch", "file"):
-            at, seats = self.frame(number)
+            at, slots = self.frame(number)
             label = (
                 svg.text(Point(7, size.h // 2), token.label, "caption code") if token.label else ""
             )
-            empty = svg.group(at, empty_seats(seats)) if token.kind == "batch" else ""
+            empty = svg.group(at, empty_slots(slots)) if token.kind == "batch" else ""
             full = svg.rect(ZERO, size, token.kind, 8) + label + empty
         elif token.kind == "end":
             full = svg.rect(ZERO, size, "end", 3)
@@ -187,13 +187,13 @@ class Drawings:
         x = 1
         for part, origin in zip(token.parts, token.origins, strict=True):
             width = sum(self._width(Cell(text, False, False)) for text in part.rows[0])
-            if x > 1 and (colour := self.story.colour_of(origin)) is not None:
+            if x > 1 and (colour := self.index.colour_of(origin)) is not None:
                 yield svg.rect(Point(x, 1), Size(width, size.h - 2), f"tint c{colour}", 4)
             x += width
 
 
-def empty_seats(seats: Grid) -> str:
+def empty_slots(slots: Grid) -> str:
     return "".join(
-        [svg.rect(spot, size, "seat") for spot, size in seats.seats]
-        + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "seat") for spot in seats.dots]
+        [svg.rect(spot, size, "seat") for spot, size in slots.slots]
+        + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "seat") for spot in slots.dots]
     )

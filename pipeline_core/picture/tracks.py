@@ -27,7 +27,7 @@ _WIDTHS = (400, 300, 230, 170)
 class Tracks:
     panels: list[Panel] = field(default_factory=list)
     routes: dict[Wire, list[Point]] = field(default_factory=dict)
-    labels: dict[Wire, Point] = field(default_factory=dict)  # The start of the last line.
+    wire_labels: dict[Wire, Point] = field(default_factory=dict)  # The start of the last line.
     right: int = 0
     bottom: int = 0
 
@@ -67,7 +67,7 @@ class Router:
     def _label(self, panel: Panel) -> list[str]:
         """Its threads all carry the same, so only the first wire of a panel has one."""
         targets = self.targets.get(panel.first)
-        return self.panels.labels.wire(panel.first, targets[0]) if targets else []
+        return self.panels.place_text.wire(panel.first, targets[0]) if targets else []
 
     def _span(self, column: list[Panel]) -> int:
         """Its width, with that of the labels beside it."""
@@ -124,7 +124,7 @@ class Router:
             if self._label(panel):
                 start = panel.boxes[panel.first].at.y + ROW // 2
                 wire = panel.first, self.targets[panel.first][0]
-                self.found.labels[wire] = Point(panel.at.x + panel.size.w + 6, start - 11)
+                self.found.wire_labels[wire] = Point(panel.at.x + panel.size.w + 6, start - 11)
         arrived = [(source, points) for (source, _), points in self.found.routes.items()][earlier:]
         for source, points in (*arrived, *self._ends.items()):
             kept = settled.get(source, 0)

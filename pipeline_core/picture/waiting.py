@@ -15,7 +15,7 @@ _CARD, _PITCH, _PAD = 44, 54, 10
 class Card(NamedTuple):
     name: str
     note: str
-    look: str
+    classes: str
 
 
 class Row(NamedTuple):
@@ -49,9 +49,9 @@ def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
         wait, name = waits.get(names[0]), thread_name(trace, names, text)
         if wait is None:
             fault, state = trace.steps[-1].fault, states.get(names[0], State("")).name
-            look = state if state in ("failed", "stopped") else "finished"
-            look = "failed" if fault and fault.thread in names else look
-            return Card(name, text(f"state.{look}"), look)
+            classes = state if state in ("failed", "stopped") else "finished"
+            classes = "failed" if fault and fault.thread in names else classes
+            return Card(name, text(f"state.{classes}"), classes)
         if wait.reason == "start":
             return Card(name, text("state.unstarted"), "unstarted")
         return Card(
@@ -64,7 +64,9 @@ def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
         for other in wait.on:
             # Threads share a row only if all that it says is true of each.
             same = waits[other][1:4] if other in waits else None
-            teams.setdefault((other.partition(".")[0], card([other]).look, same), []).append(other)
+            teams.setdefault((other.partition(".")[0], card([other]).classes, same), []).append(
+                other
+            )
         who, queue = card(names), _queue(trace, wait, text)
         said = text(f"waiting.for_{wait.reason}", count=len(names))
         needs = text("waiting.emptied_by" if wait.reason == "room" else "waiting.filled_by")
@@ -73,9 +75,9 @@ def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
             nobody = "waiting.no_stop" if wait.reason == "stop" else "waiting.nobody"
             yield Row(who, said, queue, needs, Card(text(nobody), "", "unstarted"))
             continue
-        for (_, look, _), team in teams.items():
+        for (_, classes, _), team in teams.items():
             yield Row(who, said, queue, needs, card(team))
-            if look == "active" and team not in pending:
+            if classes == "active" and team not in pending:
                 pending.append(team)
 
 
@@ -135,6 +137,6 @@ def draw(found: Sequence[Row], text: Text) -> tuple[str, Size]:
                     9,
                 )
                 box += svg.text(Point(_PAD, 14 if card.note else _CARD // 2), card.name, "name")
-                box += svg.text(Point(_PAD, 31), card.note, f"caption {card.look}")
-                shapes.append(svg.group(Point(x, y), box, card.look))
+                box += svg.text(Point(_PAD, 31), card.note, f"caption {card.classes}")
+                shapes.append(svg.group(Point(x, y), box, card.classes))
     return "".join(shapes), Size(xs[2] + widths[2] + 2, 28 + len(found) * _PITCH)

@@ -75,7 +75,7 @@ def _stage(scene: Scene) -> dict[str, Any]:
     return {
         "size": scene.size,
         "share": scene.share,
-        "sprites": [[s.svg, s.keys, s.follows, s.label] for s in scene.sprites],
+        "sprites": [[s.svg, s.keyframes, s.follows, s.label] for s in scene.sprites],
         "offers": {step: asdict(offer) for step, offer in scene.offers.items()},
     }
 
@@ -122,7 +122,7 @@ def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[
         while spans and spans[-1].start < end:
             span = spans.pop()
             html += escape(stdout[position : span.start])
-            html += f'<mark class="{span.look}" data-follows="{span.follows}">'
+            html += f'<mark class="{span.classes}" data-follows="{span.follows}">'
             html += f"{escape(stdout[span.start : span.end])}</mark>"
             position = span.end
         pieces.append((end, html + escape(stdout[position:end])))

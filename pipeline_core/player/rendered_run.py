@@ -9,8 +9,8 @@ from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import waiting
 from pipeline_core.picture.comparison import Side, compare
-from pipeline_core.picture.director import direct
 from pipeline_core.picture.scene import Phrase, Scene
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.svg import Size
 from pipeline_core.result import Run
 from pipeline_core.text import Text
@@ -41,7 +41,7 @@ class RenderedRun:
 
 def render(link: Link, lang: str, **options: bool) -> RenderedRun:
     run, text = link.run(), Text(lang)
-    scene = direct(link.trace, run.stdout, text, specs=link.pasted, **options)
+    scene = build_scene(link.trace, run.stdout, text, specs=link.pasted, **options)
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipeline_core.engine.world import World
-from pipeline_core.picture.story import Seating
+from pipeline_core.picture.trace_index import Snapshot
 from pipeline_core.progress import Progress, silent
 from pipeline_core.recording.recorder import Recorder
 from pipeline_core.search.matching import common_length, shortest_first
@@ -31,9 +31,9 @@ def name_of(token: Token) -> str:
 def arrivals(trace: Trace, output: int) -> list[Arrival]:
     """The examples of the first loop over an output, including those of an unfinished batch."""
     outputs = [name for name, place in trace.places.items() if place.kind == "output"]
-    seating, since = Seating(trace), dict[Holder, int]()
+    snapshot, since = Snapshot(trace), dict[Holder, int]()
     for index, step in enumerate(trace.steps):
-        seating.apply(step)
+        snapshot.apply(step)
         for move in step.moves:
             # A padded example arrived when the example that it replaces did.
             earlier = move.token if move.start is None else move.start
@@ -42,11 +42,13 @@ def arrivals(trace: Trace, output: int) -> list[Arrival]:
             )
 
     def examples(token: int) -> list[int]:
-        inside = [example for member in seating.members(token) for example in examples(member)]
+        inside = [example for member in snapshot.members(token) for example in examples(member)]
         return [token] if trace.tokens[token].kind == "example" else inside
 
     found = []
-    for batch, item in enumerate(seating.members(outputs[output]) if output < len(outputs) else ()):
+    for batch, item in enumerate(
+        snapshot.members(outputs[output]) if output < len(outputs) else ()
+    ):
         if trace.tokens[item].kind == "end":
             break
         found += [

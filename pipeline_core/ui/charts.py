@@ -9,10 +9,10 @@ import altair as alt
 from pipeline_core.lessons import comparisons
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.paths import asset
-from pipeline_core.picture.labels import Labels
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.summary import Delivery, deliveries, timeline
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.search.outcomes import Sample
 from pipeline_core.search.verdicts import one_line
 from pipeline_core.text import Text
@@ -30,10 +30,10 @@ class Chart(NamedTuple):
     specs: list[Spec]
 
 
-def _story(link: Link) -> Story:
+def _index(link: Link) -> TraceIndex:
     trace = link.run().trace
     assert trace is not None
-    return Story(trace)
+    return TraceIndex(trace)
 
 
 def _fill(row: Delivery) -> str:
@@ -54,7 +54,7 @@ def comparison(link: Link, lang: str, compared: Comparison) -> Chart:
     titles: list[dict[str, Any]] = []
     y, gap = 0, 0 if link.values["batch_size"] is None else 16
     for row in shown:
-        examples = list(deliveries(_story(row.link)))
+        examples = list(deliveries(_index(row.link)))
         lines = [example.label.split("\n") for example in examples] or [[""]]
         width = max(28, 12 + 8 * max(len(line) for label in lines for line in label))
         height = 12 + 16 * max(map(len, lines))
@@ -108,13 +108,13 @@ def comparison(link: Link, lang: str, compared: Comparison) -> Chart:
 
 def positions(link: Link, lang: str) -> Chart:
     """Input position against output position, for the first traversal of each output."""
-    text, story = Text(lang), _story(link)
-    delivered = [row for row in deliveries(story) if row.rank]
+    text, index = Text(lang), _index(link)
+    delivered = [row for row in deliveries(index) if row.rank]
     first = [row for row in delivered if row.traversal == 0]
     if not first:
         return Chart(text("charts.positions.empty"), [])
     names = list(dict.fromkeys(row.output for row in first))
-    specs, ahead, amber = [], _only_buffer(story) - 1, False
+    specs, ahead, amber = [], _only_buffer(index) - 1, False
     for name in names:
         rows = [row for row in first if row.output == name]
         total = max(row.rank or 1 for row in rows)
@@ -149,12 +149,12 @@ def positions(link: Link, lang: str) -> Chart:
     return Chart("".join(text(f"charts.{key}") for key, holds in applies.items() if holds), specs)
 
 
-def _only_buffer(story: Story) -> int:
+def _only_buffer(index: TraceIndex) -> int:
     """The buffer's size, if nothing else in the pipeline moves an example forward, or else 0."""
-    buffers = story.places("buffer")
-    if len(buffers) != 1 or len(story.lanes) != 1:
+    buffers = index.places("buffer")
+    if len(buffers) != 1 or len(index.lanes) != 1:
         return 0
-    return story.trace.places[buffers[0]].capacity or 0
+    return index.trace.places[buffers[0]].capacity or 0
 
 
 def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
@@ -165,8 +165,8 @@ def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
 
 def activity(link: Link, lang: str) -> Chart:
     """What each thread does at each step, above how full each queue is."""
-    text, story = Text(lang), _story(link)
-    labels = Labels(story, Drawings(story, text), text)
+    text, index = Text(lang), _index(link)
+    place_text = PlaceText(index, Drawings(index, text), text)
     groups = {
         "acts": BLUE,
         "ready": "#b9d2f5",
@@ -183,23 +183,28 @@ def activity(link: Link, lang: str) -> Chart:
         "stopped": "ended",
     }
     states, levels = [], []
-    for step, seating in timeline(story.trace):
-        for thread in story.places("thread"):
-            state = seating.state(thread).name
-            if story.trace.steps[step].actor == thread and alias.get(state, state) == "ready":
+    for step, snapshot in timeline(index.trace):
+        for thread in index.places("thread"):
+            state = snapshot.state(thread).name
+            if index.trace.steps[step].actor == thread and alias.get(state, state) == "ready":
                 state = "acts"
             if state:
                 name = text(f"charts.activity.{alias.get(state, state)}")
                 states.append(
-                    {"step": step, "end": step + 1, "thread": labels.thread(thread), "state": name}
+                    {
+                        "step": step,
+                        "end": step + 1,
+                        "thread": place_text.thread(thread),
+                        "state": name,
+                    }
                 )
-        for queue in story.places("queue"):
-            capacity = story.trace.places[queue].capacity
-            title = f"{labels.heading(queue)[0]} (capacity={capacity})"
-            levels.append({"step": step, "queue": title, "size": len(seating.members(queue))})
+        for queue in index.places("queue"):
+            capacity = index.trace.places[queue].capacity
+            title = f"{place_text.heading(queue)[0]} (capacity={capacity})"
+            levels.append({"step": step, "queue": title, "size": len(snapshot.members(queue))})
     x = (
         alt.X("step:Q", title=text("charts.activity.step"))
-        .scale(domain=[0, len(story.trace.steps)], nice=False)
+        .scale(domain=[0, len(index.trace.steps)], nice=False)
         .axis(tickMinStep=1)
     )
     legend = alt.Legend(orient="top", title=None)

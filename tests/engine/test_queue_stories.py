@@ -7,7 +7,7 @@ from pipeline_core import run
 from pipeline_core.engine.chance import Uniform
 from pipeline_core.engine.waits import first_fault, waits
 from pipeline_core.engine.world import World
-from pipeline_core.picture.director import direct
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.simulation import run_in
 from pipeline_core.text import Text
 
@@ -20,7 +20,7 @@ CASES = {n: s for n, s in corpus.cases().items() if n.startswith(("sessions", "r
 def test_recording_changes_nothing_and_gives_a_scene(name):
     plain, recorded = run(CASES[name]), run(CASES[name], record=True)
     assert (recorded.stdout, recorded.schedule) == (plain.stdout, plain.schedule)
-    scene = direct(recorded.trace, recorded.stdout, Text("en"))
+    scene = build_scene(recorded.trace, recorded.stdout, Text("en"))
     assert len(scene.moments) == len(recorded.trace.steps)
 
 

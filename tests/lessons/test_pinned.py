@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.tokens import words
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.picture.wording import variant
 
 PINNED = Path(__file__).with_name("pinned.txt").read_text(encoding="utf-8").splitlines()
@@ -31,7 +31,7 @@ def fingerprint(address):
     def kind(index):
         """The digests tell a refill from the first filling, as the sentences do."""
         plain = trace.steps[index].kind
-        return variant(Story(trace), index) if plain == "buffered" else plain
+        return variant(TraceIndex(trace), index) if plain == "buffered" else plain
 
     steps = [
         (kind(i), step.line, step.printed, [(face(m.token), where(m.to)) for m in step.moves])

@@ -6,7 +6,7 @@ from pipeline_core.lessons import searching
 from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.lessons.marking import mark, mark_steering, words_of
 from pipeline_core.lessons.questions import delivered, questions
-from pipeline_core.picture.director import direct
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import extremes
 from tests.support.settings import printed_names, small_links
@@ -130,7 +130,7 @@ def test_a_fault_of_ours_is_not_marked_as_the_programs_failure(monkeypatch):
 
 def offers(link):
     result = link.run()
-    return direct(result.trace, result.stdout, Text("en"), manual=True).offers
+    return build_scene(result.trace, result.stdout, Text("en"), manual=True).offers
 
 
 @pytest.mark.parametrize(

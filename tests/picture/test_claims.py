@@ -11,10 +11,10 @@ from pipeline_core import run
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import playground, snippets
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.narration import Narrator
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import LANGUAGES, Text, catalogue
 from tests.picture.test_leaks import GRAPH
 from tests.support.claims import CLAIMS, STATES
@@ -85,12 +85,12 @@ def narration(lang):
     """For each step of each run: the run's name, the step, its sentence and the entries in it."""
     told = []
     for name, result in runs().items():
-        story, text = Story(result.trace), Listener(lang)
-        narrator = Narrator(Labels(story, Drawings(story, text), text))
-        for index in range(len(result.trace.steps)):
+        index, text = TraceIndex(result.trace), Listener(lang)
+        narrator = Narrator(PlaceText(index, Drawings(index, text), text))
+        for number in range(len(result.trace.steps)):
             text.heard = []
-            said = "".join(phrase.text for phrase in narrator.sentence(index))
-            told.append((name, index, said, text.heard))
+            said = "".join(phrase.text for phrase in narrator.sentence(number))
+            told.append((name, number, said, text.heard))
     return told
 
 
@@ -157,10 +157,10 @@ def test_every_state_of_a_thread_is_true_of_its_trace():
 def test_no_caption_or_note_has_a_wrong_plural_or_counts_more_than_fits(lang):
     text, shown = Text(lang), set()
     for result in runs().values():
-        story = Story(result.trace)
-        labels = Labels(story, Drawings(story, text), text)
+        index = TraceIndex(result.trace)
+        place_text = PlaceText(index, Drawings(index, text), text)
         for name in result.trace.places:
-            shown.add(labels.caption(name, story.peak[name], story.end.state(name)))
+            shown.add(place_text.caption(name, index.peak[name], index.end.state(name)))
         shown |= {note.title for note in diagnosis.notes(result, text) if note.kind == "tally"}
     assert {said for said in shown if re.search(r"\b1 (examples|inputs|calls)|-\d", said)} == set()
     shares = [re.search(r"(\d+) (?:of|/) (\d+)", said) for said in shown]

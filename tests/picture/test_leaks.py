@@ -8,9 +8,9 @@ import pytest
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.lessons.stage_order import LESSON, STAGES
-from pipeline_core.picture.director import direct
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.tokens import words
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.datasets import program
 
@@ -21,20 +21,20 @@ def printed(stdout, name):
     return set(re.findall(r"\d+", " ".join(re.findall(f"^{name}: (.*)", stdout, re.M))))
 
 
-def marked(story):
+def marked(index):
     """For each output, its examples and whether each has a thick outline in the end."""
     return {
-        story.trace.places[output].name: {
-            (words(story.trace.tokens[token]), story.end.state(token).name == "leaked")
-            for item in story.end.members(output)
-            for token in story.examples(item)
+        index.trace.places[output].name: {
+            (words(index.trace.tokens[token]), index.end.state(token).name == "leaked")
+            for item in index.end.members(output)
+            for token in index.examples(item)
         }
-        for output in story.places("output")
+        for output in index.places("output")
     }
 
 
 def alarms(result, lang="en"):
-    moments = direct(result.trace, result.stdout, Text(lang)).moments
+    moments = build_scene(result.trace, result.stdout, Text(lang)).moments
     return ["".join(phrase.text for phrase in m.phrases) for m in moments if m.alarm]
 
 
@@ -54,7 +54,7 @@ def test_every_order_marks_what_both_splits_print_and_blames_a_stage_before_the_
         link = LESSON.link(a=order, b=(), **settings)
         result, before = link.run(), order[: order.index("split")]
         both = printed(result.stdout, "a_train") & printed(result.stdout, "a_val")
-        for name, examples in marked(Story(result.trace)).items():
+        for name, examples in marked(TraceIndex(result.trace)).items():
             shared = both if name != "b" else ()
             assert examples == {(x, x in shared) for x in printed(result.stdout, name)}, link
         found = [finding for finding in result.findings if finding.kind == "leak"]

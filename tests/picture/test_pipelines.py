@@ -10,11 +10,11 @@ from checks import recordings
 from checks.pipelines import branches
 from pipeline_core import run
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.picture.director import direct
-from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import WIDTH, arrange
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.place_text import PlaceText
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.tokens import Drawings, words
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.datasets import program
 
@@ -27,17 +27,19 @@ PROGRAMS = {
 PROGRAMS |= {f"random {seed}": (branches.eager(Random(seed)), ("ok", None)) for seed in range(15)}
 
 
-def story_of(dataset):
-    return Story(program(f"list({dataset})", record=True).trace)
+def index_of(dataset):
+    return TraceIndex(program(f"list({dataset})", record=True).trace)
 
 
 def sentences(result, lang="en"):
-    scene = direct(result.trace, result.stdout, Text(lang))
+    scene = build_scene(result.trace, result.stdout, Text(lang))
     return ["".join(phrase.text for phrase in moment.phrases) for moment in scene.moments]
 
 
 def drawn(result, specs):
-    return "".join(s.svg for s in direct(result.trace, result.stdout, Text("en"), specs).sprites)
+    return "".join(
+        s.svg for s in build_scene(result.trace, result.stdout, Text("en"), specs).sprites
+    )
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
@@ -46,8 +48,8 @@ def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
     result = run(source, record=True)
     assert (result.outcome, result.line) == ending, result.message
     assert all(all(sentences(result, lang)) for lang in LANGUAGES)
-    story, text = Story(result.trace), Text("en")
-    layout = arrange(Labels(story, Drawings(story, text), text, specs=True))
+    index, text = TraceIndex(result.trace), Text("en")
+    layout = arrange(PlaceText(index, Drawings(index, text), text, specs=True))
     assert layout.size.w <= WIDTH + 50
     for a, b in combinations(layout.panels, 2):
         spans = zip(a.at, a.size, b.at, b.size, strict=True)
@@ -55,23 +57,23 @@ def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
 
 
 def test_what_a_filter_rejects_lies_in_its_own_bin():
-    story = story_of("R(6).filter(lambda x: x % 3 > 0).take(3)")
-    [bin_] = story.places("bin")
-    assert story.trace.places[bin_].role == "rejected"
-    assert [words(story.trace.tokens[token]) for token in story.end.members(bin_)] == ["0", "3"]
+    index = index_of("R(6).filter(lambda x: x % 3 > 0).take(3)")
+    [bin_] = index.places("bin")
+    assert index.trace.places[bin_].role == "rejected"
+    assert [words(index.trace.tokens[token]) for token in index.end.members(bin_)] == ["0", "3"]
 
 
 def test_a_zipped_example_keeps_the_origins_of_all_its_parts():
-    story = story_of("D.zip((R(3).skip(1), R(5, 9))).map(lambda a, b: a + b)")
-    first = story.end.members(story.places("output")[0])[0]
-    assert story.identities(first) == ("0.1", "1.0")
+    index = index_of("D.zip((R(3).skip(1), R(5, 9))).map(lambda a, b: a + b)")
+    first = index.end.members(index.places("output")[0])[0]
+    assert index.identities(first) == ("0.1", "1.0")
 
 
 def test_a_prefetch_is_a_thread_that_never_overfills_its_queue():
-    story = story_of("R(30).prefetch(3)")
-    [thread], [queue] = story.places("thread"), story.places("queue")
-    assert story.trace.places[queue].inputs == [thread]
-    assert story.peak[queue] == 3
+    index = index_of("R(30).prefetch(3)")
+    [thread], [queue] = index.places("thread"), index.places("queue")
+    assert index.trace.places[queue].inputs == [thread]
+    assert index.peak[queue] == 3
 
 
 def test_a_sentence_names_an_element_before_and_after_a_map():
@@ -90,8 +92,8 @@ def test_wires_show_dtype_and_shape_only_when_asked():
 
 
 def test_a_dataset_that_a_loop_builds_again_is_drawn_once():
-    story = Story(program("for _ in range(5): list(R(2).shuffle(2))", record=True).trace)
-    assert [place.kind for place in story.trace.places.values()] == ["source", "buffer", "output"]
+    index = TraceIndex(program("for _ in range(5): list(R(2).shuffle(2))", record=True).trace)
+    assert [place.kind for place in index.trace.places.values()] == ["source", "buffer", "output"]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,9 @@ def test_a_dataset_that_a_loop_builds_again_is_drawn_once():
 )
 def test_a_large_run_shows_its_opening_and_says_so(dataset):
     result = program(f"print(len(list({dataset})))", record=True)
-    scene = direct(result.trace, result.stdout, Text("en"), specs=True)
+    scene = build_scene(result.trace, result.stdout, Text("en"), specs=True)
     assert f"only its first {len(scene.moments) - 1} steps" in scene.moments[0].phrases[0].text
     assert scene.moments[-1].printed == len(result.stdout)
-    assert len(json.dumps([[(s.svg, s.keys) for s in scene.sprites], scene.moments])) < 1_000_000
+    assert (
+        len(json.dumps([[(s.svg, s.keyframes) for s in scene.sprites], scene.moments])) < 1_000_000
+    )

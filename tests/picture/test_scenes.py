@@ -1,9 +1,9 @@
 import pytest
 
 from pipeline_core.lessons.links import LESSONS, parse_link
-from pipeline_core.picture.director import direct
-from pipeline_core.picture.story import Story
+from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.summary import deliveries, timeline
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import PRESETS, extremes
@@ -14,7 +14,7 @@ def test_any_mixture_of_controls_gives_a_narrated_scene_or_an_error_with_its_cau
     for index, link in enumerate(extremes(route, mixtures=60)):
         result, text = link.run(), Text(LANGUAGES[index % 2])
         assert result.outcome in ("ok", "hang") or f"cause.{result.cause}" in text, link
-        scene = direct(result.trace, result.stdout, text)
+        scene = build_scene(result.trace, result.stdout, text)
         assert all(moment.phrases for moment in scene.moments), link
         assert scene.moments[-1].printed == len(result.stdout), link
 
@@ -24,23 +24,23 @@ def test_recording_changes_nothing_and_the_picture_respects_capacity(link):
     plain, recorded = run(link.program, **link.chance), link.run()
     assert (plain.stdout, plain.schedule) == (recorded.stdout, recorded.schedule)
     limited = {n: p.capacity for n, p in recorded.trace.places.items() if p.capacity is not None}
-    for _, seating in timeline(recorded.trace):
-        assert all(len(seating.members(name)) <= limit for name, limit in limited.items())
+    for _, snapshot in timeline(recorded.trace):
+        assert all(len(snapshot.members(name)) <= limit for name, limit in limited.items())
 
 
 def test_the_stage_delivers_what_the_program_prints():
     result = parse_link("shuffle").run()
-    scene = direct(result.trace, result.stdout, Text("en"))
+    scene = build_scene(result.trace, result.stdout, Text("en"))
     printed = [result.stdout[span.start : span.end] for span in scene.printed]
-    assert printed == [row.label for row in deliveries(Story(result.trace))]
+    assert printed == [row.label for row in deliveries(TraceIndex(result.trace))]
     assert printed[:4] == ["2", "5", "3", "4"]
 
 
 def test_bystanders_stay_put_in_a_shuffle_buffer():
     trace = parse_link("shuffle").run().trace
-    [buffer], seats = Story(trace).places("buffer"), {}
-    for _, seating in timeline(trace):
-        for seat, token in enumerate(seating.seats[buffer]):
+    [buffer], seats = TraceIndex(trace).places("buffer"), {}
+    for _, snapshot in timeline(trace):
+        for seat, token in enumerate(snapshot.slots[buffer]):
             assert token is None or seats.setdefault(token, seat) == seat
     assert len(seats) == 16
 
@@ -48,5 +48,7 @@ def test_bystanders_stay_put_in_a_shuffle_buffer():
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_preset_fits_a_phone_at_a_readable_size(lang):
     runs = {str(link): link.run() for link in PRESETS}
-    widths = {n: direct(r.trace, r.stdout, Text(lang), narrow=True).size.w for n, r in runs.items()}
+    widths = {
+        n: build_scene(r.trace, r.stdout, Text(lang), narrow=True).size.w for n, r in runs.items()
+    }
     assert {name: width for name, width in widths.items() if width > 398} == {}

@@ -11,17 +11,17 @@ COLOURS = 7
 _FLOWING = ("fifo", "padding", "names", "producer")
 
 
-class Seating:
-    """Which seat of which holder each token has, as steps are applied."""
+class Snapshot:
+    """Which slot of which holder each token has, as steps are applied."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.holder: dict[int, Holder] = {}
-        self.seats: dict[Holder, list[int | None]] = defaultdict(list)
+        self.slots: dict[Holder, list[int | None]] = defaultdict(list)
         self.states: dict[Holder, State] = {}
 
     def members(self, holder: Holder) -> list[int]:
-        return [token for token in self.seats[holder] if token is not None]
+        return [token for token in self.slots[holder] if token is not None]
 
     def state(self, holder: Holder) -> State:
         return self.states.get(holder, State(""))
@@ -33,42 +33,42 @@ class Seating:
 
     def _move(self, move: Move) -> Iterator[Holder]:
         if (old := self.holder.pop(move.token, None)) is not None:
-            seats = self.seats[old]
-            if self._keeps_seats(old):
-                seats[seats.index(move.token)] = None
+            slots = self.slots[old]
+            if self._keeps_slots(old):
+                slots[slots.index(move.token)] = None
             else:
-                seats.remove(move.token)
+                slots.remove(move.token)
             yield old
         if move.to is not None:
-            self.holder[move.token], seats = move.to, self.seats[move.to]
-            if None in seats:
-                seats[seats.index(None)] = move.token
-            elif move.front and not self._keeps_seats(move.to):
-                seats.insert(0, move.token)
+            self.holder[move.token], slots = move.to, self.slots[move.to]
+            if None in slots:
+                slots[slots.index(None)] = move.token
+            elif move.front and not self._keeps_slots(move.to):
+                slots.insert(0, move.token)
             else:
-                seats.append(move.token)
+                slots.append(move.token)
             yield move.to
 
-    def _keeps_seats(self, holder: Holder) -> bool:
+    def _keeps_slots(self, holder: Holder) -> bool:
         # After a random pick TensorFlow moves a bystander into the hole. That is storage, not the
         # idea, so here the others stay put.
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
         return place is not None and (place.storage or place.kind) in ("buffer", "shuffle")
 
 
-class Story:
+class TraceIndex:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.end = Seating(trace)  # As the last step leaves it.
-        self.guests: dict[Holder, dict[int, None]] = defaultdict(dict)  # In order of arrival.
+        self.end = Snapshot(trace)  # As the last step leaves it.
+        self.ever_held: dict[Holder, dict[int, None]] = defaultdict(dict)  # In order of arrival.
         self.peak: dict[Holder, int] = defaultdict(int)
         self.states: dict[Holder, set[State]] = defaultdict(set)
         for step in trace.steps:
             for holder in self.end.apply(step):
-                self.peak[holder] = max(self.peak[holder], len(self.end.seats[holder]))
+                self.peak[holder] = max(self.peak[holder], len(self.end.slots[holder]))
             for move in step.moves:
                 if move.to is not None and self.end.holder.get(move.token) == move.to:
-                    self.guests[move.to][move.token] = None
+                    self.ever_held[move.to][move.token] = None
             for holder, state in step.states.items():
                 self.states[holder].add(state)
 
@@ -104,7 +104,7 @@ class Story:
         return [example for member in self.end.members(token) for example in self.examples(member)]
 
     def descendants(self, holder: Holder) -> list[int]:
-        return [t for guest in self.guests[holder] for t in (guest, *self.descendants(guest))]
+        return [t for held in self.ever_held[holder] for t in (held, *self.descendants(held))]
 
     def unshown(self, holder: Holder) -> int:
         """How many items of a long source have no token."""
@@ -150,7 +150,7 @@ class Story:
             return None
         return origin.position // stretch(origin.total or self._yielded[origin.source]) % COLOURS
 
-    def look(self, token: int) -> str:
+    def colour_class(self, token: int) -> str:
         """The CSS class of its colour."""
         colour = self.colour(token)
         return "" if colour is None else f"c{colour}"

@@ -2,18 +2,20 @@
 
 from functools import cache
 
-from pipeline_core.picture.story import Story
 from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import State
 
 _MOST_SPECS, _LONGEST = 4, 34
 
 
-class Labels:
-    def __init__(self, story: Story, drawings: Drawings, text: Text, specs: bool = False) -> None:
-        self.story, self.drawings, self.text, self.specs = story, drawings, text, specs
-        self.places = story.trace.places
+class PlaceText:
+    def __init__(
+        self, index: TraceIndex, drawings: Drawings, text: Text, specs: bool = False
+    ) -> None:
+        self.index, self.drawings, self.text, self.specs = index, drawings, text, specs
+        self.places = index.trace.places
         self.caption = cache(self._caption)
         self._legend = cache(self._notes)
 
@@ -38,7 +40,7 @@ class Labels:
 
     def alias(self, name: str) -> str:
         """A queue that has a twin goes by its variable, and so does its producer."""
-        queues = {n: self.places[n] for n in self.story.places("queue")}
+        queues = {n: self.places[n] for n in self.index.places("queue")}
         if self.places[name].role == "producer":
             name = next((n for n, queue in queues.items() if name in queue.inputs), name)
         kinds = [queue.storage for queue in queues.values()]
@@ -48,14 +50,18 @@ class Labels:
     def _output(self, name: str) -> tuple[str, str]:
         """Called what the program calls it, wherever that tells something."""
         place = self.places[name]
-        named = len(self.story.places("output")) > 1
+        named = len(self.index.places("output")) > 1
         if code := [str(word) for word in (place.op, named and place.name) if word]:
             return " → ".join(code), "heading code"
         if named and place.line is not None:
             return self.text("stage.output_of", line=place.line), "heading"
-        singles = any(self.story.trace.tokens[t].kind == "example" for t in self.story.guests[name])
-        windows = any(self.story.trace.tokens[t].window for t in self.story.guests[name])
-        plain = singles or windows or not (self.story.guests[name] or self.story.places("thread"))
+        singles = any(
+            self.index.trace.tokens[t].kind == "example" for t in self.index.ever_held[name]
+        )
+        windows = any(self.index.trace.tokens[t].window for t in self.index.ever_held[name])
+        plain = (
+            singles or windows or not (self.index.ever_held[name] or self.index.places("thread"))
+        )
         return self.text("stage.output" if plain else "stage.batches"), "heading"
 
     def _caption(self, name: str, count: int, state: State) -> str:
@@ -83,15 +89,15 @@ class Labels:
         return " · ".join(filter(None, [shapes, *legend]))
 
     def _notes(self, output: str) -> str:
-        tokens = self.story.trace.tokens
-        inside = self.story.descendants(output)
+        tokens = self.index.trace.tokens
+        inside = self.index.descendants(output)
         ways = {self.drawings.arrays(t)[0] for t in inside if tokens[t].kind == "batch"} - {""}
         notes = [f"stage.arrays_{way}" for way in sorted(ways)]
         if any(part.padding for t in inside for part in tokens[t].parts):
             notes.append("stage.padding")
         if any(tokens[t].epoch for t in inside):
             notes.append("stage.pips")
-        if any(State("leaked") in self.story.states[t] for t in inside):
+        if any(State("leaked") in self.index.states[t] for t in inside):
             notes.insert(0, "stage.leaked")  # Only the first notes have room.
         return " · ".join(map(self.text, notes[: 1 if self.drawings.narrow else 2]))
 

@@ -1,25 +1,25 @@
-"""Everything on the stage that is not a token: boxes, wires and labels."""
+"""Everything on the stage that is not a token: boxes, wires and place_text."""
 
 from collections.abc import Iterable
 from itertools import pairwise
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.labels import Labels
 from pipeline_core.picture.layout import Layout
 from pipeline_core.picture.panels import LINE, ROW, Panel, entrance
+from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene import HIDDEN, Sprite
-from pipeline_core.picture.story import Seating
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.picture.tokens import empty_seats
+from pipeline_core.picture.tokens import empty_slots
+from pipeline_core.picture.trace_index import Snapshot
 from pipeline_core.picture.tracks import SPEC_LINE, Wire
 from pipeline_core.trace.events import Holder
 
 WIRES, BOXES, LABELS = 0, 1, 9
 
 
-class Scenery:
-    def __init__(self, labels: Labels, layout: Layout) -> None:
-        self.labels, self.story, self.places = labels, labels.story, labels.places
+class PipelineSprites:
+    def __init__(self, place_text: PlaceText, layout: Layout) -> None:
+        self.place_text, self.index, self.places = place_text, place_text.index, place_text.places
         self.layout, self.boxes = layout, layout.boxes
         self.sprites: list[Sprite] = []
         self._variants: dict[tuple[Holder, str], dict[str, Sprite]] = {}
@@ -56,30 +56,34 @@ class Scenery:
         self._shown[owner, slot] = shape
 
     def update(
-        self, step: int, seating: Seating, route: Iterable[Wire], changed: set[Holder]
+        self, step: int, snapshot: Snapshot, route: Iterable[Wire], changed: set[Holder]
     ) -> None:
         """Only what has `changed`, or begins or ceases to be active, is looked at."""
-        actor, active = self.story.trace.steps[step].actor, set(route)
+        actor, active = self.index.trace.steps[step].actor, set(route)
         for ends in self._active | active if step else self.wires:
             self.wires[ends].show(step, "active" if ends in active else "")
         touched = changed | {actor, self._actor} if step else self.boxes
         self._active, self._actor = active, actor
         for panel in self.layout.panels:
             if panel.first in touched:
-                count = len(seating.members(panel.first))
-                caption = self.labels.caption(panel.first, count, seating.state(panel.first))
+                count = len(snapshot.members(panel.first))
+                caption = self.place_text.caption(panel.first, count, snapshot.state(panel.first))
                 at = panel.at.plus(Point(0, LINE + 10))
                 self.write(step, panel.first, "caption", svg.text(at, caption, "caption"))
         for name in (name for name in self.boxes if name in touched):
-            box, place, state = self.boxes[name], self.places[name], seating.state(name)
-            look = state.name or ("unstarted" if place.kind == "thread" else "")
-            self._outlines[name].show(step, f"{look} active".strip() if name == actor else look)
+            box, place, state = self.boxes[name], self.places[name], snapshot.state(name)
+            classes = state.name or ("unstarted" if place.kind == "thread" else "")
+            self._outlines[name].show(
+                step, f"{classes} active".strip() if name == actor else classes
+            )
             if place.kind in ("thread", "stage"):
-                status = self.labels.status(name, state)
-                shape = status and svg.text(box.at.plus(Point(10, 30)), status, f"caption {look}")
+                status = self.place_text.status(name, state)
+                shape = status and svg.text(
+                    box.at.plus(Point(10, 30)), status, f"caption {classes}"
+                )
                 self.write(step, name, "status", shape)
             if place.min_after_dequeue is not None:
-                self.write(step, name, "gauge", self._gauge(name, len(seating.members(name))))
+                self.write(step, name, "gauge", self._gauge(name, len(snapshot.members(name))))
 
     def route(self, source: str, target: str, actor: str | None) -> list[Wire]:
         """The wires from one place to another, by way of the acting thread."""
@@ -95,23 +99,23 @@ class Scenery:
         return []
 
     def _heading(self, panel: Panel) -> str:
-        return svg.text(panel.at.plus(Point(0, 10)), *self.labels.heading(panel.first))
+        return svg.text(panel.at.plus(Point(0, 10)), *self.place_text.heading(panel.first))
 
     def _box(self, name: str) -> str:
         box, kind = self.boxes[name], self.places[name].kind
         shape = svg.rect(box.at, box.size, f"box {kind}", 9)
         if kind == "thread":
-            shape += svg.text(box.at.plus(Point(10, 13)), self.labels.thread(name), "name")
+            shape += svg.text(box.at.plus(Point(10, 13)), self.place_text.thread(name), "name")
         elif kind == "stage":
-            at = box.at.plus(Point(10, 13 if self.story.states[name] else ROW // 2))
+            at = box.at.plus(Point(10, 13 if self.index.states[name] else ROW // 2))
             shape += svg.text(at, self.places[name].op, "name code")
-        elif kind in ("queue", "buffer") and box.seats:
-            shape += svg.group(box.at.plus(box.inset), empty_seats(box.seats))
-        elif kind == "output" and box.seats:
+        elif kind in ("queue", "buffer") and box.grid:
+            shape += svg.group(box.at.plus(box.inset), empty_slots(box.grid))
+        elif kind == "output" and box.grid:
             for token, (spot, size) in zip(
-                self.story.end.members(name), box.seats.seats, strict=False
+                self.index.end.members(name), box.grid.slots, strict=False
             ):
-                if self.story.trace.tokens[token].kind != "end":
+                if self.index.trace.tokens[token].kind != "end":
                     shape += svg.rect(box.at.plus(box.inset).plus(spot), size, "seat", 8)
         return shape
 
@@ -119,7 +123,7 @@ class Scenery:
         """The fill level, with a mark at the floor below which nothing may leave."""
         box, place = self.boxes[name], self.places[name]
         floor, capacity = place.min_after_dequeue or 0, place.capacity or 0
-        scale = box.size.w / max(capacity, floor, self.story.peak[name], 1)
+        scale = box.size.w / max(capacity, floor, self.index.peak[name], 1)
         at = box.at.plus(Point(0, box.size.h + 6))
         mark = at.plus(Point(round(floor * scale), 0))
         return (
@@ -130,9 +134,9 @@ class Scenery:
         )
 
     def _spec(self, source: str, target: str) -> str:
-        if (at := self.layout.labels.get((source, target))) is None:
+        if (at := self.layout.wire_labels.get((source, target))) is None:
             return ""
-        lines = reversed(self.labels.wire(source, target))
+        lines = reversed(self.place_text.wire(source, target))
         return "".join(
             svg.text(at.plus(Point(0, -SPEC_LINE * i)), line, "spec")
             for i, line in enumerate(lines)
@@ -149,6 +153,8 @@ class Scenery:
         end = entrance(b, middle=len(self.places[target].inputs) > 1)
         shape = svg.arrow(start, end)
         first = next(name for name in self.boxes if source in self.places[name].inputs)
-        if self.story.flows(source) and target == first and end.x - start.x > 48:
-            shape += svg.text(start.plus(Point(5, -12)), self.labels.text("stage.front"), "caption")
+        if self.index.flows(source) and target == first and end.x - start.x > 48:
+            shape += svg.text(
+                start.plus(Point(5, -12)), self.place_text.text("stage.front"), "caption"
+            )
         return shape
