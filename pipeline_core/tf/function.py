@@ -18,7 +18,7 @@ from pipeline_core.tf.tensors.tensor import Spec, Tensor, apply_many, convert
 
 
 @dataclass(frozen=True)
-class _Concrete:
+class _ConcreteFunction:
     signature: Any
     body: Body
     specs: list[Spec]
@@ -34,7 +34,7 @@ class TracedFunction(Exposed):
         self._function = function
         # The program's own functions can tell their arguments by name, with defaults filled in.
         self._bind = getattr(function, "bind", lambda *args, **kwargs: {"": (args, kwargs)})
-        self._traces: list[_Concrete] = []
+        self._traces: list[_ConcreteFunction] = []
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         raise Unsupported("tf.function on a method")
@@ -66,7 +66,7 @@ class TracedFunction(Exposed):
 
     def _trace(
         self, signature: Any, given: Callable[[Any], Any], tensors: list[Tensor]
-    ) -> _Concrete:
+    ) -> _ConcreteFunction:
         returned = []
 
         def run(*parameters: Tensor) -> Any:
@@ -82,7 +82,7 @@ class TracedFunction(Exposed):
         body, schema = trace(run, Schema((None,) * len(tensors), tuple(t.spec for t in tensors)))
         if body.stateful or body.captures or body.datasets:
             raise Unsupported("a tf.function that does more than compute tensors; remove it")
-        return _Concrete(signature, body, schema.specs, returned[0])
+        return _ConcreteFunction(signature, body, schema.specs, returned[0])
 
 
 def _argument(value: Any) -> Any:

@@ -141,5 +141,5 @@ def variable_scope(name_or_scope: Any) -> Block:
 def device(device_name: Any) -> Block:
     if not isinstance(device_name, str) or not re.fullmatch(r"(.*[/:])?cpu:0", device_name.lower()):
         raise Unsupported('a device other than "/cpu:0"')
-    # A tensor that is pinned to a device prints that too.
+    # TensorFlow prints a pinned tensor with its device, so we give such tensors no name.
     return _setting(current().graph, "pinned", lambda: True)

@@ -22,7 +22,7 @@ from pipeline_core.tf.tensors.tensor import convert, static_value
 
 
 @dataclass(frozen=True, eq=False)
-class _Records(Lines):
+class _CsvLines(Lines):
     """Refuses the files in which TensorFlow's records are not simply the lines."""
 
     DATASET = "CsvDataset"
@@ -60,7 +60,7 @@ def csv_dataset(
     # TensorFlow compares each default with its dtypes, which equal these numbers.
     if any(isinstance(d, int | float | np.number) and d in (1, 2, 3, 7, 9) for d in defaults):
         raise Unsupported("this bare number among record_defaults; put it in a list")
-    layout = partial(_Records, header_lines=skipped, delimiter=field_delim.encode())
+    layout = partial(_CsvLines, header_lines=skipped, delimiter=field_delim.encode())
 
     def lines(name: Any) -> Dataset:
         found = reader_dataset(Dataset, "CsvDatasetV2", layout, name, None, None, None, None)

@@ -1,4 +1,4 @@
-"""`tf.data.Dataset`: each method checks its arguments and adds one of engine/data's stages."""
+"""`tf.data.Dataset`: each method checks its arguments and adds one of engine/stages."""
 
 from __future__ import annotations
 
@@ -163,7 +163,7 @@ class Dataset(DatasetBase, iterators.HasElementSpec):
         reshuffle_each_iteration: Any = None,
         name: Any = None,
     ) -> Dataset:
-        """engine/data/shuffle.py has the buffer itself."""
+        """engine/stages/shuffle.py has the buffer itself."""
         size, again = int64(buffer_size), reshuffle_each_iteration
         if (slots := static_scalar(size) or 0) > 2**30:
             raise failure(ValueError, f"buffer_size must be at most 2**30; got {slots}")
@@ -253,8 +253,8 @@ class Dataset(DatasetBase, iterators.HasElementSpec):
 
     def shard(self, num_shards: Any, index: Any, name: Any = None) -> Dataset:
         count, index = int64(num_shards), int64(index)
-        # To TensorFlow -1 is a hint, and a graph drops a stage of one shard without checking it.
         shards = static_scalar(count)
+        # To TensorFlow -1 is a hint, and a graph drops a stage of one shard without checking it.
         if shards == -1 or (shards == 1 and static_scalar(index) and not executing_eagerly()):
             raise Unsupported("num_shards=-1, or an index beyond the only shard")
         return self.then("Shard", Shard, count, index, name=name)

@@ -110,7 +110,7 @@ def reader_dataset(
         if isinstance(num_parallel_reads, Tensor):
             raise Unsupported("a tensor as num_parallel_reads")
         reads = integer("num_parallel_reads", num_parallel_reads)
-        # Only the tuned reader follows Options.deterministic.
+        # TensorFlow follows Options.deterministic only if the number of reads is AUTOTUNE.
         dataset = filenames.interleave(read, reads, 1, reads, None if reads == AUTOTUNE else True)
     return dataset.as_class(class_name, kind)
 

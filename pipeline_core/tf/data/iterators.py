@@ -228,7 +228,7 @@ def make_one_shot_iterator(dataset: DatasetBase) -> GraphIterator | EagerIterato
         raise failure(ValueError, text, "one_shot_placeholder")
     if not kinds <= {Pure, Assertion}:
         raise Unsupported("a one-shot iterator whose dataset depends on something with state")
-    current().seeds(None)  # It uses up one of the graph's automatic seeds.
+    current().seeds(None)  # This iterator uses up one of the graph's automatic seeds.
     return GraphIterator(dataset.schema, _resource(dataset.schema, variant))
 
 

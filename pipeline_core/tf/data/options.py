@@ -47,6 +47,6 @@ class Options(Settings):
         return self.deterministic
 
 
-# A policy matters only to a distribution strategy.
+# These need no value, as a policy matters only to a distribution strategy.
 for _policy in ("OFF", "AUTO", "FILE", "DATA"):
     export(f"data.experimental.AutoShardPolicy.{_policy}")(Exposed())

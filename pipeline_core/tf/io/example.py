@@ -26,7 +26,7 @@ class DecodeError(Failure):
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, _Proxy):
         if isinstance(value, Message):
-            check_size(64 * value.proto.ByteSize())  # Messages can be merged into themselves.
+            check_size(64 * value.proto.ByteSize())  # Merging into itself doubles it.
         return value.proto
     if isinstance(value, Exposed) and not isinstance(value, EagerTensor):
         raise Unsupported(f"a {type(value).__name__} in a message")
@@ -165,7 +165,7 @@ class _View(Exposed):
         return map(self._entry, self._entries)
 
 
-class _Maker(Exposed):
+class _MessageClass(Exposed):
     NAMES = ("FromString",)
 
     def __init__(self, name: str) -> None:
@@ -179,4 +179,4 @@ class _Maker(Exposed):
 
 
 for _name in messages.MESSAGES:
-    export(f"train.{_name}")(_Maker(_name))
+    export(f"train.{_name}")(_MessageClass(_name))

@@ -211,7 +211,7 @@ def parse_single_example(serialized: Any, features: Any, *, name: Any = None) ->
 def _labelled(tensors: dict[str, Tensor], name: str | None) -> dict[str, Tensor]:
     sparse = sum(tensor.dtype.kind == "V" for tensor in tensors.values())
     for index, tensor in enumerate(tensors.values()):
-        tensor.label = name and f"{name}:{index + 2 * sparse}"  # A sparse one takes three places.
+        tensor.label = name and f"{name}:{index + 2 * sparse}"  # A sparse tensor is three outputs.
     return tensors
 
 

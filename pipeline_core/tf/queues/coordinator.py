@@ -62,7 +62,7 @@ class Coordinator(Exposed):
         self.stop_for(ex)
 
     def stop_for(self, error: Exception | None) -> None:
-        error = None if isinstance(error, OutOfRangeError) else error  # The data just ended.
+        error = None if isinstance(error, OutOfRangeError) else error  # It is a normal end.
         if self.joined and error is not None:
             raise error
         if not self.joined:
@@ -76,8 +76,8 @@ class Coordinator(Exposed):
         current().run([ShouldStop(current().site(in_graph=False), (), self.identity, waits=True)])
         return True
 
-    def stop_on_exception(self) -> "_Guard":
-        return _Guard(self)
+    def stop_on_exception(self) -> "_StopOnException":
+        return _StopOnException(self)
 
     def raise_requested_exception(self) -> None:
         self.should_stop()
@@ -113,7 +113,7 @@ class Coordinator(Exposed):
         self._reraise()
 
 
-class _Guard(Exposed):
+class _StopOnException(Exposed):
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
 
@@ -186,7 +186,7 @@ def start_queue_runners(
     session = current().session_for(sess)
     if not isinstance(session, Session):
         if hasattr(session, "should_stop"):
-            return []  # A monitored session has started them itself.
+            return []  # A monitored session has started its own threads.
         raise failure(TypeError, "the first argument of start_queue_runners is the session")
     truth("daemon", daemon)
     return _start(session.graph.state.runners, session, coord, start)

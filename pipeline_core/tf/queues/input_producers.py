@@ -50,10 +50,11 @@ def input_producer(
     name: Any = None,
 ) -> FIFOQueue:
     settings = num_epochs, shuffle, seed, capacity, shared_name
-    if not integer("capacity", capacity):  # Only the other producers fail on 0.
+    # The other producers divide by it for a summary, but this one has no summary.
+    if not integer("capacity", capacity):
         raise Unsupported("an input_producer with a capacity of 0")
     queue = _producer(input_tensor, as_shape(element_shape), *settings, name)
-    queue.title = name or "FIFOQueueV2"
+    queue.node_name = name or "FIFOQueueV2"
     return queue
 
 
@@ -79,7 +80,7 @@ def _producer(
         if num_elements(row_shape) is None:
             raise failure(ValueError, "a producer's rows need a known shape", "unknown_shape")
         queue = FIFOQueue(capacity, tensor.dtype, [list(row_shape)], None, shared_name)
-        queue.title = (unique or "queue").rpartition("/")[2]
+        queue.node_name = (unique or "queue").rpartition("/")[2]
         check_capacity(queue.spec.capacity)
         op = Produce(
             runtime.site(),

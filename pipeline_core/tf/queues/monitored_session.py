@@ -14,7 +14,7 @@ from pipeline_core.tf.tensors.variables import (
 )
 
 
-class _Manager(Exposed):
+class _SessionManager(Exposed):
     """What MonitoredSession and Supervisor share. Making one finalizes the graph."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class _Manager(Exposed):
         self.coord.join()
 
 
-class MonitoredSession(_Manager):
+class MonitoredSession(_SessionManager):
     NAMES = ("run", "should_stop", "close", "graph")
 
     def __init__(self, config: Any) -> None:
@@ -91,7 +91,7 @@ def monitored_training_session(*, hooks: Any = None, config: Any = None) -> Moni
 
 
 @export(v1="train.Supervisor")
-class Supervisor(_Manager):
+class Supervisor(_SessionManager):
     NAMES = ("managed_session", "should_stop", "request_stop", "stop", "coord")
 
     def __init__(self, *, logdir: Any = None) -> None:
@@ -99,12 +99,12 @@ class Supervisor(_Manager):
         super().__init__()
         self.should_stop, self.request_stop = self.coord.should_stop, self.coord.request_stop
 
-    def managed_session(self, master: Any = "", config: Any = None) -> "_Managed":
+    def managed_session(self, master: Any = "", config: Any = None) -> "_ManagedSession":
         refuse(master=master or None)
-        return _Managed(self, config)
+        return _ManagedSession(self, config)
 
 
-class _Managed(Exposed):
+class _ManagedSession(Exposed):
     def __init__(self, supervisor: Supervisor, config: Any) -> None:
         self._supervisor, self._config = supervisor, config
 

@@ -55,7 +55,7 @@ class QueueBase(Exposed):
         dtypes: Any,
         shapes: Any,
         names: Any,
-        title: tuple[Any, str],
+        names_of_node: tuple[Any, str],  # The program's, and the default.
         min_after_dequeue: int | None = None,
         seeds: Seeds | None = None,
     ) -> None:
@@ -75,8 +75,8 @@ class QueueBase(Exposed):
         self.shapes = declared or (None,) * len(self.dtypes)
         capacity = integer("capacity", capacity)
         self._eager = current().eager
-        with current().naming(*title) as unique:
-            self.title = (unique or "queue").rpartition("/")[2]
+        with current().naming(*names_of_node) as unique:
+            self.node_name = (unique or "queue").rpartition("/")[2]
             kinds = tuple(dtype.name for dtype in self.dtypes)
             self.built = self.spec = QueueSpec(
                 current().site(), capacity, declared, padding, min_after_dequeue, seeds, kinds
@@ -94,11 +94,11 @@ class QueueBase(Exposed):
         return None if self._eager else Operation(op)
 
     def enqueue(self, vals: Any, name: Any = None) -> Operation | None:
-        with current().naming(name, f"{self.title}_enqueue"):
+        with current().naming(name, f"{self.node_name}_enqueue"):
             return self._effect(self.enqueue_op(vals, many=False))
 
     def enqueue_many(self, vals: Any, name: Any = None) -> Operation | None:
-        with current().naming(name, f"{self.title}_EnqueueMany"):
+        with current().naming(name, f"{self.node_name}_EnqueueMany"):
             return self._effect(self.enqueue_op(vals, many=True))
 
     def enqueue_op(self, vals: Any, many: bool) -> Enqueue:
@@ -127,7 +127,7 @@ class QueueBase(Exposed):
         return self._dequeue(n, True, name, "DequeueUpTo")
 
     def _dequeue(self, n: Any, up_to: bool, name: Any, action: str) -> Any:
-        with current().naming(name, f"{self.title}_{action}") as unique:
+        with current().naming(name, f"{self.node_name}_{action}") as unique:
             tensors = label(self.dequeue_op(None if action == "Dequeue" else [n], up_to), unique)
         if self.names:
             return dict(zip(self.names, tensors, strict=True))
@@ -158,7 +158,7 @@ class QueueBase(Exposed):
         return self._perform(IsClosed(current().site(), (), self.spec), [(BOOL, ())])[0]
 
     def size(self, name: Any = None) -> Tensor:
-        with current().naming(name, f"{self.title}_Size") as unique:
+        with current().naming(name, f"{self.node_name}_Size") as unique:
             op = Size(current().site(), (), self.spec)
             return label(self._perform(op, [(INT32, ())])[0], unique)
 
@@ -209,6 +209,6 @@ class RandomShuffleQueue(QueueBase):
         name: Any = "random_shuffle_queue",
     ) -> None:
         refuse(shared_name=shared_name)
-        floor = integer("min_after_dequeue", min_after_dequeue)
-        title = name, "RandomShuffleQueueV2"
-        super().__init__(capacity, dtypes, shapes, names, title, floor, current().seeds(seed))
+        least = integer("min_after_dequeue", min_after_dequeue)
+        node = name, "RandomShuffleQueueV2"
+        super().__init__(capacity, dtypes, shapes, names, node, least, current().seeds(seed))

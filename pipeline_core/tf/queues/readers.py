@@ -29,16 +29,16 @@ class Reader(Exposed):
             raise Unsupported("num_records other than a constant of 1 or more")
         return self._read(queue, [most], name, "ReaderReadUpToV2", "keys values")
 
-    def _read(self, queue: Any, most: list[Tensor], name: Any, title: str, fields: str) -> Any:
+    def _read(self, queue: Any, most: list[Tensor], name: Any, node_name: str, fields: str) -> Any:
         if isinstance(queue, list | str):
             raise failure(AttributeError, "a reader needs a queue; use string_input_producer")
         if not isinstance(queue, QueueBase) or queue.dtypes != [STRING]:
             raise Unsupported("reading from other than a queue of file names")
-        with current().naming(name, title) as unique:
+        with current().naming(name, node_name) as unique:
             inputs = tuple(tensor.output for tensor in most)
             op = readers.Read(current().site(), inputs, queue.spec, self._format)
             tensors = outputs(op, [(STRING, (None,) * len(most))] * 2)
-        return record(title, fields)(*label(tensors, unique))
+        return record(node_name, fields)(*label(tensors, unique))
 
     def num_records_produced(self, name: Any = None) -> Tensor:
         return self._count(of_files=False)
@@ -51,7 +51,7 @@ class Reader(Exposed):
         return outputs(op, [(INT64, ())])[0]
 
 
-def _amount(name: str, value: Any) -> int:
+def _non_negative(name: str, value: Any) -> int:
     if (number := 0 if value is None else integer(name, value)) < 0:
         raise Unsupported(f"a negative {name}")
     return number
@@ -65,7 +65,7 @@ def tf_record_reader(name: Any = None, options: Any = None) -> Reader:
 @export(v1="TextLineReader")
 def text_line_reader(skip_header_lines: Any = None, name: Any = None) -> Reader:
     skipped = int(skip_header_lines) if isinstance(skip_header_lines, bool) else skip_header_lines
-    return Reader(file_formats.Lines, header_lines=_amount("skip_header_lines", skipped))
+    return Reader(file_formats.Lines, header_lines=_non_negative("skip_header_lines", skipped))
 
 
 @export(v1="FixedLengthRecordReader")
@@ -79,13 +79,14 @@ def fixed_length_record_reader(
 ) -> Reader:
     refuse(
         encoding=truth("encoding", encoding) or None,
-        hop_bytes=_amount("hop_bytes", hop_bytes) or None,
+        hop_bytes=_non_negative("hop_bytes", hop_bytes) or None,
     )
-    if not _amount("record_bytes", record_bytes):
+    if not _non_negative("record_bytes", record_bytes):
         raise Unsupported("records of no bytes")
     given = {"size": record_bytes, "header": header_bytes, "footer": footer_bytes}
     return Reader(
-        file_formats.FixedLength, **{k: _amount("number of bytes", n) for k, n in given.items()}
+        file_formats.FixedLength,
+        **{k: _non_negative("number of bytes", n) for k, n in given.items()},
     )
 
 

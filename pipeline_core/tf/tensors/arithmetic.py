@@ -81,7 +81,7 @@ def _power(a: Array, b: Array) -> Any:
 
 
 class _Binary(NamedTuple):
-    title: str  # What TensorFlow calls the node.
+    node_name: str  # What TensorFlow calls the node.
     function: Callable[..., Any]
     kinds: str
     result: DType | None = None
@@ -148,7 +148,7 @@ def combine(key: str, x: Tensor, y: Tensor) -> Tensor:
 
 
 def _function(key: str) -> Callable[..., Tensor]:
-    @named(_BINARY[key].title)
+    @named(_BINARY[key].node_name)
     def function(x: Any, y: Any, name: Any = None) -> Tensor:
         # Eager execution lets a tensor decide the dtype. A graph mostly goes by the first operand.
         by_y = key not in ("add", "truediv") if executing_eagerly() else key in ("multiply", "pow")
@@ -182,7 +182,7 @@ def div(x: Any, y: Any, name: Any = None) -> Tensor:
 
 def operate(key: str, node_name: str | None, tensor: Tensor, other: Any, reflected: bool) -> Tensor:
     """Python's operator for a binary operation. Its node may have a name of its own."""
-    with current().naming(None, node_name or _BINARY[key].title) as unique:
+    with current().naming(None, node_name or _BINARY[key].node_name) as unique:
         pair = [as_dense(tensor), _like(other, tensor, key == "add" and not reflected)]
         return label(combine(key, *pair[:: -1 if reflected else 1]), unique)
 
@@ -199,17 +199,19 @@ def equality(key: str, tensor: Tensor, other: Any) -> Any:
     return combine(key, as_dense(tensor), other)
 
 
-def _unary(title: str, function: Callable[..., Any], kinds: str) -> Callable[..., Tensor]:
-    @named(title)
+def _unary(node_name: str, function: Callable[..., Any], kinds: str) -> Callable[..., Tensor]:
+    @named(node_name)
     def unary(x: Any, name: Any = None) -> Tensor:
         tensor = as_dense(x, kinds)
-        return apply(function, [tensor], (BOOL if "Is" in title else tensor.dtype, tensor.static))
+        return apply(
+            function, [tensor], (BOOL if "Is" in node_name else tensor.dtype, tensor.static)
+        )
 
     return unary
 
 
 UNARY: dict[str, Callable[..., Tensor]] = {}
-for _paths, _v1, _title, _numpy, _kinds in (
+for _paths, _v1, _node, _numpy, _kinds in (
     ("abs math.abs", "", "Abs", np.abs, "if"),
     ("negative math.negative", "", "Neg", np.negative, "if"),
     ("square math.square", "", "Square", np.square, "if"),
@@ -221,7 +223,7 @@ for _paths, _v1, _title, _numpy, _kinds in (
     ("math.is_nan", "is_nan", "IsNan", np.isnan, "f"),
     ("logical_not math.logical_not", "", "LogicalNot", np.logical_not, "b"),
 ):
-    UNARY[_title] = export(_paths, v1=_v1)(_unary(_title, _numpy, _kinds))
+    UNARY[_node] = export(_paths, v1=_v1)(_unary(_node, _numpy, _kinds))
 
 
 @export("add_n math.add_n")

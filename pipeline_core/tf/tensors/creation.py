@@ -157,9 +157,9 @@ def _filler(value: int, dtype: DType) -> Array:
     return string(b"") if dtype is STRING else np.array(value, dtype.numpy)
 
 
-def _export_filled(title: str, value: int) -> None:
-    @export(title)
-    @named(title)
+def _export_filled(path: str, value: int) -> None:
+    @export(path)
+    @named(path)
     def make(shape: Any, dtype: Any = FLOAT32, name: Any = None) -> Tensor:
         sizes = as_indices(shape)
         if sizes.static == ():
@@ -168,7 +168,7 @@ def _export_filled(title: str, value: int) -> None:
             raise Unsupported("a negative dimension")
         return fill(sizes, _filler(value, as_dtype(dtype)))
 
-    @named(f"{title}_like")
+    @named(f"{path}_like")
     def like(input: Any, dtype: Any = None, name: Any = None) -> Tensor:
         tensor = as_dense(input)
         filler = _filler(value, optional_dtype(dtype) or tensor.dtype)
@@ -177,8 +177,8 @@ def _export_filled(title: str, value: int) -> None:
         spec = as_dtype(filler.dtype), tensor.static
         return apply(lambda array: np.full(array.shape, filler), [tensor], spec)
 
-    export(v2=f"{title}_like")(like)
-    export(v1=f"{title}_like")(lambda tensor, dtype=None, name=None: like(tensor, dtype, name))
+    export(v2=f"{path}_like")(like)
+    export(v1=f"{path}_like")(lambda tensor, dtype=None, name=None: like(tensor, dtype, name))
 
 
 _export_filled("zeros", 0)

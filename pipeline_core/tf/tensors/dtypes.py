@@ -98,12 +98,12 @@ def _encoded(array: Array) -> Array:
     texts = [text.encode() if isinstance(text, str) else text for text in array.ravel().tolist()]
     if not all(isinstance(text, bytes) for text in texts):
         if any(isinstance(text, list | tuple | np.ndarray) for text in texts):
-            raise _rejected("a tensor cannot hold rows of unequal length", "uneven_batch")
+            raise _no_tensor("a tensor cannot hold rows of unequal length", "uneven_batch")
         raise Unsupported("a NumPy array of objects other than strings")
     return np.array(texts, object).reshape(array.shape)
 
 
-def _rejected(text: str, cause: str = "") -> Exception:
+def _no_tensor(text: str, cause: str = "") -> Exception:
     return failure(ValueError if executing_eagerly() else TypeError, text, cause)
 
 
@@ -141,13 +141,13 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
     if isinstance(value, dict) and not value:
         raise Unsupported("an empty dict as a tensor")
     if types & {dict, type(None)}:
-        raise failure(ValueError, "None is no tensor") if value is None else _rejected("no tensor")
+        raise failure(ValueError, "None is no tensor") if value is None else _no_tensor("no tensor")
     if not all(issubclass(kind, int | float | str | bytes | np.generic) for kind in types):
         names = ", ".join(sorted(kind.__name__ for kind in types))
         raise Unsupported(f"making a tensor out of {names}")
     kinds = {np.dtype(kind).kind for kind in types}
     if kinds & set("SUO") and kinds - set("SUO"):
-        raise _rejected("a tensor cannot mix strings with other values")
+        raise _no_tensor("a tensor cannot mix strings with other values")
     if "b" in kinds and len(kinds) > 1:
         raise Unsupported("a tensor of both booleans and numbers")
     natural = STRING if kinds & set("SUO") else BOOL if "b" in kinds else FLOAT32

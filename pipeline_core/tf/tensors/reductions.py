@@ -64,9 +64,9 @@ def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
     return extreme
 
 
-def _export_reduction(path: str, title: str, function: Callable[..., Any], kinds: str) -> None:
+def _export_reduction(path: str, node_name: str, function: Callable[..., Any], kinds: str) -> None:
     @export(v2=f"{path} math.{path}")
-    @named(title)
+    @named(node_name)
     def v2(input_tensor: Any, axis: Any = None, keepdims: Any = False, name: Any = None) -> Tensor:
         axes = (
             None if axis is None else tuple(static_value("axis", as_indices(axis)).ravel().tolist())
@@ -101,9 +101,9 @@ _export_reduction("reduce_all", "All", np.all, "b")
 _export_reduction("reduce_any", "Any", np.any, "b")
 
 
-def _export_arg_extreme(path: str, title: str, function: Callable[..., Any]) -> None:
+def _export_arg_extreme(path: str, node_name: str, function: Callable[..., Any]) -> None:
     @export(v2=f"{path} math.{path}")
-    @named(title)
+    @named(node_name)
     def v2(input: Any, axis: Any = None, output_type: Any = INT64, name: Any = None) -> Tensor:
         along = 0 if axis is None else integer("axis", axis)
         tensor = as_dense(input, "biuf")

@@ -25,7 +25,8 @@ def _compiled(pattern: Any) -> re.Pattern[str]:
     return re.compile(source, re.ASCII)
 
 
-def _subject(pattern: re.Pattern[str], data: bytes) -> str:
+def _text_for(pattern: re.Pattern[str], data: bytes) -> str:
+    """Decode the data, and charge the run for matching the pattern against it."""
     text = decode_utf8(data)
     if "\v" in text or (text.endswith("\n") and "$" in pattern.pattern):
         raise Unsupported("this regular expression on text with a line break")
@@ -36,7 +37,9 @@ def _subject(pattern: re.Pattern[str], data: bytes) -> str:
 @export("strings.regex_full_match")
 def regex_full_match(input: Any, pattern: Any, name: Any = None) -> Tensor:
     compiled = _compiled(pattern)
-    return map_strings(lambda data: bool(compiled.fullmatch(_subject(compiled, data))), input, BOOL)
+    return map_strings(
+        lambda data: bool(compiled.fullmatch(_text_for(compiled, data))), input, BOOL
+    )
 
 
 @export("strings.regex_replace", v1="regex_replace")
@@ -56,5 +59,5 @@ def regex_replace(
         return match.expand(template)
 
     return map_strings(
-        lambda data: compiled.sub(replacement, _subject(compiled, data), count).encode(), input
+        lambda data: compiled.sub(replacement, _text_for(compiled, data), count).encode(), input
     )

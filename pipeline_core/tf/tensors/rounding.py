@@ -59,7 +59,7 @@ def regroupable(function: np.ufunc, x: Tensor, y: Tensor, plain: Callable[[], Te
     if function is np.divide and y.constant is not None and not current().tracing:
         product = apply(lambda a, b: a * (1 / b), [x, y], result.spec)
         if type(x.output.node) is Node:
-            product = apply(_same, [product, result], result.spec)
+            product = apply(_require_same, [product, result], result.spec)
         result, y, inverse = product, apply(np.reciprocal, [y], y.spec), False
     terms: list[Term] = [
         (term, inverted != flip)
@@ -72,25 +72,25 @@ def regroupable(function: np.ufunc, x: Tensor, y: Tensor, plain: Callable[[], Te
     if len(rounded) > 2:
         flags = [inverted for _, inverted in terms]
         inputs = [result, *(term for term, _ in terms)]
-        result = apply(lambda a, *b: _in_any_order(a, family, b, flags), inputs, result.spec)
+        result = apply(lambda a, *b: _check_orders(a, family, b, flags), inputs, result.spec)
     result.terms = family, terms
     return result
 
 
-def _same(a: Array, b: Array) -> Array:
+def _require_same(a: Array, b: Array) -> Array:
     if not np.array_equal(a, b, equal_nan=True):
         _refuse("this arithmetic on floats", "combine its constants first, or use NumPy")
     return a
 
 
-def _in_any_order(
+def _check_orders(
     result: Array, family: tuple[np.ufunc, np.ufunc], arrays: tuple[Array, ...], flags: list[bool]
 ) -> Array:
     terms = list(zip(arrays, flags, strict=True))
     turns = (terms[i:] + terms[:i] for i in range(len(terms)))
     for order in permutations(terms) if len(terms) <= _MOST_TERMS else turns:
         if not order[0][1]:
-            _same(
+            _require_same(
                 result, reduce(lambda a, term: family[term[1]](a, term[0]), order[1:], order[0][0])
             )
     return result

@@ -56,7 +56,7 @@ class Tensor(Exposed):
     ABSENT: ClassVar[tuple[str, ...]] = (
         *("astype", "reshape", "tolist", "decode", "item", "flatten", "split", "size", "run"),
     )
-    __array_priority__ = 100  # So that `array + tensor` is a tensor.
+    __array_priority__ = 100  # This makes `array + tensor` a tensor.
 
     label: str | None = None  # TensorFlow's name for it, such as "add_1:0", where that is certain.
     sizes: Shape | None = None  # If it describes a shape, the entries that are known.

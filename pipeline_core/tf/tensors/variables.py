@@ -32,7 +32,7 @@ for _name, _key in {"GLOBAL_VARIABLES": GLOBAL, "LOCAL_VARIABLES": LOCAL}.items(
     export(v1=f"GraphKeys.{_name}")(_key)
 
 
-class _Updates:
+class _Assignable:
     def _update(self, value: Any, update: np.ufunc | None) -> Any:
         raise NotImplementedError
 
@@ -52,7 +52,7 @@ class Reference(Tensor):
     NAMES: ClassVar[tuple[str, ...]] = ("shape", "get_shape", "eval")
 
 
-class Variable(_Updates, Reference):
+class Variable(_Assignable, Reference):
     NAMES = (*Reference.NAMES, *_UPDATES, "name", "initializer", "count_up_to")
 
     def eval(self, session: SupportsRun | None = None) -> Any:  # type: ignore[override]
@@ -109,7 +109,7 @@ class Variable(_Updates, Reference):
     __str__ = __repr__
 
 
-class EagerVariable(_Updates, EagerTensor):
+class EagerVariable(_Assignable, EagerTensor):
     NAMES = ("dtype", "shape", "get_shape", "numpy", *_UPDATES)
 
     def __new__(cls, array: Array, name: str) -> Self:
@@ -142,7 +142,7 @@ class EagerVariable(_Updates, EagerTensor):
             raise InvalidArgumentError(text) if update else failure(ValueError, text)
         self.array = np.asarray(update(old, array)) if update else array
         # What comes back is another view of the variable, under a name of its own.
-        view = _Unread(array, "")
+        view = _UnreadVariable(array, "")
         view.__dict__ = self.__dict__
         return view
 
@@ -158,7 +158,7 @@ class EagerVariable(_Updates, EagerTensor):
         return repr(self)
 
 
-class _Unread(EagerVariable):
+class _UnreadVariable(EagerVariable):
     name = "UnreadVariable"
 
 
