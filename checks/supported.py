@@ -7,8 +7,8 @@ from typing import Any
 
 from pipeline_core.engine import messages
 from pipeline_core.interpreter.attributes import _ALLOWED
+from pipeline_core.interpreter.exposed import Module, exposed_classes
 from pipeline_core.interpreter.library import BUILTINS, MODULES, load_module
-from pipeline_core.tf.base import Exposed, Module
 from pipeline_core.tf.io.example import METHODS
 from pipeline_core.tf.names import TENSORFLOW, TENSORFLOW_1
 
@@ -52,17 +52,11 @@ def _modules(module: Module, title: str, known: Any = None) -> Iterator[str]:
             yield from _modules(member, f"{title}.{name}", others.get(name))
 
 
-def _classes(kind: type[Exposed]) -> Iterator[type[Exposed]]:
-    for child in kind.__subclasses__():
-        yield child
-        yield from _classes(child)
-
-
 def _objects() -> list[str]:
     # Classes that are made while a program runs would make the page depend on what ran before.
     fixed = [
         kind
-        for kind in _classes(Exposed)
+        for kind in exposed_classes()
         if kind.__name__ in vars(import_module(kind.__module__)) and kind.__name__[0] != "_"
     ]
     rows = {_row(kind.__name__, kind.NAMES) for kind in fixed if vars(kind).get("NAMES")}

@@ -1,6 +1,6 @@
 """The base of a framework's simulated objects, modules and errors, as programs meet them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, ClassVar
 
@@ -33,9 +33,16 @@ class Listed(Exposed):
 
 
 class Module(Exposed):
-    def __init__(self, name: str, members: dict[str, Any]) -> None:
+    def __init__(self, name: str, members: Mapping[str, Any]) -> None:
         self.name = name
         self.members = members
+
+
+def exposed_classes(base: type[Exposed] = Exposed) -> Iterator[type[Exposed]]:
+    """Only the classes of the files that have been imported are found."""
+    for child in base.__subclasses__():
+        yield child
+        yield from exposed_classes(child)
 
 
 @cache

@@ -60,6 +60,9 @@ class FrontEnd(Protocol):
     def class_path(self, kind: type) -> str | None:
         """The real module and name of one of the framework's classes, where they are known."""
 
+    def class_names(self) -> Iterable[str]:
+        """The names of all simulated classes. An error of Python's that has one is refused."""
+
     # Tensors
 
     def check_use(self, use: Use, value: Exposed) -> None:

@@ -5,7 +5,7 @@ if Python raised it about an object of the simulation, and otherwise an internal
 """
 
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from pipeline_core.engine.errors import Failure, Halt, InternalError, Limit, Unsupported
@@ -50,7 +50,7 @@ def classify_error(error: Exception, operands: Iterable[object] = ()) -> None:
     text = _text(error)
     if any(isinstance(operand, Exposed) for operand in operands) or (
         isinstance(error, TypeError | AttributeError)
-        and any(name in text for name in _exposed_class_names())
+        and any(name in text for name in execution().front_end.class_names())
     ):
         raise Unsupported(f"this operation ({text or type(error).__name__})") from error
     as_program_error(error)
@@ -93,9 +93,3 @@ def catchable(error: Exception) -> Exception:
     if not is_program_error(error):
         raise halt_for(error) from error
     return error.error if isinstance(error, WrappedStopIteration) else error
-
-
-def _exposed_class_names(kind: type[Exposed] = Exposed) -> Iterator[str]:
-    for child in kind.__subclasses__():
-        yield child.__name__
-        yield from _exposed_class_names(child)

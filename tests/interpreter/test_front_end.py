@@ -1,5 +1,7 @@
 """The interpreter runs any framework that has a front end."""
 
+import subprocess
+import sys
 from contextvars import Context
 
 import numpy as np
@@ -13,6 +15,8 @@ from pipeline_core.interpreter.execution import EXECUTION, Execution
 from pipeline_core.interpreter.exposed import Exposed, Module
 from pipeline_core.interpreter.fragments import FragmentInterpreter
 from pipeline_core.interpreter.front_end import FrontEnd, SharedState
+from pipeline_core.paths import ROOT
+from pipeline_core.tf.names import all_exports
 
 
 class ToyTensor(Exposed):
@@ -90,3 +94,11 @@ def test_the_frameworks_tensors_count_towards_the_memory_limit():
 
 def test_an_error_about_a_plain_object_names_no_class_of_the_interpreter():
     assert "'object' and 'int'" in run("object() + 1").message
+
+
+def test_an_outcome_does_not_depend_on_which_files_are_loaded():
+    source = "class Coordinator: pass\nCoordinator() + 1"
+    script = f"from pipeline_core import run; print(run({source!r}).outcome)"
+    fresh = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT)
+    all_exports()
+    assert fresh.strip() == run(source).outcome

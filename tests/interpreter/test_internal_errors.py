@@ -12,8 +12,8 @@ from checks.reference import Result
 from pipeline_core import run
 from pipeline_core.cli import main
 from pipeline_core.engine.stages.shuffle import Shuffle
+from pipeline_core.interpreter.exposed import exposed_classes
 from pipeline_core.interpreter.signatures import declared
-from pipeline_core.tf.base import Exposed
 from pipeline_core.tf.data.dataset import Dataset
 from pipeline_core.tf.names import all_exports
 
@@ -73,9 +73,7 @@ def test_an_argument_that_is_not_simulated_is_refused_by_name(line, named):
 
 
 def test_every_signature_can_be_read():
-    def classes(kind):
-        return [kind, *(found for child in kind.__subclasses__() for found in classes(child))]
-
-    methods = [getattr(kind, name, None) for kind in classes(Exposed) for name in kind.NAMES]
-    functions = [f for f in (*all_exports().values(), *methods) if inspect.isfunction(f)]
+    exports = all_exports()
+    methods = [getattr(kind, name, None) for kind in exposed_classes() for name in kind.NAMES]
+    functions = [f for f in (*exports.values(), *methods) if inspect.isfunction(f)]
     assert len([declared(function, Dataset) for function in functions]) > 300

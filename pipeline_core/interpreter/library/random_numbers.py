@@ -110,7 +110,7 @@ NUMPY_RANDOM = _random_module(
     RandomState=guarded(np.random.RandomState, _seeded),
     default_rng=guarded(np.random.default_rng, _seeded),
 )
-NUMPY_RANDOM.members["sample"] = NUMPY_RANDOM.members["random_sample"]
+NUMPY_RANDOM.members = {**NUMPY_RANDOM.members, "sample": NUMPY_RANDOM.members["random_sample"]}
 RANDOM = _random_module(
     "random",
     random.Random,

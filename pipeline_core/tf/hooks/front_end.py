@@ -10,7 +10,7 @@ from typing import Any
 from pipeline_core.engine.errors import OpError, OutOfRangeError, Unsupported
 from pipeline_core.interpreter.attributes import attribute
 from pipeline_core.interpreter.calls import call
-from pipeline_core.interpreter.exposed import Exposed, Module, failure
+from pipeline_core.interpreter.exposed import Exposed, Module, exposed_classes, failure
 from pipeline_core.interpreter.front_end import FrontEnd, Use
 from pipeline_core.interpreter.iteration import iterate
 from pipeline_core.interpreter.outline import Outline
@@ -52,10 +52,12 @@ class TensorFlow(FrontEnd):
             text = "TensorFlow 2 has no tf.contrib; see tf.data.experimental"
             raise failure(AttributeError, text)
         root, _, path = f"{module.name}.{name}".partition(".")
-        if root == self.package and f"compat.v1.{path}" in EXPORTS:
+        if root != self.package:
+            return None
+        if f"compat.v1.{path}" in names.all_exports():
             text = f"TensorFlow 2 has no tf.{path}; it is now tf.compat.v1.{path}"
             raise failure(AttributeError, text, phrase=f"has no attribute '{name}'")
-        if root == self.package and any(key.startswith(f"compat.v1.{path}.") for key in EXPORTS):
+        if any(key.startswith(f"compat.v1.{path}.") for key in names.all_exports()):
             raise Unsupported(f"tf.{path} in TensorFlow 2; use tf.compat.v1.{path}")
         return None
 
@@ -63,7 +65,11 @@ class TensorFlow(FrontEnd):
         return Dataset if module.name.endswith("data.Dataset") else None
 
     def can_construct(self, kind: type) -> bool:
-        return any(kind is member for member in EXPORTS.values())
+        def is_among(exports: dict[str, Any]) -> bool:
+            return any(kind is member for member in list(exports.values()))
+
+        # The names that are already loaded nearly always hold it.
+        return is_among(EXPORTS) or is_among(names.all_exports())
 
     def class_path(self, kind: type) -> str | None:
         if kind is EagerTensor:
@@ -71,6 +77,10 @@ class TensorFlow(FrontEnd):
         if issubclass(kind, OpError):
             return f"tensorflow.python.framework.errors_impl.{kind.__name__}"
         return None
+
+    def class_names(self) -> Iterable[str]:
+        names.all_exports()  # Otherwise the answer would depend on what earlier runs have loaded.
+        return (kind.__name__ for kind in exposed_classes())
 
     def check_use(self, use: Use, value: Exposed) -> None:
         if use == "next" and isinstance(value, Dataset):
