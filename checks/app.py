@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, ViewportSize, sync_playwright
 BATCHSCOPE = (sys.executable, "-m", "pipeline_core")
 STREAMLIT = (sys.executable, "-m", "streamlit", "run")
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+CHROMIUM_FLAGS = ("--disable-background-networking", "--disable-component-update")
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 
 
@@ -56,5 +57,4 @@ def _healthy(url: str) -> bool:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=CHROMIUM_FLAGS)

@@ -1,5 +1,5 @@
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from checks import app
 
@@ -7,11 +7,15 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(tmp_path_factory):
+    """One profile for all tests, since compiling Streamlit's scripts is a third of a visit."""
     if app.CHROMIUM is None:
         pytest.skip("browser tests need Chromium on PATH")
-    with app.chromium() as browser:
-        yield browser
+    with sync_playwright() as playwright:
+        profile = tmp_path_factory.mktemp("profile")
+        yield playwright.chromium.launch_persistent_context(
+            profile, executable_path=app.CHROMIUM, args=app.CHROMIUM_FLAGS
+        )
 
 
 @pytest.fixture(scope="session")
@@ -22,12 +26,14 @@ def server(browser):
 
 @pytest.fixture
 def visit(browser, server):
-    """Opens a link in a fresh browser. A script error or a request to another host fails."""
-    contexts, faults = [], []
+    """Opens a link in a new tab. A script error or a request to another host fails."""
+    pages, faults = [], []
 
-    def visit(link, base=server, **options):
-        contexts.append(browser.new_context(**{"viewport": app.LAPTOP, **options}))
-        page = contexts[-1].new_page()
+    def visit(link, base=server, viewport=app.LAPTOP, offline=False, **media):
+        browser.set_offline(offline)
+        pages.append(page := browser.new_page())
+        page.set_viewport_size(viewport)
+        page.emulate_media(**media)
         page.on("pageerror", lambda error: faults.append(error))
         own = (base, "data:", "blob:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
@@ -35,6 +41,6 @@ def visit(browser, server):
         return page
 
     yield visit
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert faults == []
