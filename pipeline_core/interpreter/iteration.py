@@ -46,6 +46,10 @@ class MeteredIterator(Unprintable):
         self._execution.pay_for_moves()
         return item if type(item) in SCALAR_TYPES else self._execution.track(item)
 
+    def send(self, value: Any) -> Any:
+        """`yield from` passes on what its own generator is sent."""
+        raise Unsupported("sending a value to an iterator that is not a generator")
+
 
 MeteredIterator.__name__ = "iterator"
 

@@ -9,6 +9,7 @@ import numpy as np
 from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import Exposed, export
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.data.tracing import trace
@@ -75,7 +76,7 @@ class TracedFunction(Exposed):
             for parameter in parameters:
                 name = names.get(id(parameter), "?")
                 parameter.label = f"{name}:0" if name.isascii() and name.islower() else None
-            returned.append(self._function(*args, **kwargs))
+            returned.append(call(self._function, *args, **kwargs))
             # A trace needs at least one result, so a spare 0 is added.
             return *(x for x in nest.flatten(returned[0], True) if x is not None), 0
 

@@ -80,6 +80,8 @@ class Session(Exposed):
         config = ConfigProto() if config is None else config
         if config.log_device_placement:
             raise Unsupported("log_device_placement=True, which prints every node")
+        if not isinstance(graph, Graph | None):
+            raise failure(TypeError, "graph must be a tf.Graph")
         self.graph: Graph = get_default_graph() if graph is None else graph
         self.identity = Built(current().site(in_graph=False))
         self.closed, self._enqueued = False, SharedArrays(8)

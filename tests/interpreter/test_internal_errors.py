@@ -72,6 +72,25 @@ def test_an_argument_that_is_not_simulated_is_refused_by_name(line, named):
     assert named in result.message
 
 
+@pytest.mark.parametrize(
+    ("line", "outcome"),
+    [
+        ("R.apply(R.apply)", "unsupported"),
+        ("R.map(lambda x: tf.cond(x > 0, lambda: x, R.map))", "TypeError"),
+        ("R.map(lambda x: tf.cond(x > 0, '', lambda: x))", "TypeError"),
+        ("R.enumerate().filter(list)", "unsupported"),
+        ("list(D.from_generator(R.map, tf.int32))", "InvalidArgumentError"),
+        ("np.arange(2)[[]] = tf.constant('a')", "ValueError"),
+        ("tf.compat.v1.Session(graph=tf.data).run(1)", "TypeError"),
+        ("tf.queue.FIFOQueue(1, [tf.int32], names=[[]]).enqueue({'a': 1})", "unsupported"),
+        ("def letters(): yield from 'ab'\nit = letters(); next(it); it.send(1)", "unsupported"),
+    ],
+)
+def test_a_wrong_value_that_fails_only_later_is_no_crash(line, outcome):
+    start = "import numpy as np, tensorflow as tf; D = tf.data.Dataset; R = D.range(3)\n"
+    assert run(start + line).outcome == outcome
+
+
 def test_every_signature_can_be_read():
     exports = all_exports()
     methods = [getattr(kind, name, None) for kind in exposed_classes() for name in kind.NAMES]

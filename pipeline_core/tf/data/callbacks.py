@@ -16,6 +16,7 @@ from pipeline_core.engine.errors import (
     Unsupported,
 )
 from pipeline_core.engine.values import Array, fits
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
@@ -48,7 +49,7 @@ def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
     before = runtime.eager, runtime.tracing
     runtime.eager, runtime.tracing = eager, False
     try:
-        return function(*arguments)
+        return call(function, *arguments)
     except Exception as error:
         # The interpreter marks the program's own errors. Any other error is our crash.
         if not (isinstance(error, Failure) or vars(error)):

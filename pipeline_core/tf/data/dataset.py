@@ -23,6 +23,7 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.stages.window import Window
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import failure, flag, refuse, text, truth
 from pipeline_core.tf.data import grouping, iterators, padding, tracing
 from pipeline_core.tf.data.dataset_base import (
@@ -284,7 +285,7 @@ class Dataset(DatasetBase, iterators.HasElementSpec):
         return self.then("Options", WithOptions, options.use(), name=name)
 
     def apply(self, transformation_func: Callable[..., Any]) -> Dataset:
-        if not isinstance(result := transformation_func(self), Dataset):
+        if not isinstance(result := call(transformation_func, self), Dataset):
             raise failure(TypeError, "the function given to apply must return a dataset")
         if not isinstance(self, DatasetV1):
             return result

@@ -9,6 +9,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.stages.group_by_window import GroupByWindow
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import failure, flag, integer, refuse, truth
 from pipeline_core.tf.data.dataset_base import Schema, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace
@@ -32,10 +33,12 @@ def group_by_window(
 ) -> Dataset:
     if (window_size is None) == (window_size_func is None):
         raise failure(ValueError, "give either window_size or window_size_func")
-    key = trace(lambda *args: int64(key_func(*args)), dataset.schema)
+    key = trace(lambda *args: int64(call(key_func, *args)), dataset.schema)
     group = Schema((None, None), ((INT64, ()), dataset.schema))
     reduce, schema = dataset_function(reduce_func, group, TypeError)
-    size = trace(lambda k: int64(window_size_func(k) if window_size_func else window_size), _KEY)
+    size = trace(
+        lambda k: int64(call(window_size_func, k) if window_size_func else window_size), _KEY
+    )
     if key.schema != _KEY or size.schema != _KEY:
         raise Unsupported("a key or window size that is not known to be one number")
     bodies = key.body, reduce, size.body
@@ -72,7 +75,7 @@ def bucket_by_sequence_length(
         raise Unsupported("bucket_boundaries that do not rise")
 
     def bucket(*element: Any) -> Tensor:
-        length = convert(element_length_func(*element))
+        length = convert(call(element_length_func, *element))
         if length.dtype not in (INT32, INT64) or length.static != ():
             raise Unsupported("a length that is not known to be one whole number")
         return apply(lambda n: np.searchsorted(boundaries, n, "right"), [length], (INT64, ()))

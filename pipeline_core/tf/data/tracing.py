@@ -9,6 +9,7 @@ from pipeline_core.engine.data.function import ARGUMENT, CAPTURED, Body, Notes, 
 from pipeline_core.engine.data.iterators import Consume
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Node, Output, Pure
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import failure
 from pipeline_core.tf.data.dataset_base import Schema, components
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
@@ -61,7 +62,7 @@ def trace(function: Callable[..., Any], schema: Schema) -> Traced:
         # A namedtuple is one argument.
         arguments = element if type(element) is tuple else (element,)
         _check_fit(function, arguments)
-        result = function(*arguments)
+        result = call(function, *arguments)
         made, tensors = components(tuple(result) if isinstance(result, list | range) else result)
         results = tuple(tensor.output for tensor in tensors)
     order = _in_order(argument, [*notes.callbacks, *(node for node, _ in results)])

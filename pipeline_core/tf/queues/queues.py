@@ -68,6 +68,8 @@ class QueueBase(Exposed):
         if not listed or not isinstance(names, str | list | tuple | None):
             raise Unsupported("a queue without dtypes, or with names that are not a list")
         self.names = [names] if isinstance(names, str) else names and list(names)
+        if not all(isinstance(name, str) for name in self.names or ()):
+            raise Unsupported("a queue with names that are not strings")
         if self.names == [] or (current().eager and declared and len(declared) != len(listed)):
             raise Unsupported("a queue without one shape and one name for each dtype")
         if any(given is not None and len(given) != len(listed) for given in (declared, self.names)):

@@ -1,6 +1,7 @@
 """Conditions on symbolic tensors: both branches are traced, and only the chosen one is computed."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.graph import Evaluation, Node, Output, Pure
 from pipeline_core.engine.values import Array, Value
+from pipeline_core.interpreter.calls import call
 from pipeline_core.tf.base import export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest
@@ -24,10 +26,10 @@ def cond(pred: Any, true_fn: Any, false_fn: Any, *, name: Any = None) -> Any:
     if executing_eagerly():
         if isinstance(pred, list | tuple | dict | np.ndarray | None):
             raise Unsupported("a condition that is not one value")
-        return true_fn() if pred else false_fn()
+        return call(true_fn if pred else false_fn)
     if not isinstance(pred, Tensor):
         raise Unsupported("tf.cond on a Python value in a graph; use an if statement")
-    result = choose(pred, true_fn, false_fn)
+    result = choose(pred, partial(call, true_fn), partial(call, false_fn))
     if isinstance(result, list | tuple) and len(result) == 1:
         raise Unsupported("tf.cond on branches that return a sequence of one; return the tensor")
     return result

@@ -14,6 +14,7 @@ from pipeline_core.engine.errors import Failure, InvalidArgumentError, OpError, 
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, row
+from pipeline_core.interpreter.program_errors import call_real
 from pipeline_core.tf.base import Exposed, export, failure
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.session_protocol import SupportsRun
@@ -187,7 +188,7 @@ class EagerTensor(Tensor):
         raise failure(TypeError, "an eager tensor cannot be a key")
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Array:
-        array = np.array(self.array, dtype)
+        array: Array = call_real(np.array, self.array, dtype)
         # Unless NumPy asks for a copy, TensorFlow lends it the tensor's own numbers.
         array.flags.writeable = (
             bool(copy) or array.dtype != self.array.dtype or self.dtype is STRING
