@@ -182,6 +182,8 @@ class DatasetEvents(DatasetPlaces):
             holder = self.bin(stage if to == "rejected" else None)
         elif to:
             holder = self._unfinished[stage] if to == "batch" else self.stages[stage]
+        elif token not in self.where:
+            self.move(token, self.stages[stage])  # Otherwise the Trace would never mention it.
         # A pick is what such a step is about, so the picking stage's line lights up.
         line = self._departure_line if isinstance(self._departure, Pick) else stage.site.line
         self._land(token, holder, Step(event, line, self._actor(stage)))
