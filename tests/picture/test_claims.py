@@ -36,6 +36,8 @@ DATASETS = [
     "list(R(4).map(lambda x: ([x, x], x)).batch(2))",
     "list(R(9).window(2, 3, drop_remainder=True)); list(R(3).window(2, drop_remainder=True))",
     "list(R(2).repeat(2).prefetch(1).repeat(2).take(7))",
+    "list(D.sample_from_datasets([R(2), R(5, 9)], [0.7, 0.3], seed=1))",
+    "list(D.choose_from_datasets([R(3, 5), R(5, 9)], R(2).repeat(), False).batch(2))",
     "list(R(2000))",
     "ds = R(9); list(ds.shuffle(9, 1).take(5)); list(ds.skip(5))",
     "ds = R(9); train = ds.take(5); val = ds.skip(3); list(train); list(val)",

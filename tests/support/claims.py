@@ -181,6 +181,27 @@ def thrown_away(e, *stages):
     return bool(e.tokens) and binned and op(e).startswith(stages)
 
 
+def value(e):
+    return int(e.trace.tokens[e.tokens[0]].parts[0].rows[0][0])
+
+
+def selected(e):
+    """The source of the input that the step names. Any input before the datasets gives choices."""
+    inputs = e.trace.places[e.actor].inputs[op(e).startswith("choose") :]
+    return [inputs[e.said.number], *e.upstream(inputs[e.said.number])][-1]
+
+
+def reads_selected(e):
+    then = e.later[0]
+    if then.step.kind == "selected_ended":
+        return then.step.event.number == e.said.number
+    return e.trace.tokens[then.tokens[0]].origins[0].source == selected(e)
+
+
+def selected_is_empty(e):
+    return all(e.after.state(item) == "spent" for item in e.after.of(selected(e)))
+
+
 def loops(e):
     """How many loops over this output have begun. The first of a run has no step."""
     begun = sum(o.actor == e.actor and "opened" in o.step.kind for o in e.earlier)
@@ -387,6 +408,9 @@ STEPS = {
     "rejected_window": lambda e: thrown_away(e, "window"),
     "ignored": lambda e: op(e) == "ignore_errors()",
     "switched": lambda e: op(e) == "concatenate",
+    "chosen": lambda e: op(e) == "choose_from_datasets" and e.said.number == value(e),
+    "sampled": lambda e: op(e) == "sample_from_datasets" and reads_selected(e),
+    "selected_ended": lambda e: op(e).endswith("_from_datasets") and selected_is_empty(e),
     "paired": lambda e: stays(e, "zip") and len(e.after.of(e.actor)) <= e.said.number,
     "unpaired": lambda e: (
         thrown_away(e, "zip") and len(e.tokens) < max(2, len(e.trace.places[e.actor].inputs))
