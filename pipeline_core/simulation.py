@@ -43,9 +43,6 @@ class ScheduleError(BadInput):
     """A schedule does not fit the program."""
 
 
-Misfit = ScheduleError
-
-
 class Program(NamedTuple):
     source: str
     inputs: Mapping[str, Any] = {}  # The keyword arguments of `run` that are not about chance.

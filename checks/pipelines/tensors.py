@@ -49,7 +49,7 @@ def chain(rng: Random) -> str:
 
 
 def names(rng: Random) -> str:
-    """Listed names exist, and those listed only for version 1 are gone from version 2."""
+    """ExposedSequence names exist, and those listed only for version 1 are gone from version 2."""
     lines = [EAGER]
     for path in rng.sample(sorted(all_exports()), 40):
         lines.append(f"tf.{path}")

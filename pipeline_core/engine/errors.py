@@ -1,5 +1,7 @@
 """The ways in which a run can go wrong."""
 
+from functools import cache
+
 
 class Halt(BaseException):
     """Ends the run. It is no Exception, so that the program cannot catch it."""
@@ -107,3 +109,13 @@ class UnimplementedError(OpError):
 
 class UnknownError(OpError):
     pass
+
+
+@cache
+def _failure_class(kind: type) -> type[Failure]:
+    return type(kind.__name__, (Failure, kind), {})
+
+
+def failure(kind: type, text: str, cause: str = "", phrase: str = "") -> Failure:
+    """A built-in error, such as ValueError, that the real program raises too, in other words."""
+    return _failure_class(kind)(text, cause, phrase)

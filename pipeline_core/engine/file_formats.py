@@ -6,12 +6,12 @@ from typing import ClassVar
 
 from pipeline_core.engine.errors import OutOfRangeError
 from pipeline_core.engine.files import Files
-from pipeline_core.engine.graph import Built
+from pipeline_core.engine.graph import ProgramObject
 from pipeline_core.engine.tfrecord_format import contents, inflate, read_record
 
 
 @dataclass(frozen=True, eq=False)
-class Format(Built):
+class Format(ProgramObject):
     """How a reader cuts a file into records. This base class is the TFRecord format."""
 
     DATASET: ClassVar[str] = "TFRecordDataset"  # The dataset that reads this format.

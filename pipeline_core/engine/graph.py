@@ -20,7 +20,7 @@ class Site(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Built:
+class ProgramObject:
     """Something that the program built. It never changes; its state lives in the World."""
 
     site: Site
@@ -32,7 +32,7 @@ class Output(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Node(Built):
+class Node(ProgramObject):
     """A plain Node is a placeholder, which has a value only when it is fed."""
 
     inputs: tuple[Output, ...]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from pipeline_core.engine.errors import CancelledError, OutOfRangeError
-from pipeline_core.engine.graph import Built, Op
+from pipeline_core.engine.graph import Op, ProgramObject
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.philox import Seeds, Stream
 from pipeline_core.engine.values import Element, Shape, pad, stack
@@ -22,7 +22,7 @@ ELEMENT_SIZE = 400  # Bytes that it takes to hold one element, roughly.
 
 
 @dataclass(frozen=True, eq=False)
-class QueueSpec(Built):
+class QueueSpec(ProgramObject):
     capacity: int  # Negative means unbounded.
     shapes: tuple[Shape, ...] | None = None
     padding: bool = False

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
-from pipeline_core.engine.graph import Built, Node, Op, operations
+from pipeline_core.engine.graph import Node, Op, ProgramObject, operations
 from pipeline_core.engine.queue_ops import Dequeue, Enqueue, InitializeEpochs, IsClosed, Size
 from pipeline_core.engine.readers import Count, Read
 from pipeline_core.engine.threads import (
@@ -22,7 +22,7 @@ _READ_ONLY = Size | IsClosed | Count | ReadVariable
 _EXPECTED = ("closed_queue", "closed_and_short", "end_of_dataset", "epochs")
 
 
-def _shared(op: Node) -> list[Built]:
+def _shared(op: Node) -> list[ProgramObject]:
     """The state that an operation works on."""
     if isinstance(op, InitializeEpochs):
         return [producer.queue for producer in op.producers]
@@ -54,7 +54,7 @@ def threads_race(world: World, contended: Sequence[Node]) -> bool:
     """`contended` is what the main thread ran while others were alive."""
     workers = [thread for thread in world.threads if isinstance(thread, Worker)]
     plans = {w.number: operations([w.runner.ops[w.position]]) for w in workers}
-    users: dict[Built, list[tuple[int, Node]]] = defaultdict(list)
+    users: dict[ProgramObject, list[tuple[int, Node]]] = defaultdict(list)
     for number, plan in plans.items():
         for op in plan:
             for built in _shared(op):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from pipeline_core.engine.errors import CancelledError, OpError, OutOfRangeError
-from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
+from pipeline_core.engine.graph import Evaluation, Node, Op, ProgramObject, operations
 from pipeline_core.engine.queues import EnqueueRequest, QueueSpec
 from pipeline_core.engine.values import Element, Value
 
@@ -25,7 +25,7 @@ MAX_THREADS = 256  # One queue runner may have so many.
 
 
 @dataclass(frozen=True, eq=False)
-class Runner(Built):
+class Runner(ProgramObject):
     queue: QueueSpec
     ops: tuple[Node, ...]  # Each has a thread of its own.
 
@@ -80,7 +80,7 @@ class Worker(Thread):
 
     runner: Runner
     position: int
-    coordinator: Built | None
+    coordinator: ProgramObject | None
     fresh: bool = True  # It has not begun the current evaluation, so it would see a stop.
     crashed_at: int | None = field(default=None, compare=False)  # The tick of its own fault.
 
@@ -138,7 +138,7 @@ class Closer(Thread):
     """Sleeps until a stop is requested, then frees whoever is blocked on its queue."""
 
     runner: Runner
-    coordinator: Built
+    coordinator: ProgramObject
 
     def ready(self, world: World) -> bool:
         return not self.held and self.coordinator in world.stops
@@ -153,7 +153,7 @@ class Closer(Thread):
 
 @dataclass(frozen=True, eq=False)
 class CoordinatorOp(Op):
-    coordinator: Built
+    coordinator: ProgramObject
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from pipeline_core.engine.errors import (
     NotFoundError,
     OutOfRangeError,
 )
-from pipeline_core.engine.graph import Built, Op
+from pipeline_core.engine.graph import Op, ProgramObject
 from pipeline_core.engine.values import Array, Element, Value
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class VariableSpec(Built):
+class VariableSpec(ProgramObject):
     # TensorFlow 1's variables change in place, even where a queue holds what was read from them.
     reference: bool
     local: bool

@@ -13,7 +13,7 @@ from pipeline_core.engine.errors import (
     InvalidArgumentError,
     OpError,
 )
-from pipeline_core.engine.graph import Built, Evaluation, Node, Op, operations
+from pipeline_core.engine.graph import Evaluation, Node, Op, ProgramObject, operations
 from pipeline_core.engine.observer import Observer
 from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue, QueueSpec
 from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
@@ -39,14 +39,14 @@ class Reader:
 
 
 @dataclass
-class Session:
+class SessionState:
     """The state that a TensorFlow session owns, and loses when it closes."""
 
     queues: dict[QueueSpec, Queue] = field(default_factory=dict)
-    readers: dict[Built, Reader] = field(default_factory=dict)
+    readers: dict[ProgramObject, Reader] = field(default_factory=dict)
     epochs: dict[Op, int] = field(default_factory=dict)
-    variables: dict[Built, Value] = field(default_factory=dict)
-    traversals: dict[Built, Traversal] = field(default_factory=dict)
+    variables: dict[ProgramObject, Value] = field(default_factory=dict)
+    traversals: dict[ProgramObject, Traversal] = field(default_factory=dict)
 
     def withdraw(self, thread: int) -> None:
         """A failed evaluation gives up its places in line, and its locks."""
@@ -64,9 +64,10 @@ class World(Environment):
 
     observer: Observer = field(default_factory=Observer)
     threads: list[Thread] = field(default_factory=lambda: [Thread(MAIN)])
-    session: Session = field(default_factory=Session)
-    parked: dict[Built | None, Session] = field(default_factory=dict)  # The other open sessions.
-    stops: dict[Built, Exception | None] = field(default_factory=dict)  # By coordinator.
+    session: SessionState = field(default_factory=SessionState)
+    # The other open sessions.
+    parked: dict[ProgramObject | None, SessionState] = field(default_factory=dict)
+    stops: dict[ProgramObject, Exception | None] = field(default_factory=dict)  # By coordinator.
     runners: Sequence[Runner] = ()  # Those of the session's graph, started or not.
     prefetch_turns: int = 0
 
@@ -127,7 +128,7 @@ class World(Environment):
         return self.session.queues[spec]
 
     def start(
-        self, runners: Sequence[Runner], coordinator: Built | None, held: bool = False
+        self, runners: Sequence[Runner], coordinator: ProgramObject | None, held: bool = False
     ) -> list[Thread]:
         """For each runner: one thread per enqueue operation and, given a coordinator, a closer."""
         first = len(self.threads)
@@ -159,7 +160,7 @@ class World(Environment):
         """Threads that are still running fail, and `join` reports it."""
         for thread in self.threads[1:]:
             thread.abandon()
-        self.session = Session()
+        self.session = SessionState()
 
     def _holds(self, thread: Thread) -> bool:
         return bool(thread.evaluation.results) or any(

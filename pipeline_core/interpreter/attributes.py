@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.engine.errors import Failure, Unsupported, failure
 from pipeline_core.interpreter.calls import Guard, Native, call
 from pipeline_core.interpreter.classes import Super, check_name, defines, is_program_class
 from pipeline_core.interpreter.execution import execution
-from pipeline_core.interpreter.exposed import Exposed, Module, failure
+from pipeline_core.interpreter.exposed import Exposed, Module
 from pipeline_core.interpreter.formatting import class_path
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.program_errors import Unprintable, call_real, classify_error

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pipeline_core.engine.errors import Limit, Unsupported
+from pipeline_core.engine.errors import Limit, Unsupported, failure
 from pipeline_core.engine.limits import MAX_BITS, MAX_MEMORY, MAX_OUTPUT, MAX_STEPS, check_size
-from pipeline_core.interpreter.exposed import Exposed, failure
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.front_end import FrontEnd, Use
 from pipeline_core.interpreter.scope import Converter
 
@@ -145,4 +145,3 @@ def check_bits(bits: int | float) -> None:
 
 EXECUTION: ContextVar[Execution] = ContextVar("execution")
 execution = EXECUTION.get
-machine = execution

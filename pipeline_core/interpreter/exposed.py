@@ -1,11 +1,10 @@
-"""The base of a framework's simulated objects, modules and errors, as programs meet them."""
+"""The base of a framework's simulated objects and modules, as programs meet them."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any, ClassVar
 
-from pipeline_core.engine.errors import Failure, Unsupported
-from pipeline_core.engine.graph import Built
+from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.graph import ProgramObject
 
 
 class Exposed:
@@ -14,7 +13,7 @@ class Exposed:
     NAMES: ClassVar[tuple[str, ...]] = ()
     SETTABLE: ClassVar[tuple[str, ...]] = ()  # The attributes that a program may assign.
     ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though the real class lacks them too.
-    built: Built | None = None  # The picture labels this with the object's variable name.
+    built: ProgramObject | None = None  # The picture labels this with the object's variable name.
 
     @classmethod
     def lacks(cls, name: str) -> bool:
@@ -25,7 +24,7 @@ class Exposed:
         raise Unsupported(f"printing a {type(self).__name__}")
 
 
-class Listed(Exposed):
+class ExposedSequence(Exposed):
     """A sequence of plain values, which NumPy may read too."""
 
     def __iter__(self) -> Iterator[Any]:
@@ -43,13 +42,3 @@ def exposed_classes(base: type[Exposed] = Exposed) -> Iterator[type[Exposed]]:
     for child in base.__subclasses__():
         yield child
         yield from exposed_classes(child)
-
-
-@cache
-def _failure_class(kind: type) -> type[Failure]:
-    return type(kind.__name__, (Failure, kind), {})
-
-
-def failure(kind: type, text: str, cause: str = "", phrase: str = "") -> Failure:
-    """A built-in error, such as ValueError, that the real program raises too, in other words."""
-    return _failure_class(kind)(text, cause, phrase)

@@ -72,8 +72,6 @@ class Function(Unprintable):
     def has_side_effects(self, seen: set[ast.AST]) -> bool:
         return side_effects.has_side_effects(self.definition.code, self._closure, seen)
 
-    meddles = has_side_effects
-
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else Method(self, instance)
 

@@ -14,7 +14,7 @@ import numpy as np
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.limits import MAX_NESTING, check_size
 from pipeline_core.interpreter.execution import execution
-from pipeline_core.interpreter.exposed import Listed
+from pipeline_core.interpreter.exposed import ExposedSequence
 
 SCALAR_TYPES = frozenset({int, float, bool, type(None)})
 SETS = (set, frozenset)
@@ -90,7 +90,7 @@ def _visit(value: Any, found: Measurement, inner: list[Any]) -> None:
     elif value is not None and not isinstance(value, float):
         found.others.append(value)
         parts = value.args if isinstance(value, Exception) else ()
-        parts = list(value) if isinstance(value, Listed) and value else parts
+        parts = list(value) if isinstance(value, ExposedSequence) and value else parts
     found.items += len(parts)
     check_size(32 * found.items)
     inner.extend(parts)

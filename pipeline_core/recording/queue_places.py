@@ -7,7 +7,7 @@ from dataclasses import replace
 from pipeline_core.engine.chance import MAIN
 from pipeline_core.engine.errors import OpError
 from pipeline_core.engine.file_formats import Format
-from pipeline_core.engine.graph import Built, Evaluation, Node, Op, Output, operations
+from pipeline_core.engine.graph import Evaluation, Node, Op, Output, ProgramObject, operations
 from pipeline_core.engine.queue_ops import Dequeue, Enqueue, Produce, QueueOp
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.readers import Read
@@ -184,7 +184,7 @@ class QueuePlaces(TraceBuilder):
         )
 
     def _act(
-        self, event: Event, thread: int, op: Built | None, tokens: tuple[int, ...] = ()
+        self, event: Event, thread: int, op: ProgramObject | None, tokens: tuple[int, ...] = ()
     ) -> None:
         """A step at the line that built `op`. What the main thread runs is at its current line."""
         in_program = thread == MAIN and isinstance(op, Node)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
 from pipeline_core.engine.data.iterators import GetNext
 from pipeline_core.engine.errors import Halt
-from pipeline_core.engine.graph import Built, Op
+from pipeline_core.engine.graph import Op, ProgramObject
 from pipeline_core.engine.queue_ops import Dequeue, IsClosed, QueueOp, Size
 from pipeline_core.engine.threads import (
     CoordinatorOp,
@@ -24,7 +24,7 @@ from pipeline_core.engine.threads import (
     Worker,
 )
 from pipeline_core.engine.world import World
-from pipeline_core.interpreter.execution import machine
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.search import states
 from pipeline_core.search.crashes import has_crashed, may_crash, workers_of
 from pipeline_core.search.reduction import Assumptions, Reducer, Use, uses, uses_of
@@ -137,7 +137,7 @@ class SearchRun(Chance):
         if not self._past_prefix:
             return self.prefix[len(self.answers)]
         if len(options) > 1:
-            score, promising = self.shared.guide.judge(self.world, machine().output.getvalue())
+            score, promising = self.shared.guide.judge(self.world, execution().output.getvalue())
             if not promising:
                 raise Cut
             if len(self.branches) < _MOST_BRANCHES:
@@ -220,7 +220,7 @@ class _SearchWorld(World):
         self.search_run.serve(plan, new_data)
 
     def start(
-        self, runners: Sequence[Runner], coordinator: Built | None, held: bool = False
+        self, runners: Sequence[Runner], coordinator: ProgramObject | None, held: bool = False
     ) -> list[Thread]:
         late, self.new_data = held or len(self.threads) > 1, True
         started = super().start(runners, coordinator, held)

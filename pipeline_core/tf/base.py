@@ -10,10 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.interpreter.exposed import Exposed as Exposed
-from pipeline_core.interpreter.exposed import Listed as Listed
-from pipeline_core.interpreter.exposed import Module as Module
-from pipeline_core.interpreter.exposed import failure as failure
+from pipeline_core.interpreter.exposed import Exposed
 
 T = TypeVar("T")
 

@@ -10,7 +10,8 @@ from pipeline_core.engine.data.function import Body
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import Exposed, export
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.data.tracing import trace
 from pipeline_core.tf.runtime import current

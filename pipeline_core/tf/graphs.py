@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Node, Pure
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.tensor import Operation, Tensor

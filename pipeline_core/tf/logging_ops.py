@@ -1,37 +1,21 @@
 """Logging and `tf.print`. Both write to standard error, which is not kept."""
 
-import logging
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, integer
+from pipeline_core.interpreter.library.log import LEVELS, Logger, log, set_verbosity
+from pipeline_core.tf.base import export, integer
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.creation import identity
 from pipeline_core.tf.tensors.tensor import Operation, Tensor
 
-_LEVELS = logging.getLevelNamesMapping()
 for _name in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
-    export(v1=f"logging.{_name}")(_LEVELS[_name])
-
-
-@export(v1="logging.debug logging.info logging.warn logging.warning logging.error")
-def log(msg: Any, *args: Any) -> None:
-    return None
-
-
-@export("autograph.set_verbosity", v1="logging.set_verbosity")
-def set_verbosity(level: Any) -> None:
-    if not isinstance(level, int | str) or (isinstance(level, str) and level not in _LEVELS):
-        raise Unsupported("a level of logging other than a number or a name such as ERROR")
-
-
-@export("get_logger")
-class Logger(Exposed):
-    NAMES = ("setLevel", "debug", "info", "warning", "error")
-    setLevel = staticmethod(set_verbosity)
-    debug = info = warning = error = staticmethod(log)
+    export(v1=f"logging.{_name}")(LEVELS[_name])
+export(v1="logging.debug logging.info logging.warn logging.warning logging.error")(log)
+export("autograph.set_verbosity", v1="logging.set_verbosity")(set_verbosity)
+export("get_logger")(Logger)
 
 
 def _tensors(values: Any) -> list[Tensor]:

@@ -13,7 +13,8 @@ from types import FunctionType
 from typing import Any
 
 from pipeline_core.engine.errors import OpError
-from pipeline_core.tf.base import EXPORTS, Module, export
+from pipeline_core.interpreter.exposed import Module
+from pipeline_core.tf.base import EXPORTS, export
 from pipeline_core.tf.runtime import current
 
 # Where to look first, by the first word of a name. A wrong guess only costs time.
@@ -79,8 +80,7 @@ def _find(path: str) -> Any:
 
 
 def _module(prefix: str) -> Module:
-    members: Any = _Members(prefix)
-    return Module(f"tensorflow.{prefix}".removesuffix("."), members)
+    return Module(f"tensorflow.{prefix}".removesuffix("."), _Members(prefix))
 
 
 def _checking_name(function: FunctionType) -> Any:

@@ -12,19 +12,27 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from pipeline_core.engine.data.function import Notes
-from pipeline_core.engine.errors import OpError, Unsupported
-from pipeline_core.engine.graph import Built, Evaluation, Node, Site, one_at_a_time, operations
+from pipeline_core.engine.errors import OpError, Unsupported, failure
+from pipeline_core.engine.graph import (
+    Evaluation,
+    Node,
+    ProgramObject,
+    Site,
+    one_at_a_time,
+    operations,
+)
 from pipeline_core.engine.philox import MAX_SEED, Seeds, seed_pair
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.races import unordered
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
-from pipeline_core.engine.world import Session as SessionState
+from pipeline_core.engine.world import SessionState
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.front_end import SharedState
-from pipeline_core.tf.base import Exposed, export, failure, integer
+from pipeline_core.tf.base import export, integer
 
 if TYPE_CHECKING:
-    from pipeline_core.tf.session_protocol import SupportsRun as Session
+    from pipeline_core.tf.session_protocol import SupportsRun
 
 
 QUEUES_NEED_A_GRAPH = "Input pipelines based on Queues are not supported when eager execution"
@@ -71,8 +79,10 @@ class Runtime(SharedState):
     eager_seed: tuple[int, random.Random] | None = None
     drawn: Counter[object] = field(default_factory=Counter)  # Blocks used by eager random kernels.
     graphs: list[GraphState] = field(default_factory=lambda: [GraphState()])  # The last is default.
-    sessions: list[Session] = field(default_factory=list)  # The last is the default.
-    active: Built | None = None  # The session whose state the World holds. None is eager mode.
+    sessions: list[SupportsRun] = field(default_factory=list)  # The last is the default.
+    active: ProgramObject | None = (
+        None  # The session whose state the World holds. None is eager mode.
+    )
     # What the main thread ran beside other threads, and so may have raced with them.
     contended: list[Node] = field(default_factory=list)
     loose_keys: set[str] = field(default_factory=set)  # Message keys that have no fixed order.
@@ -132,7 +142,7 @@ class Runtime(SharedState):
             )
         return self.sessions[-1] if session is None else session
 
-    def switch_to(self, session: Built | None) -> None:
+    def switch_to(self, session: ProgramObject | None) -> None:
         world = self.world
         if session is not self.active:
             if any(not (thread.done or thread.orphan) for thread in world.threads[1:]):

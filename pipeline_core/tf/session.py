@@ -7,11 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline_core.engine.chance import MAIN
-from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported
-from pipeline_core.engine.graph import Built, Default, Evaluation, Node, upstream
+from pipeline_core.engine.errors import DeadlineExceededError, Hang, Unsupported, failure
+from pipeline_core.engine.graph import Default, Evaluation, Node, ProgramObject, upstream
 from pipeline_core.engine.queue_ops import Enqueue
 from pipeline_core.engine.values import Array, Element, Value
-from pipeline_core.tf.base import Exposed, export, failure, integer, refuse
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, integer, refuse
 from pipeline_core.tf.data.dataset_base import DatasetBase
 from pipeline_core.tf.data.iterators import GraphIterator
 from pipeline_core.tf.graphs import Block, Graph, get_default_graph
@@ -83,7 +84,7 @@ class Session(Exposed):
         if not isinstance(graph, Graph | None):
             raise failure(TypeError, "graph must be a tf.Graph")
         self.graph: Graph = get_default_graph() if graph is None else graph
-        self.identity = Built(current().site(in_graph=False))
+        self.identity = ProgramObject(current().site(in_graph=False))
         self.closed, self._enqueued = False, SharedArrays(8)
         self._impatient = _times_out(config.operation_timeout_in_ms)
         self._blocks: list[AbstractContextManager[Any]] = []

@@ -11,7 +11,7 @@ from pipeline_core import workers
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
-from pipeline_core.simulation import Misfit
+from pipeline_core.simulation import ScheduleError
 from pipeline_core.text import Text
 from pipeline_core.ui import address, controls, jobs, player, quiz, search_panels, upload_panel
 
@@ -82,15 +82,15 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
         view = replace(view, pin=upload_panel.attached(view.pin))
         try:
             player.load(View(view.pin or view.link, view.lang))
-        except Misfit as misfit:
+        except ScheduleError as error:
             view = replace(view, pin=None)
-            problems.append(f"pin: {misfit.describe(text)}")
+            problems.append(f"pin: {error.describe(text)}")
     try:
         data = player.load(view)
-    except Misfit as misfit:
+    except ScheduleError as error:
         view = replace(view, link=view.link.changed())
         data = player.load(view)
-        problems.append(misfit.describe(text))
+        problems.append(error.describe(text))
     last = len(data["moments"]) - 1
     if view.step and view.step > last:
         problems.append(text("problem.step", given=view.step, last=last))

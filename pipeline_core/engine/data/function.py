@@ -9,7 +9,7 @@ from functools import cached_property
 from pipeline_core.engine.data.stage import Context, Stage, boxed
 from pipeline_core.engine.environment import Environment
 from pipeline_core.engine.errors import OpError
-from pipeline_core.engine.graph import Built, Node, Op, Output, Pure
+from pipeline_core.engine.graph import Node, Op, Output, ProgramObject, Pure
 from pipeline_core.engine.values import Array, Element, Value
 
 
@@ -32,7 +32,7 @@ ARGUMENT, CAPTURED = 0, 1  # These come before the steps.
 
 
 @dataclass(frozen=True, eq=False)
-class Body(Built):
+class Body(ProgramObject):
     """A function's graph in the order of computing. All that was built after `site` is inside."""
 
     steps: tuple[tuple[Node, tuple[Register, ...]], ...]

@@ -15,14 +15,14 @@ from pipeline_core.engine.errors import (
     OutOfRangeError,
     Unsupported,
 )
-from pipeline_core.engine.graph import Built, Evaluation, Op, Output, Pure, upstream
+from pipeline_core.engine.graph import Evaluation, Op, Output, ProgramObject, Pure, upstream
 from pipeline_core.engine.threads import Thread
 from pipeline_core.engine.values import Element, Shape, Value, fits
 from pipeline_core.engine.world import World
 
 
 @dataclass(frozen=True, eq=False)
-class Resource(Built):
+class Resource(ProgramObject):
     """An iterator of a graph. A one-shot iterator has its dataset; the others are given one."""
 
     dtypes: tuple[np.dtype[np.generic], ...]

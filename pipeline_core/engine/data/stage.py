@@ -13,7 +13,7 @@ import numpy as np
 
 from pipeline_core.engine.data.observer import DatasetObserver
 from pipeline_core.engine.errors import InvalidArgumentError
-from pipeline_core.engine.graph import Built
+from pipeline_core.engine.graph import ProgramObject
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.philox import Seeds, Stream
 from pipeline_core.engine.values import Array, Element
@@ -72,9 +72,8 @@ class IterationLog:
     delivered: list[ExampleId] = field(default_factory=list)
     elements: int = 0
     sizes: dict[int, int] = field(default_factory=dict)  # The most that each generator yielded.
-    files: dict[bytes, Stage] = field(
-        default_factory=dict
-    )  # Each file, and the stage that read it.
+    # Each file, and the stage that read it.
+    files: dict[bytes, Stage] = field(default_factory=dict)
     unpaired: dict[int, int] = field(default_factory=dict)  # Mismatched pairs, by their zip's site.
     replayed: set[int] = field(default_factory=set)  # The sites of the caches that it replayed.
     ended: int | None = None  # How many loops had begun when this one reached its end.
@@ -131,7 +130,7 @@ class Cursor:
 
 
 @dataclass(frozen=True, eq=False)
-class Stage(Built):
+class Stage(ProgramObject):
     """A bad argument fails where the stage is made: at the call if eager, else when it is run."""
 
     inputs: tuple[Stage, ...]

@@ -11,7 +11,7 @@ from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import PerRun, allow
 from pipeline_core.interpreter.calls import Guard, Native, constant_cost, estimated, guarded_members
 from pipeline_core.interpreter.execution import check_use, execution
-from pipeline_core.interpreter.exposed import Listed, Module
+from pipeline_core.interpreter.exposed import ExposedSequence, Module
 from pipeline_core.interpreter.formatting import check_showable
 from pipeline_core.interpreter.measurement import measure
 from pipeline_core.interpreter.operators import check_broadcast, check_data, check_product
@@ -53,7 +53,7 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         if converts and len(args) == 1 and not kwargs:
             check_use("to_numpy", args[0])
         for other in found.others:
-            if not isinstance(other, type | np.dtype | range | complex | Listed):
+            if not isinstance(other, type | np.dtype | range | complex | ExposedSequence):
                 raise Unsupported(f"a {type(other).__name__} given to NumPy; make a list of it")
         if found.objects and function.__name__ not in _STRUCTURAL:
             raise Unsupported("arithmetic on an array of Python objects")

@@ -14,10 +14,11 @@ from pipeline_core.engine.errors import (
     OpError,
     UnknownError,
     Unsupported,
+    failure,
 )
 from pipeline_core.engine.values import Array, fits
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.shared_arrays import SharedArrays
@@ -37,7 +38,11 @@ def note_side_effects(function: object) -> bool:
     """Note and return whether the function may have side effects."""
     if isinstance(function, type) and function is not range:
         raise Unsupported("a class in place of a function; wrap it in a lambda")
-    found = bool(function.meddles(set())) if hasattr(function, "meddles") else function is not range
+    found = (
+        bool(function.has_side_effects(set()))
+        if hasattr(function, "has_side_effects")
+        else function is not range
+    )
     if current().tracing:
         current().notes.side_effects.append(found)
     return found

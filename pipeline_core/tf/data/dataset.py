@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, Stage
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.philox import Seeds, seed_pair
 from pipeline_core.engine.stages.batch import Batch, Unbatch
 from pipeline_core.engine.stages.cache import Cache
@@ -24,7 +24,7 @@ from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.stages.window import Window
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import failure, flag, refuse, text, truth
+from pipeline_core.tf.base import flag, refuse, text, truth
 from pipeline_core.tf.data import grouping, iterators, padding, tracing
 from pipeline_core.tf.data.dataset_base import (
     DatasetBase,

@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from pipeline_core.engine.data.function import Body, Function
 from pipeline_core.engine.data.stage import Stage, boxed, require
-from pipeline_core.engine.errors import Limit, Unsupported
-from pipeline_core.engine.graph import Built, Node, Output, Pure
+from pipeline_core.engine.errors import Limit, Unsupported, failure
+from pipeline_core.engine.graph import Node, Output, ProgramObject, Pure
 from pipeline_core.engine.limits import MAX_STAGES
 from pipeline_core.engine.values import Array, Value
-from pipeline_core.tf.base import Exposed, failure, integer
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import integer
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.dtypes import INT64, DType, RowsType
@@ -128,7 +129,7 @@ class DatasetBase(Exposed):
         self.class_name, self.schema, self.size = class_name, schema, size
         self.eager = isinstance(source, Stage)
         self._source = source
-        self.built = Built(source.site if isinstance(source, Stage) else source.node.site)
+        self.built = ProgramObject(source.site if isinstance(source, Stage) else source.node.site)
 
     @classmethod
     def create(

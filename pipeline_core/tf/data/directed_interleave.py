@@ -3,9 +3,9 @@
 from functools import reduce
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.stages.directed_interleave import ChooseFromDatasets, SampleFromDatasets
-from pipeline_core.tf.base import export, failure, flag, truth
+from pipeline_core.tf.base import export, flag, truth
 from pipeline_core.tf.data.dataset import Dataset
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.runtime import current

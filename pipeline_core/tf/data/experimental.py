@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from pipeline_core.engine.data.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Site
 from pipeline_core.engine.stages.options import AssertCardinality
 from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
-from pipeline_core.tf.base import export, failure, integer, refuse, truth
+from pipeline_core.tf.base import export, integer, refuse, truth
 from pipeline_core.tf.data.dataset import Dataset, shuffle_seeds
 from pipeline_core.tf.data.dataset_base import int64, small_int64, static_scalar
 from pipeline_core.tf.runtime import current

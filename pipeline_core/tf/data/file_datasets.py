@@ -8,12 +8,12 @@ import numpy as np
 
 from pipeline_core.engine.data.iterators import Assertion
 from pipeline_core.engine.data.stage import AUTOTUNE, Stage
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.file_formats import Format, Lines
 from pipeline_core.engine.graph import Pure, Site
 from pipeline_core.engine.stages import file_reader
 from pipeline_core.engine.values import Array, Element
-from pipeline_core.tf.base import failure, integer, text, truth
+from pipeline_core.tf.base import integer, text, truth
 from pipeline_core.tf.data.dataset import Dataset, DatasetV1
 from pipeline_core.tf.data.dataset_base import Schema, int64, scalar, small_int64, static_scalar
 from pipeline_core.tf.data.sources import Kind, from_tensor_slices, source

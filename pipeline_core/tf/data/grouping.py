@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.stages.group_by_window import GroupByWindow
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import failure, flag, integer, refuse, truth
+from pipeline_core.tf.base import flag, integer, refuse, truth
 from pipeline_core.tf.data.dataset_base import Schema, int64
 from pipeline_core.tf.data.tracing import dataset_function, trace
 from pipeline_core.tf.tensors.dtypes import INT32, INT64

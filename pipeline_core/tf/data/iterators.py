@@ -17,10 +17,11 @@ from pipeline_core.engine.data.iterators import (
 )
 from pipeline_core.engine.data.stage import boxed
 from pipeline_core.engine.data.traversal import Traversal
-from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, OutOfRangeError, Unsupported, failure
 from pipeline_core.engine.graph import Node, Output, Pure, upstream
 from pipeline_core.engine.values import Array, Shape, Value
-from pipeline_core.tf.base import Exposed, export, failure, refuse
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, refuse
 from pipeline_core.tf.data.dataset_base import DatasetBase, Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest

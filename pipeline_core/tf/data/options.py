@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, failure, integer
+from pipeline_core.engine.errors import Unsupported, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, integer
 
 _GROUPS: dict[str, dict[str, type]] = {
     "autotune": {"enabled": bool, "cpu_budget": int, "ram_budget": int},

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.values import Array, Shape, fits, string
-from pipeline_core.tf.base import failure
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.dtypes import STRING
 from pipeline_core.tf.tensors.shapes import as_shape

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any, TypeVar
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.stages import sources
 from pipeline_core.engine.stages.zip import Zip
-from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.data.callbacks import generator_starter, note_side_effects
 from pipeline_core.tf.data.dataset import Dataset, DatasetV1
 from pipeline_core.tf.data.dataset_base import DatasetBase, Schema, components, int64, scalar

@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from pipeline_core.engine.data.function import ARGUMENT, CAPTURED, Body, Notes, Register
 from pipeline_core.engine.data.iterators import Consume
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import failure
 from pipeline_core.tf.data.dataset_base import Schema, components
 from pipeline_core.tf.runtime import GraphState, current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import BOOL

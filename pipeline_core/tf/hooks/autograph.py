@@ -4,10 +4,10 @@ import ast
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.engine.errors import Failure, Unsupported, failure
 from pipeline_core.interpreter.calls import call
 from pipeline_core.interpreter.execution import execution
-from pipeline_core.interpreter.exposed import Exposed, failure
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.scope import (
     Branch,
     Frame,

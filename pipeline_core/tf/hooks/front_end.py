@@ -7,10 +7,10 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pipeline_core.engine.errors import OpError, OutOfRangeError, Unsupported
+from pipeline_core.engine.errors import OpError, OutOfRangeError, Unsupported, failure
 from pipeline_core.interpreter.attributes import attribute
 from pipeline_core.interpreter.calls import call
-from pipeline_core.interpreter.exposed import Exposed, Module, exposed_classes, failure
+from pipeline_core.interpreter.exposed import Exposed, Module, exposed_classes
 from pipeline_core.interpreter.front_end import FrontEnd, Use
 from pipeline_core.interpreter.iteration import iterate
 from pipeline_core.interpreter.outline import Outline

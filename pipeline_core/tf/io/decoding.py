@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable, failure
 from pipeline_core.engine.values import Array, string
-from pipeline_core.tf.base import export, failure, flag, text
+from pipeline_core.tf.base import export, flag, text
 from pipeline_core.tf.tensors.dtypes import FLOAT32, STRING, DType, as_dtype
 from pipeline_core.tf.tensors.op_helpers import as_dense, named, operand
 from pipeline_core.tf.tensors.tensor import Tensor, apply, apply_many, static_value

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.errors import Failure, Unsupported
+from pipeline_core.engine.errors import Failure, Unsupported, failure
 from pipeline_core.engine.limits import check_size
-from pipeline_core.tf.base import Exposed, Listed, export, failure
+from pipeline_core.interpreter.exposed import Exposed, ExposedSequence
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.tensor import EagerTensor
 
@@ -112,7 +113,7 @@ class _Container(_Proxy):
         _call(self.proto.__setitem__, key, value)
 
 
-class Repeated(_Container, Listed):
+class Repeated(_Container, ExposedSequence):
     NAMES = ("append", "extend", "add", "pop")
 
     def __iter__(self) -> Iterator[Any]:

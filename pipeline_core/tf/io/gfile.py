@@ -13,7 +13,8 @@ from pipeline_core.engine.files import Name
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.tfrecord_format import contents
 from pipeline_core.engine.values import Array, string
-from pipeline_core.tf.base import Exposed, export, integer, text
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, integer, text
 from pipeline_core.tf.io.tfrecord_writer import path_of, save
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import STRING

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine import messages
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, check_quotable, failure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, Value, pad
-from pipeline_core.tf.base import Exposed, export, failure, refuse, truth
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, refuse, truth
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import STRING, DType, as_dtype, to_array
 from pipeline_core.tf.tensors.op_helpers import as_dense, op_error

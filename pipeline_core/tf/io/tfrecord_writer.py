@@ -9,10 +9,12 @@ from pipeline_core.engine.errors import (
     NotFoundError,
     Unsupported,
     check_quotable,
+    failure,
 )
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.tfrecord_format import Unflushed, contents, deflate, frame, records
-from pipeline_core.tf.base import Exposed, export, failure, text
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, text
 from pipeline_core.tf.runtime import current
 
 _TYPES: dict[Any, str] = {0: "", 1: "ZLIB", 2: "GZIP"}

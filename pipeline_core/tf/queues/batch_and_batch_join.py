@@ -26,9 +26,9 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
-from pipeline_core.engine.errors import Limit, Unsupported
+from pipeline_core.engine.errors import Limit, Unsupported, failure
 from pipeline_core.engine.threads import MAX_THREADS, Runner
-from pipeline_core.tf.base import export, failure, integer, truth
+from pipeline_core.tf.base import export, integer, truth
 from pipeline_core.tf.queues.input_producers import check_capacity
 from pipeline_core.tf.queues.queues import (
     FIFOQueue,

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from pipeline_core.engine.chance import MAIN
-from pipeline_core.engine.errors import Hang, Limit, OutOfRangeError, Unsupported
-from pipeline_core.engine.graph import Built, Output, operations
+from pipeline_core.engine.errors import Hang, Limit, OutOfRangeError, Unsupported, failure
+from pipeline_core.engine.graph import Output, ProgramObject, operations
 from pipeline_core.engine.threads import MAX_THREADS, IsAlive, Join, RequestStop, Runner, ShouldStop
-from pipeline_core.tf.base import Exposed, export, failure, truth
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, truth
 from pipeline_core.tf.graphs import node_of
 from pipeline_core.tf.queues.queues import QueueBase
 from pipeline_core.tf.runtime import current
@@ -37,7 +38,7 @@ class Thread(Exposed):
         if self.held:
             raise failure(RuntimeError, "cannot join a thread before it is started")
         site = current().site(in_graph=False)
-        current().run([Join(site, (), Built(site), (self.number,))])
+        current().run([Join(site, (), ProgramObject(site), (self.number,))])
 
     def is_alive(self) -> bool:
         op = IsAlive(current().site(in_graph=False), (), self.number)
@@ -52,7 +53,7 @@ class Coordinator(Exposed):
     )
 
     def __init__(self) -> None:
-        self.identity = Built(current().site(in_graph=False))
+        self.identity = ProgramObject(current().site(in_graph=False))
         self.threads: list[Thread] = []
         self.joined = False
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.queue_ops import Produce
 from pipeline_core.engine.threads import Runner
-from pipeline_core.tf.base import export, failure, integer, truth
+from pipeline_core.tf.base import export, integer, truth
 from pipeline_core.tf.graphs import control_dependencies
 from pipeline_core.tf.queues.queues import FIFOQueue
 from pipeline_core.tf.runtime import QUEUES_NEED_A_GRAPH, current

@@ -2,8 +2,9 @@
 
 from typing import Any, Self
 
-from pipeline_core.engine.errors import OutOfRangeError
-from pipeline_core.tf.base import Exposed, export, failure, refuse
+from pipeline_core.engine.errors import OutOfRangeError, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, refuse
 from pipeline_core.tf.graphs import get_default_graph
 from pipeline_core.tf.queues.coordinator import Coordinator, start_queue_runners
 from pipeline_core.tf.runtime import current

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Op
 from pipeline_core.engine.philox import Seeds
 from pipeline_core.engine.queue_ops import Close, Dequeue, Enqueue, IsClosed, Size
 from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.values import Shape
-from pipeline_core.tf.base import Exposed, export, failure, flag, integer, refuse
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, flag, integer, refuse
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import BOOL, INT32, as_dtype
 from pipeline_core.tf.tensors.op_helpers import label, operand, perform

@@ -3,8 +3,9 @@
 from typing import Any
 
 from pipeline_core.engine import file_formats, readers
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import Exposed, export, failure, integer, record, refuse, truth
+from pipeline_core.engine.errors import Unsupported, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export, integer, record, refuse, truth
 from pipeline_core.tf.io.tfrecord_writer import compression_of
 from pipeline_core.tf.queues.queues import QueueBase
 from pipeline_core.tf.runtime import current

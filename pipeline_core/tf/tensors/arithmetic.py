@@ -6,10 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, UnimplementedError, Unsupported
+from pipeline_core.engine.errors import (
+    InvalidArgumentError,
+    UnimplementedError,
+    Unsupported,
+    failure,
+)
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import rounding
 from pipeline_core.tf.tensors.dtypes import BOOL, DTYPES, FLOAT32, FLOAT64, STRING, DType, as_dtype

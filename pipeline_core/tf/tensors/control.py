@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Evaluation, Node, Output, Pure
 from pipeline_core.engine.values import Array, Value
 from pipeline_core.interpreter.calls import call
-from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors import nest
 from pipeline_core.tf.tensors.shapes import common_shape

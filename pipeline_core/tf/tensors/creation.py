@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Default, Node
 from pipeline_core.engine.values import Array, Shape, string
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import export, integer
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import (
     FLOAT32,

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import executing_eagerly
 
 _BY_NUMPY: dict[np.dtype[Any], "DType"] = {}

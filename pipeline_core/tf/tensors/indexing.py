@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, failure, integer, refuse
+from pipeline_core.tf.base import export, integer, refuse
 from pipeline_core.tf.tensors.op_helpers import as_dense, as_indices, named, shaped, static_entries
 from pipeline_core.tf.tensors.shapes import merge, positive_axis
 from pipeline_core.tf.tensors.tensor import Tensor, apply

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import FailedPreconditionError, Unsupported
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.engine.errors import FailedPreconditionError, Unsupported, failure
+from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import executing_eagerly
 from pipeline_core.tf.tensors.dtypes import INT64, optional_dtype
 from pipeline_core.tf.tensors.op_helpers import as_dense

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
-from pipeline_core.tf.base import failure
+from pipeline_core.engine.errors import Unsupported, failure
 
 
 def _sorted(structure: dict[Any, Any]) -> list[Any]:

@@ -7,11 +7,11 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.graph import Op, Output
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import failure, integer
+from pipeline_core.tf.base import integer
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors.dtypes import INT32, INT64, DType, as_dtype, leaves
 from pipeline_core.tf.tensors.shapes import merge, num_elements, positive_axis

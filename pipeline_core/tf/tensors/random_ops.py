@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.philox import MAX_SEED, Seeds, Stream, shuffled, words
 from pipeline_core.engine.values import Array
 from pipeline_core.engine.variables import Draw
 from pipeline_core.engine.world import World
-from pipeline_core.tf.base import export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.tensors.creation import shape_from
 from pipeline_core.tf.tensors.dtypes import FLOAT32, DType, as_dtype

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, failure, flag, integer, record, text
+from pipeline_core.tf.base import export, flag, integer, record, text
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors import rounding
 from pipeline_core.tf.tensors.dtypes import INT32, INT64

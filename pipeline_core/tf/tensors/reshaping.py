@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, failure, integer
+from pipeline_core.tf.base import export, integer
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import STRING, leaves
 from pipeline_core.tf.tensors.op_helpers import (

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.values import Shape, fits
-from pipeline_core.tf.base import Exposed, Listed, export, failure, integer
+from pipeline_core.interpreter.exposed import Exposed, ExposedSequence
+from pipeline_core.tf.base import export, integer
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import FLOAT32, RowsType, as_dtype
 
@@ -60,7 +61,7 @@ class Dimension(Exposed):
 
 
 @export("TensorShape")
-class TensorShape(Listed):
+class TensorShape(ExposedSequence):
     NAMES = (
         *("as_list", "dims", "ndims", "rank", "num_elements", "concatenate"),
         *("is_fully_defined", "is_compatible_with"),

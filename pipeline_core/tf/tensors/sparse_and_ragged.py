@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.graph import Output
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, failure, record
+from pipeline_core.tf.base import export, record
 from pipeline_core.tf.tensors.dtypes import FLOAT32, INT64, STRING, RowsType
 from pipeline_core.tf.tensors.op_helpers import operand
 from pipeline_core.tf.tensors.shapes import TensorShape

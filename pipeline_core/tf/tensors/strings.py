@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array, Shape
-from pipeline_core.tf.base import export, failure, flag, integer, text
+from pipeline_core.tf.base import export, flag, integer, text
 from pipeline_core.tf.runtime import executing_eagerly
 from pipeline_core.tf.tensors.dtypes import INT32, STRING, DType
 from pipeline_core.tf.tensors.op_helpers import (

@@ -10,12 +10,13 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from pipeline_core.engine.errors import Failure, InvalidArgumentError, OpError, Unsupported
+from pipeline_core.engine.errors import Failure, InvalidArgumentError, OpError, Unsupported, failure
 from pipeline_core.engine.graph import Node, Output, Pure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape, row
+from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.program_errors import call_real
-from pipeline_core.tf.base import Exposed, export, failure
+from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current, executing_eagerly
 from pipeline_core.tf.session_protocol import SupportsRun
 from pipeline_core.tf.tensors.dtypes import STRING, DType, RowsType, as_dtype, leaves, to_array

@@ -4,12 +4,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from pipeline_core.engine.errors import InvalidArgumentError, Unsupported
+from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.graph import Output
 from pipeline_core.engine.queue_ops import InitializeEpochs
 from pipeline_core.engine.values import Array
 from pipeline_core.engine.variables import Assign, CountUpTo, ReadVariable, VariableOp, VariableSpec
-from pipeline_core.tf.base import export, failure, integer, truth
+from pipeline_core.tf.base import export, integer, truth
 from pipeline_core.tf.graphs import control_dependencies, group
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.session_protocol import SupportsRun
