@@ -1,7 +1,6 @@
 """The ways in which readers and datasets cut a file into records."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
 
 from pipeline_core.engine.errors import OutOfRangeError
@@ -10,7 +9,6 @@ from pipeline_core.engine.graph import ProgramObject
 from pipeline_core.engine.tfrecord_format import contents, inflate, read_record
 
 
-@dataclass(frozen=True, eq=False)
 class Format(ProgramObject):
     """How a reader cuts a file into records. This base class is the TFRecord format."""
 
@@ -38,7 +36,6 @@ class Format(ProgramObject):
             yield record
 
 
-@dataclass(frozen=True, eq=False)
 class Lines(Format):
     DATASET = "TextLineDataset"
     header_lines: int = 0
@@ -56,7 +53,6 @@ class Lines(Format):
         return b"%s:%d" % (name, self.header_lines + number + 1)
 
 
-@dataclass(frozen=True, eq=False)
 class FixedLength(Format):
     DATASET = "FixedLengthRecordDataset"
     size: int = 1

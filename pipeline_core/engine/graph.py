@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, dataclass_transform
 
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
 from pipeline_core.engine.values import Array, Element, Value
@@ -19,8 +19,17 @@ class Site(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True, eq=False)
-class ProgramObject:
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+class _Frozen:
+    """Each subclass is a dataclass that only mypy freezes, since frozen ones are slow to define."""
+
+    def __init_subclass__(cls) -> None:
+        if cls.__annotations__ or "__post_init__" in vars(cls):
+            cls.__doc__ = cls.__doc__ or cls.__name__  # Otherwise `dataclass` computes one.
+            dataclass(eq=False, repr=False)(cls)
+
+
+class ProgramObject(_Frozen):
     """Something that the program built. It never changes; its state lives in the World."""
 
     site: Site
@@ -31,7 +40,6 @@ class Output(NamedTuple):
     position: int = 0
 
 
-@dataclass(frozen=True, eq=False)
 class Node(ProgramObject):
     """A plain Node is a placeholder, which has a value only when it is fed."""
 
@@ -48,7 +56,6 @@ class Node(ProgramObject):
         return operations(self.sources)
 
 
-@dataclass(frozen=True, eq=False)
 class Pure(Node):
     """Arithmetic or parsing. No other thread can observe it, so it takes no tick."""
 
@@ -59,7 +66,6 @@ class Default(Pure):
     """A placeholder that passes its input on when it is not fed."""
 
 
-@dataclass(frozen=True, eq=False)
 class Op(Node):
     """An operation on shared state. Starting it takes one tick of one thread.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,12 +25,10 @@ if TYPE_CHECKING:
     from pipeline_core.engine.world import World
 
 
-@dataclass(frozen=True, eq=False)
 class QueueOp(Op):
     queue: QueueSpec
 
 
-@dataclass(frozen=True, eq=False)
 class Enqueue(QueueOp):
     many: bool
 
@@ -59,7 +56,6 @@ class Enqueue(QueueOp):
         return None
 
 
-@dataclass(frozen=True, eq=False)
 class Produce(Enqueue):
     """An input producer's operation: enqueue one whole epoch."""
 
@@ -92,7 +88,6 @@ class Produce(Enqueue):
         return self._post(world, thread, [elements[index] for index in order])
 
 
-@dataclass(frozen=True, eq=False)
 class InitializeEpochs(Op):
     producers: tuple[Produce, ...]
 
@@ -101,7 +96,6 @@ class InitializeEpochs(Op):
         return ()
 
 
-@dataclass(frozen=True, eq=False)
 class Dequeue(QueueOp):
     """One element or, given their number as its input, a batch."""
 
@@ -120,7 +114,6 @@ class Dequeue(QueueOp):
         queue.post(world, DequeueRequest(thread.number, self, n, self.up_to))
 
 
-@dataclass(frozen=True, eq=False)
 class Close(QueueOp):
     cancel_pending_enqueues: bool
 
@@ -133,13 +126,11 @@ class Close(QueueOp):
         return None
 
 
-@dataclass(frozen=True, eq=False)
 class Size(QueueOp):
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         return (Value(np.array(len(world.queue(self.queue).elements), np.int32)),)
 
 
-@dataclass(frozen=True, eq=False)
 class IsClosed(QueueOp):
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         return (Value(np.array(world.queue(self.queue).closed)),)

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 ELEMENT_SIZE = 400  # Bytes that it takes to hold one element, roughly.
 
 
-@dataclass(frozen=True, eq=False)
 class QueueSpec(ProgramObject):
     capacity: int  # Negative means unbounded.
     shapes: tuple[Shape, ...] | None = None

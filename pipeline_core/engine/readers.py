@@ -1,7 +1,5 @@
 """The operations of a reader, which takes file names from a queue and gives their records."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from pipeline_core.engine.file_formats import Format, WholeFile
@@ -13,7 +11,6 @@ from pipeline_core.engine.values import Element, Value, stack, string
 from pipeline_core.engine.world import Reader, World
 
 
-@dataclass(frozen=True, eq=False)
 class Read(QueueOp):
     """The next key and record or, given a number as input, up to that many of one file."""
 
@@ -59,7 +56,6 @@ class Read(QueueOp):
         self._state(world).file = result[0].array.item()
 
 
-@dataclass(frozen=True, eq=False)
 class Count(Op):
     reader: Format
     of_files: bool

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 MAX_THREADS = 256  # One queue runner may have so many.
 
 
-@dataclass(frozen=True, eq=False)
 class Runner(ProgramObject):
     queue: QueueSpec
     ops: tuple[Node, ...]  # Each has a thread of its own.
@@ -151,12 +150,10 @@ class Closer(Thread):
             world.queue(self.runner.queue).cancel(world, self.number)
 
 
-@dataclass(frozen=True, eq=False)
 class CoordinatorOp(Op):
     coordinator: ProgramObject
 
 
-@dataclass(frozen=True, eq=False)
 class RequestStop(CoordinatorOp):
     error: Exception | None = None
 
@@ -168,7 +165,6 @@ class RequestStop(CoordinatorOp):
         return ()
 
 
-@dataclass(frozen=True, eq=False)
 class ShouldStop(CoordinatorOp):
     waits: bool = False
 
@@ -179,7 +175,6 @@ class ShouldStop(CoordinatorOp):
         return (Value(np.array(self.coordinator in world.stops)),)
 
 
-@dataclass(frozen=True, eq=False)
 class Join(CoordinatorOp):
     """Waits for threads to end."""
 
@@ -192,7 +187,6 @@ class Join(CoordinatorOp):
         return ()
 
 
-@dataclass(frozen=True, eq=False)
 class IsAlive(Op):
     thread: int
 

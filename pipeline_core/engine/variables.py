@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,14 +22,12 @@ if TYPE_CHECKING:
     from pipeline_core.engine.world import World
 
 
-@dataclass(frozen=True, eq=False)
 class VariableSpec(ProgramObject):
     # TensorFlow 1's variables change in place, even where a queue holds what was read from them.
     reference: bool
     local: bool
 
 
-@dataclass(frozen=True, eq=False)
 class VariableOp(Op):
     variable: VariableSpec
 
@@ -59,7 +56,6 @@ class ReadVariable(VariableOp):
         return (self._value(world, writes=False),)
 
 
-@dataclass(frozen=True, eq=False)
 class Assign(VariableOp):
     update: np.ufunc | None = None  # Combines the old value with the input.
 
@@ -73,7 +69,6 @@ class Assign(VariableOp):
         return (self._store(world, array),)
 
 
-@dataclass(frozen=True, eq=False)
 class CountUpTo(VariableOp):
     limit: int
 
@@ -85,7 +80,6 @@ class CountUpTo(VariableOp):
         return (Value(before),)
 
 
-@dataclass(frozen=True, eq=False)
 class Draw(Op):
     """A random operation. Each run goes on in its stream where the one before stopped."""
 

@@ -13,7 +13,6 @@ from pipeline_core.engine.graph import Node, Op, Output, ProgramObject, Pure
 from pipeline_core.engine.values import Array, Element, Value
 
 
-@dataclass(frozen=True, eq=False)
 class Callback(Pure):
     """Calls the program's own Python, as py_function does."""
 
@@ -31,7 +30,6 @@ Register = tuple[int, int]  # A step's number and an output of it.
 ARGUMENT, CAPTURED = 0, 1  # These come before the steps.
 
 
-@dataclass(frozen=True, eq=False)
 class Body(ProgramObject):
     """A function's graph in the order of computing. All that was built after `site` is inside."""
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from pipeline_core.engine.data.function import Body, Function
@@ -21,7 +19,6 @@ from pipeline_core.engine.values import Element, Shape, Value, fits
 from pipeline_core.engine.world import World
 
 
-@dataclass(frozen=True, eq=False)
 class Resource(ProgramObject):
     """An iterator of a graph. A one-shot iterator has its dataset; the others are given one."""
 
@@ -44,7 +41,6 @@ class Handle(bytes):
     __str__ = __repr__
 
 
-@dataclass(frozen=True, eq=False)
 class MakeIterator(Op):
     iterator: Resource
 
@@ -54,7 +50,6 @@ class MakeIterator(Op):
         return ()
 
 
-@dataclass(frozen=True, eq=False)
 class GetNext(Op):
     iterator: Resource | None  # With None, its input is the handle of an iterator.
     dtypes: tuple[np.dtype[np.generic], ...]
@@ -80,7 +75,6 @@ class GetNext(Op):
         return element
 
 
-@dataclass(frozen=True, eq=False)
 class Consume(Op):
     """Reads a whole dataset at once: reduce, or without a `body`, get_single_element."""
 

@@ -129,7 +129,6 @@ class Cursor:
         return item
 
 
-@dataclass(frozen=True, eq=False)
 class Stage(ProgramObject):
     """A bad argument fails where the stage is made: at the call if eager, else when it is run."""
 

@@ -1,7 +1,7 @@
 """`batch` and `padded_batch` stack consecutive elements, and `unbatch` cuts them apart again."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from pipeline_core.engine.data.stage import (
@@ -40,7 +40,6 @@ class Leaves(Departure):
     kind: Literal["batch", "piece"]
 
 
-@dataclass(frozen=True, eq=False)
 class Batch(Stage):
     batch_size: int
     drop_remainder: bool
@@ -103,7 +102,6 @@ class Batch(Stage):
         return n if n < 0 else (n + spare) // self.batch_size
 
 
-@dataclass(frozen=True, eq=False)
 class Unbatch(Stage):
     batch_size: int | None  # None if it is not known before the run.
 

@@ -4,7 +4,6 @@ TensorFlow's version is in core/kernels/data/experimental/directed_interleave_da
 """
 
 from bisect import bisect
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
@@ -27,7 +26,6 @@ class DirectedCursor(Cursor):
     random: Stream | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class DirectedInterleave(Stage):
     stop_on_empty_dataset: bool
 
@@ -83,7 +81,6 @@ class ChooseFromDatasets(DirectedInterleave):
         return number
 
 
-@dataclass(frozen=True, eq=False)
 class SampleFromDatasets(DirectedInterleave):
     weights: tuple[float, ...]
     seeds: Seeds | None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.stage import Context, Cursor, Item, Stage, require
@@ -28,7 +27,6 @@ class FileCursor(Cursor):
         self.file, self.data, self.offset, self.count = self.file + 1, None, 0, 0
 
 
-@dataclass(frozen=True, eq=False)
 class FileReader(Stage):
     names: tuple[bytes, ...]
     format: Format
@@ -72,7 +70,6 @@ class FileReader(Stage):
         return None
 
 
-@dataclass(frozen=True, eq=False)
 class Blocks(FixedLength):
     """Records of one length. Unlike a queue's reader, a dataset insists that they fill the file."""
 

@@ -1,7 +1,6 @@
 """`filter`, `take_while`, `unique` and `ignore_errors` keep elements by what they are."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.function import Function
@@ -15,7 +14,6 @@ class Rejected(Event):
     kind: Literal["rejected_filter", "rejected_while", "rejected_unique", "ignored"]
 
 
-@dataclass(frozen=True, eq=False)
 class Filter(Stage):
     function: Function
 

@@ -1,6 +1,5 @@
 """`group_by_window` sorts elements by a key, and makes a dataset of each group once it is full."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -30,7 +29,6 @@ class GroupCursor(Cursor):
         self.current: Cursor | None = None  # The pass over the dataset made of `held`.
 
 
-@dataclass(frozen=True, eq=False)
 class GroupByWindow(Stage):
     key: Function
     reduce: Function

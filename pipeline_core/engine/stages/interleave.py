@@ -1,6 +1,5 @@
 """`interleave` makes a dataset of each input element, and reads several of them in turns."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pipeline_core.engine.data.function import Function
@@ -41,7 +40,6 @@ class InterleaveCursor(Cursor):
         self.given_in_turn = 0
 
 
-@dataclass(frozen=True, eq=False)
 class Interleave(Stage):
     METHOD = "interleave"
     LEAVES = Leaves(kind="inner")

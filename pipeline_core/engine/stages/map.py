@@ -1,6 +1,5 @@
 """`map`, `enumerate` and `scan` give each element new values."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -31,7 +30,6 @@ class CallFinished(Pick):
     kind: Literal["finished", "finished_last"]
 
 
-@dataclass(frozen=True, eq=False)
 class Map(OneForOne):
     function: Function
     identity: bool
@@ -85,7 +83,6 @@ class Map(OneForOne):
         return super().cardinality() if self.counts else UNKNOWN
 
 
-@dataclass(frozen=True, eq=False)
 class Enumerate(OneForOne):
     start: int
 
@@ -106,7 +103,6 @@ class ScanCursor(Cursor):
     state: Element
 
 
-@dataclass(frozen=True, eq=False)
 class Scan(OneForOne):
     """A map that hands a state on from each element to the next."""
 

@@ -1,19 +1,15 @@
 """`with_options` and `assert_cardinality` pass every element on, and are not drawn."""
 
-from dataclasses import dataclass
-
 from pipeline_core.engine.data.stage import Context, Cursor, Item, OneForOne, Stage
 from pipeline_core.engine.errors import FailedPreconditionError
 
 
-@dataclass(frozen=True, eq=False)
 class WithOptions(OneForOne):
     """Options hold for the whole pipeline, and the last ones win."""
 
     deterministic: bool | None
 
 
-@dataclass(frozen=True, eq=False)
 class AssertCardinality(Stage):
     count: int
 

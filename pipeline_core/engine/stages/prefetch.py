@@ -1,7 +1,6 @@
 """`prefetch` has a thread that fills a queue, and takes its turns before each request."""
 
 from collections import deque
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.stage import (
@@ -60,7 +59,6 @@ class ReadAheadCursor(Cursor):
         return found
 
 
-@dataclass(frozen=True, eq=False)
 class Prefetch(OneForOne):
     buffer_size: int
 

@@ -1,7 +1,5 @@
 """`repeat` opens its input again each time that it ends."""
 
-from dataclasses import dataclass
-
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage
 from pipeline_core.trace.trace import Place
 
@@ -10,7 +8,6 @@ class RepeatCursor(Cursor):
     passes = 0  # How many are complete.
 
 
-@dataclass(frozen=True, eq=False)
 class Repeat(Stage):
     count: int  # Negative means for ever.
 

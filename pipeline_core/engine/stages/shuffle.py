@@ -4,7 +4,6 @@ So no element comes out more than `buffer_size - 1` places early, though any may
 TensorFlow's version is in tensorflow/core/kernels/data/shuffle_dataset_op.cc.
 """
 
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.stage import (
@@ -42,7 +41,6 @@ class ShuffleCursor(Cursor):
         self.random: Stream | None = None  # None without a seed.
 
 
-@dataclass(frozen=True, eq=False)
 class Shuffle(Stage):
     buffer_size: int  # UNKNOWN holds everything.
     seeds: Seeds | None

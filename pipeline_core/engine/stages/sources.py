@@ -1,7 +1,6 @@
 """The stages that a pipeline starts with: values at hand, and Python generators."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -47,7 +46,6 @@ class Table(Stage):
         return item
 
 
-@dataclass(frozen=True, eq=False)
 class Range(Table):
     start: int
     stop: int | None  # None counts for ever.
@@ -72,7 +70,6 @@ class Range(Table):
         return max(0, -((self.start - self.stop) // self.step))
 
 
-@dataclass(frozen=True, eq=False)
 class TensorSlices(Table):
     values: Element
 
@@ -87,7 +84,6 @@ class TensorSlices(Table):
         return len(self.values[0].array)
 
 
-@dataclass(frozen=True, eq=False)
 class Tensors(Table):
     values: Element
 
@@ -98,7 +94,6 @@ class Tensors(Table):
         return 1
 
 
-@dataclass(frozen=True, eq=False)
 class Group(Stage):
     """The elements of one window, as a dataset."""
 
@@ -119,7 +114,6 @@ class GeneratorCursor(Cursor):
     live: Iterator[tuple[Array, ...]] | None = None
 
 
-@dataclass(frozen=True, eq=False)
 class Generator(Stage):
     start: Callable[..., Iterator[tuple[Array, ...]]]
     arguments: Element

@@ -1,6 +1,5 @@
 """`take`, `skip` and `shard` keep elements by their position."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.stage import (
@@ -26,7 +25,6 @@ class Rejected(Event):
     kind: Literal["rejected_shard"]
 
 
-@dataclass(frozen=True, eq=False)
 class Take(Stage):
     count: int  # Negative keeps everything.
 
@@ -56,7 +54,6 @@ class Take(Stage):
         return self.count if n == INFINITE else min(n, self.count)
 
 
-@dataclass(frozen=True, eq=False)
 class Skip(Stage):
     count: int  # Negative skips everything.
 
@@ -82,7 +79,6 @@ class Skip(Stage):
         return n if n < 0 else 0 if self.count < 0 else max(0, n - self.count)
 
 
-@dataclass(frozen=True, eq=False)
 class Shard(Stage):
     num_shards: int
     index: int

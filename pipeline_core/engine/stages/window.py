@@ -1,6 +1,5 @@
 """`window` slides over its input, and gives each stretch as a small dataset."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from pipeline_core.engine.data.stage import (
@@ -31,7 +30,6 @@ class Leaves(Departure):
     kind: Literal["window"]
 
 
-@dataclass(frozen=True, eq=False)
 class Window(Stage):
     size: int
     shift: int

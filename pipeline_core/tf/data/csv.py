@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -21,7 +20,6 @@ from pipeline_core.tf.tensors.dtypes import STRING, DType
 from pipeline_core.tf.tensors.tensor import convert, static_value
 
 
-@dataclass(frozen=True, eq=False)
 class _CsvLines(Lines):
     """Refuses the files in which TensorFlow's records are not simply the lines."""
 
