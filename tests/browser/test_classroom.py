@@ -19,11 +19,8 @@ def player_of(page):
 
 
 def test_a_copied_link_shows_the_same_frame_on_a_cold_server(visit, server):
-    page = visit(
-        "batch_join?lang=zh",
-        permissions=["clipboard-read", "clipboard-write"],
-        reduced_motion="reduce",
-    )
+    page = visit("batch_join?lang=zh", reduced_motion="reduce")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"], origin=server)
     page.locator(".st-key-another button").click()
     expect(player_of(page)).to_have_attribute("data-link", re.compile("schedule_seed"))
     page.locator(".track input").fill("6")

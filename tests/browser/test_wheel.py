@@ -14,8 +14,8 @@ def test_the_wheel_serves_a_deep_link_from_any_folder(visit, tmp_path):
     [wheel], site = tmp_path.glob("*.whl"), tmp_path / "site"
     zipfile.ZipFile(wheel).extractall(site)
     start = (
-        f"import sys; sys.path.insert(0, {str(site)!r}); from pipeline_core import cli; "
-        "assert cli.ROOT.name == '_app'; cli.main()"
+        f"import sys; sys.path.insert(0, {str(site)!r}); from pipeline_core import cli, paths; "
+        "assert paths.ROOT.name == '_app'; cli.main()"
     )
     with app.serving([sys.executable, "-c", start, "--no-browser", "--port"]) as server:
         page = visit("batch_join?lang=zh&step=3", base=server.url)
