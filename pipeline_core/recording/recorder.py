@@ -21,6 +21,8 @@ _MOST_OFFERED = 100
 
 
 class Recorder(QueueEvents, DatasetEvents):
+    records = True
+
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None:
         super().fetching(runners, nodes)
         ops = operations([*nodes, *(op for runner in runners for op in runner.ops)])

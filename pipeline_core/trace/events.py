@@ -16,7 +16,7 @@ class Event:
     kind: str
 
     def __init__(self, **facts: object) -> None:
-        vars(self).update(facts)
+        self.__dict__ = facts
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({vars(self)})"

@@ -16,6 +16,8 @@ Destination = Literal["stage", "batch", "rejected", "left_over"] | None
 
 
 class DatasetObserver:
+    records = False  # The commonest stages test it, to save the time of making events.
+
     # A loop over a dataset reports these three.
 
     def opened(self, log: IterationLog, pipeline: Stage) -> None: ...

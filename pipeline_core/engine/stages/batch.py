@@ -63,11 +63,12 @@ class Batch(Stage):
         items: list[Item] = []
         try:
             while len(items) < self.batch_size and (item := cursor.pull(context)) is not None:
-                if not items:
-                    context.observer.began(self, self.batch_size)
                 items.append(item)
-                event = Collected(kind="collected", size=len(items), count=self.batch_size)
-                context.observer.landed(self, item, event, "batch")
+                if (observer := context.observer).records:
+                    if len(items) == 1:
+                        observer.began(self, self.batch_size)
+                    event = Collected(kind="collected", size=len(items), count=self.batch_size)
+                    observer.landed(self, item, event, "batch")
                 check_held(len(items), item)
         except OpError:
             # A fused map has already taken the inputs of the whole batch.
@@ -92,8 +93,9 @@ class Batch(Stage):
             if self.after_map:
                 error.phrase = "Cannot add tensor to the batch: number of elements does not match"
             raise
-        context.observer.batched(self, rows, batch)
-        context.observer.departed(self, Leaves(kind="batch"))
+        if (observer := context.observer).records:
+            observer.batched(self, rows, batch)
+            observer.departed(self, Leaves(kind="batch"))
         return batch
 
     def cardinality(self) -> int:

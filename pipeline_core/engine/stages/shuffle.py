@@ -76,7 +76,8 @@ class Shuffle(Stage):
             self._begin_order(cursor, context)
         oldest = len(held) - cursor.size
         index = oldest + self._pick(cursor, context, pass_sizes[0])
-        context.observer.departed(self, self._picked(pass_sizes[0], cursor.size))
+        if (observer := context.observer).records:
+            observer.departed(self, self._picked(pass_sizes[0], cursor.size))
         # The oldest element fills the hole, which decides what later picks find there.
         item, held[index], held[oldest] = held[index], held[oldest], _TAKEN
         pass_sizes[0] -= 1
@@ -108,7 +109,8 @@ class Shuffle(Stage):
                 cursor.size += 1
                 cursor.count += 1
                 check_held(cursor.size, item)
-                context.observer.landed(self, item, Buffered(kind="buffered", size=cursor.size))
+                if (observer := context.observer).records:
+                    observer.landed(self, item, Buffered(kind="buffered", size=cursor.size))
             elif passes < 0 and cursor.count == 0:
                 return  # Repeating an empty input would never fill the buffer.
 

@@ -41,8 +41,9 @@ class Table(Stage):
         context.spend()
         cursor.count += 1
         item = Item(self.element(index), ((self.site.number, index),))
-        context.observer.appeared(self, item, index)
-        context.observer.departed(self, Leaves(kind="source"))
+        if (observer := context.observer).records:
+            observer.appeared(self, item, index)
+            observer.departed(self, Leaves(kind="source"))
         return item
 
 
