@@ -15,7 +15,7 @@ class Grid:
     slots: list[tuple[Point, Size]] = field(default_factory=list)  # Drawn in full.
     dots: list[Point] = field(default_factory=list)
     stack: Point | None = None  # The centre of the count of all the rest.
-    cramped: int = 0  # How many slots are not drawn in full.
+    abridged: int = 0  # How many slots are not drawn in full.
 
     @property
     def room(self) -> int:
@@ -57,7 +57,7 @@ def grid(count: int, slot: Size, limit: Size, columns: int = 1, flowing: bool = 
     full = 0 if all_dots else min(count, len(spots))
     while full > len(spots) // 2 and full + (len(spots) - full) * per_cell < count:
         full -= 1
-    found = Grid(Size(columns * pitch.w - GAP, rows * pitch.h - GAP), cramped=count - full)
+    found = Grid(Size(columns * pitch.w - GAP, rows * pitch.h - GAP), abridged=count - full)
     found.slots, rest = [(spot, slot) for spot in spots[:full]], spots[full:]
     if full + len(rest) * per_cell < count:
         found.stack = rest.pop().plus(Point(slot.w // 2, slot.h // 2))
@@ -98,5 +98,5 @@ def flow(items: list[FlowItem], limit: Size, gap: int) -> Grid:
         while size.w < CELL.w and len(found.slots) > 1:
             spot, size = found.slots.pop()
         found.stack = spot.plus(Point(size.w // 2, size.h // 2))
-    found.size, found.cramped = Size(right, bottom), len(items) - len(found.slots)
+    found.size, found.abridged = Size(right, bottom), len(items) - len(found.slots)
     return found

@@ -1,224 +1,171 @@
-"""Arranges panels: one lane per pipeline, and in it one column per stage, left to right.
+"""Chooses the size of every panel, so that the diagram fits the window and shows most tokens.
 
-The arrangement follows from the pipeline's shape alone, and nothing in it shifts between steps.
+Each pipeline has a lane, with one column of panels for each stage. Columns that do not fit side by
+side continue in a band below. Nothing in the layout changes from step to step.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cache
 
-from pipeline_core.picture.panels import Box, Panel, Panels
-from pipeline_core.picture.place_text import PlaceText
-from pipeline_core.picture.svg import Point, Size
-from pipeline_core.picture.tracks import Column, Router, Wire
+from pipeline_core.picture.panels import Panel, PanelBuilder
+from pipeline_core.picture.placement import APART, GAP, TRACK, Band, Layout, Placer, width_of
+from pipeline_core.picture.svg import Size
+from pipeline_core.trace.trace import Place
 
-WIDTH = 1280  # With the heights, what a 1366x768 window leaves.
-_PHONE = 384  # Text is then 12 px or more in a window of 390.
-_HEIGHT = {1: 345, 2: 365}
-_MOST_ZOOM = 1.4
-_MARGIN = 4
-_GAP, _MOST_GAP = 34, 90
-_STACKED = 12  # Between panels in one column.
-_LANES = 14
-_COLUMN_WIDTHS = (400, 300, 230, 170, 110)
+Column = list[list[str]]  # Its panels, each as the names of its places.
+
+WIDTH, HEIGHT = 1280, 345  # A window of 1366x768 leaves this much for the diagram.
+_PHONE_WIDTH = 384  # Text is then 12 px or more in a window of 390 px.
 _WIDEST = 1500  # Beyond this, scrolling sideways is worse than a second band.
+_MARGIN = 4
+_WIDEST_GAP = 90
+_LEAST_OUTPUT_WIDTH = 420
+_COLUMN_WIDTHS = (400, 300, 230, 170, 110)
 
 
-@dataclass
-class Layout:
-    size: Size = Size(0, 0)  # noqa: RUF009
-    panels: list[Panel] = field(default_factory=list)
-    rules: list[int] = field(default_factory=list)  # The lines between lanes.
-    routes: dict[Wire, list[Point]] = field(default_factory=dict)  # Of wires that have a track.
-    wire_labels: dict[Wire, Point] = field(default_factory=dict)
-
-    @property
-    def share(self) -> float:
-        """How much of the page's width to take. A small pipeline is shown larger."""
-        zoom = max(1.0, min(_MOST_ZOOM, _HEIGHT[1] / max(1, self.size.h)))
-        return min(1.0, zoom * self.size.w / WIDTH)
-
-    @property
-    def boxes(self) -> dict[str, Box]:
-        return {name: box for panel in self.panels for name, box in panel.boxes.items()}
-
-
-def arrange(place_text: PlaceText, narrow: bool = False) -> Layout:
-    """A plain pipeline is fitted to the window. Any other takes the room that it needs."""
-    panels = Panels(place_text)
-    lanes = [_columns(place_text, lane) for lane in place_text.index.lanes]
-    if narrow:
-        return _routed(panels, lanes, _PHONE)
-    if place_text.specs or any(_tangled(place_text, lane) for lane in lanes):
-        return _routed(panels, lanes)
-    layout = _fitted(panels, lanes)
-    return layout if layout.size.w <= _WIDEST else _routed(panels, lanes)
-
-
-def _tangled(place_text: PlaceText, lane: list[Column]) -> bool:
-    """Has a dataset pipeline branches that merge, wires that skip a column, or many outputs?"""
-    places = place_text.places
-    column = {name: i for i, panels in enumerate(lane) for names in panels for name in names}
-    if not any(places[name].line is not None for name in column):
-        return False
-    return max(map(len, lane)) > 2 or any(
-        [column[source] for source in places[name].inputs] not in ([], [index - 1])
-        or places[name].role == "rejected"
-        for name, index in column.items()
-    )
-
-
-def _routed(panels: Panels, lanes: list[list[Column]], width: int = WIDTH) -> Layout:
-    layout, y = Layout(), _MARGIN
-    for lane in lanes:
-        if layout.panels:
-            layout.rules.append(y - _LANES // 2)
-        if len(lane) > 1 and panels.places[lane[-1][0][0]].kind == "bin":
-            lane = [*lane[:-2], lane[-2] + lane[-1]]  # What is left over goes below the outputs.
-        tracks = Router(panels, lane, _MARGIN, width - 2 * _MARGIN).arrange(y, len(lanes) == 1)
-        layout.panels += tracks.panels
-        layout.routes |= tracks.routes
-        layout.wire_labels |= tracks.wire_labels
-        layout.size = Size(max(layout.size.w, tracks.right + _MARGIN), tracks.bottom + _MARGIN)
-        y = tracks.bottom + _LANES + _MARGIN
-    return layout
-
-
-def _fitted(panels: Panels, lanes: list[list[Column]]) -> Layout:
-    layout = Layout()
-    # Lanes with panels above one another need more of the height.
-    weights = [max(map(len, lane)) + 1 for lane in lanes]
-    height = _HEIGHT.get(len(lanes), 180 * len(lanes))
+def arrange(builder: PanelBuilder, narrow: bool = False) -> Layout:
+    """A lesson is fitted to the window. A phone, or labels on the wires, get the height needed."""
+    room = (_PHONE_WIDTH if narrow else WIDTH) - 2 * _MARGIN
+    lanes = [_Lane(builder, names, room) for names in builder.index.lanes]
+    # A lane with panels above one another gets more of the height.
+    weights = [max(map(len, lane.columns)) + 1 for lane in lanes]
+    height = HEIGHT if len(lanes) == 1 else 182 * len(lanes)
     heights = [height * weight // sum(weights) for weight in weights]
-    fitted = [_fit(panels, lane, room) for lane, room in zip(lanes, heights, strict=True)]
-    # Outputs begin at one x where they can, so that they are easy to compare.
-    shared = max((_output_x(panels, columns) for columns in fitted), default=0)
-    y = _MARGIN
-    for lane, room, columns in zip(lanes, heights, fitted, strict=True):
+    fitted = {}
+    if not (narrow or builder.place_text.specs):
+        fitted = {lane: lane.fitted(h) for lane, h in zip(lanes, heights, strict=True)}
+    fitted = {lane: band for lane, band in fitted.items() if lane.accepts(band)}
+    # Outputs begin at the same x where they can, so that they are easy to compare.
+    output_x = max((band.x_of(lane.output) for lane, band in fitted.items()), default=0)
+    layout, y = Layout(), _MARGIN
+    for lane, height in zip(lanes, heights, strict=True):
         if layout.panels:
-            layout.rules.append(y - _LANES // 2)
-        narrower = (
-            _fit(panels, lane, room, shared) if _output_x(panels, columns) < shared else columns
-        )
-        aligned = _cost(panels, narrower, shared) <= _cost(panels, columns)
-        columns = narrower if aligned else columns
-        right, bottom = _place(panels, columns, y, shared if aligned else 0)
-        layout.panels += [panel for column in columns for panel in column]
-        layout.size = Size(max(layout.size.w, right + _MARGIN), bottom + _MARGIN)
-        y = bottom + _LANES
+            layout.rules.append(y - APART // 2)
+        if lane not in fitted:
+            bands = lane.wrapped((190, 300) if len(lanes) == 1 else (190,))
+        else:
+            bands = [min(lane.fitted(height, output_x), fitted[lane], key=lane.fitted_cost)]
+        placer = Placer(layout, builder.places, lane.targets, _MARGIN)
+        for band in bands:
+            y = placer.place(band, y) + APART
     return layout
 
 
-def _columns(place_text: PlaceText, lane: list[str]) -> list[Column]:
-    places = place_text.places
+class _Lane:
+    def __init__(self, builder: PanelBuilder, names: list[str], room: int) -> None:
+        self.builder, self.room, places = builder, room, builder.places
+        self.columns = _columns(places, names)
+        kinds = [places[column[0][0]].kind for column in self.columns]
+        self.ends_in_bins = len(kinds) > 1 and kinds[-1] == "bin"
+        self.output = len(kinds) - 1 - self.ends_in_bins  # The index of the outputs' column.
+        self.captioned = any(map(builder.captions, names))
+        number = {n: i for i, column in enumerate(self.columns) for panel in column for n in panel}
+        self.targets: dict[str, list[str]] = {
+            source: [n for n in number if source in places[n].inputs and number[source] < number[n]]
+            for source in number
+        }
+        self.skips_columns = any(number[t] > number[s] + 1 for s in number for t in self.targets[s])
 
-    def is_producer(name: str) -> bool:
-        return places[name].role == "producer"
+    def fitted(self, height: int, output_x: int = 0) -> Band:
+        """One band of this height. Other columns get narrower until the outputs show in full."""
+        bands = []
+        for width in _COLUMN_WIDTHS:
+            band = Band([self._build(column, Size(width, height)) for column in self.columns])
+            before, own = band.x_of(self.output), width_of(band.columns[self.output])
+            rest = self.room - (band.width - own) - max(0, output_x - before)
+            band.columns[self.output] = self._build(self.columns[self.output], Size(rest, height))
+            spare = max(0, output_x - before if output_x else self.room - band.width)
+            band.gap = min(_WIDEST_GAP, GAP + spare // max(1, len(band.columns) - 1))
+            band.indents[self.output] = max(0, output_x - band.x_of(self.output))
+            bands.append(band)
+            if not self.fitted_cost(band):
+                break
+        return min(bands, key=self.fitted_cost)
+
+    def fitted_cost(self, band: Band) -> int:
+        abridged = [sum(panel.abridged for panel in column) for column in band.columns]
+        return sum(abridged) + 5 * abridged[self.output] + 100 * max(0, band.width - self.room)
+
+    def accepts(self, band: Band) -> bool:
+        """Branches of unequal length squeeze the outputs, so they must show all of their tokens."""
+        return band.width <= _WIDEST and not (self.skips_columns and self.fitted_cost(band))
+
+    def wrapped(self, heights: tuple[int, ...]) -> list[Band]:
+        """As many bands as the width demands."""
+        widths = [width for width in _COLUMN_WIDTHS[:-1] if width < self.room - 2 * GAP]
+        return min((self._wrap(Size(w, h)) for h in heights for w in widths), key=_wrapped_cost)
+
+    def _wrap(self, limit: Size) -> list[Band]:
+        """The outputs, with the bins below them, get the rest of their band."""
+        bands, rest = [Band([])], self.room - 2 * APART
+        for column in self.columns[: self.output]:
+            panels = self._build(column, limit, may_grow=True)
+            if bands[-1].columns and width_of(panels) + self._tracks(panels) - 2 * TRACK > rest:
+                bands, rest = [*bands, Band([])], self._room_below(bands[-1]) - APART
+            bands[-1].columns.append(panels)
+            rest -= width_of(panels) + GAP
+        last = [names for column in self.columns[self.output :] for names in column]
+        panels = self._build(last, Size(rest, limit.h + 45), may_grow=True)
+        squeezed = rest < _LEAST_OUTPUT_WIDTH and any(panel.abridged for panel in panels)
+        if bands[-1].columns and (squeezed or width_of(panels) > rest):
+            bands, rest = [*bands, Band([])], self._room_below(bands[-1])
+            panels = self._build(last, Size(rest, limit.h + 45), may_grow=True)
+        bands[-1].columns.append(panels)
+        return bands
+
+    def _tracks(self, panels: list[Panel]) -> int:
+        """The width that the wires from these panels take when they run side by side."""
+        return TRACK * sum(bool(self.targets[name]) for panel in panels for name in panel.boxes)
+
+    def _room_below(self, band: Band) -> int:
+        return self.room - GAP - self._tracks(band.columns[-1])
+
+    def _build(self, column: Column, limit: Size, may_grow: bool = False) -> list[Panel]:
+        """Panels of a fixed height take theirs first, and the others share what is left."""
+        kinds = [self.builder.places[names[0]].kind for names in column]
+        flexible = [kind not in ("thread", "files", "stage") for kind in kinds]
+        built: dict[int, Panel] = {}
+        rest = limit.h - APART * (len(column) - 1)
+        for i in sorted(range(len(column)), key=flexible.__getitem__):
+            names, height = column[i], rest // (len(column) - len(built))
+            if may_grow:
+                height = max(limit.h // len(column), self.builder.comfortable_height(names))
+            # Headings line up across a lane. Below a queue, room matters more.
+            tall_header = self.captioned and not may_grow and (i == 0 or len(set(kinds)) == 1)
+            built[i] = self.builder.build(names, Size(limit.w, height), tall_header)
+            if targets := self.targets[names[0]]:
+                built[i].wire_label = self.builder.place_text.wire(names[0], targets[0])
+            rest -= built[i].size.h
+        return [built[i] for i in range(len(column))]
+
+
+def _wrapped_cost(bands: list[Band]) -> int:
+    """The height, with a penalty for each band and for each token that is not drawn in full."""
+    heights = [max(sum(p.size.h for p in column) for column in band.columns) for band in bands]
+    abridged = [min(p.abridged, 20) for band in bands for column in band.columns for p in column]
+    return sum(heights) + 60 * len(bands) + 12 * sum(abridged)
+
+
+def _columns(places: dict[str, Place], lane: list[str]) -> list[Column]:
+    """Each place goes to the right of its inputs, but a producer goes below the queue it fills."""
+    producers = {name for name in lane if places[name].role == "producer"}
+    visited: set[str] = set()
 
     @cache
     def depth(name: str) -> int:
-        # A producer's thread sits below its queue, and feeds it from the back.
-        # A queue that a thread both empties and fills has a wire back, which does not count.
-        if name in entered:
+        if name in visited:  # A thread may fill the very queue that it empties.
             return -1
-        entered.add(name)
-        return max((depth(n) + (not is_producer(n)) for n in places[name].inputs), default=0)
+        visited.add(name)
+        return max((depth(n) + (n not in producers) for n in places[name].inputs), default=0)
 
-    entered: set[str] = set()
     last = max((depth(name) for name in lane if places[name].kind != "output"), default=0)
+    filled = {source: name for name in lane for source in producers & set(places[name].inputs)}
+    rank = {n: (places[n].kind == "files", lane.index(filled.get(n, n)), n in filled) for n in lane}
+    rejects = {places[name].beside: name for name in lane if places[name].role == "rejected"}
     columns: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    # Each producer comes right after the queue that it fills.
-    fed = {source: name for name in lane for source in places[name].inputs if is_producer(source)}
-    rank = {n: (places[n].kind == "files", lane.index(fed.get(n, n)), n in fed) for n in lane}
-    for name in sorted(lane, key=rank.__getitem__):
-        column = {"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))
-        if places[name].role != "rejected":
-            columns[column][places[name].panel].append(name)
-        if f"bin:{name}" in places and places[f"bin:{name}"].role == "rejected":
-            columns[column][f"bin:{name}"].append(f"bin:{name}")
-    return [list(columns[index].values()) for index in sorted(columns)]
-
-
-def _fit(panels: Panels, lane: list[Column], height: int, output_x: int = 0) -> list[list[Panel]]:
-    """Narrow the other columns until the output, which gets the rest, is shown in full."""
-    captioned = any(panels.captions(names[0]) for column in lane for names in column)
-    index = _output_index(panels, [column[0][0] for column in lane])
-    tries = []
-    for width in _COLUMN_WIDTHS:
-        columns = [
-            [] if i == index else _stack(panels, column, Size(width, height), captioned)
-            for i, column in enumerate(lane)
-        ]
-        if index < len(lane):
-            rest = WIDTH - _span(columns, index, output_x)
-            columns[index] = _stack(panels, lane[index], Size(rest, height), captioned)
-        tries.append(columns)
-        if not _cost(panels, columns, output_x):
-            break
-    return min(tries, key=lambda columns: _cost(panels, columns, output_x))
-
-
-def _output_index(panels: Panels, names: list[str]) -> int:
-    kinds = [panels.places[name].kind for name in names]
-    return kinds.index("output") if "output" in kinds else len(kinds)
-
-
-def _span(columns: list[list[Panel]], index: int, output_x: int = 0) -> int:
-    """The least width of a lane whose column `index` begins no earlier than `output_x`."""
-    left = _MARGIN + sum(_width(column) + _GAP for column in columns[:index])
-    return max(left, output_x) + sum(_width(c) + _GAP for c in columns[index:]) - _GAP + _MARGIN
-
-
-def _cost(panels: Panels, columns: list[list[Panel]], output_x: int = 0) -> int:
-    index = _output_index(panels, [column[0].first for column in columns])
-    cramped = [sum(panel.cramped for panel in column) for column in columns]
-    overflow = max(0, _span(columns, index, output_x) - WIDTH)
-    return sum(cramped) + 5 * sum(cramped[index : index + 1]) + 100 * overflow
-
-
-def _output_x(panels: Panels, columns: list[list[Panel]]) -> int:
-    index = _output_index(panels, [column[0].first for column in columns])
-    return _MARGIN + sum(_width(column) + _gap(columns) for column in columns[:index])
-
-
-def _gap(columns: list[list[Panel]]) -> int:
-    spare = WIDTH - 2 * _MARGIN - sum(map(_width, columns))
-    return min(_MOST_GAP, max(_GAP, spare // max(1, len(columns) - 1)))
-
-
-def _stack(panels: Panels, column: Column, limit: Size, captioned: bool) -> list[Panel]:
-    """Panels of a fixed height take theirs first, and the others share what is left."""
-    built: dict[int, Panel] = {}
-    room = limit.h - _STACKED * (len(column) - 1)
-    rigid = [panels.places[names[0]].kind in ("thread", "files", "stage") for names in column]
-    # Parallel branches line up with each other; below a queue, room matters more.
-    branches = len({panels.places[names[0]].kind for names in column}) == 1
-    for index in sorted(range(len(column)), key=lambda index: not rigid[index]):
-        share = Size(limit.w, room // (len(column) - len(built)))
-        built[index] = panels.build(column[index], share, captioned and (branches or not index))
-        room -= built[index].size.h
-    return [built[index] for index in range(len(column))]
-
-
-def _width(column: list[Panel]) -> int:
-    return max((panel.size.w for panel in column), default=0)
-
-
-def _place(panels: Panels, columns: list[list[Panel]], top: int, output_x: int) -> tuple[int, int]:
-    """Returns the lane's right and bottom edges."""
-    index = _output_index(panels, [column[0].first for column in columns])
-    widths = list(map(_width, columns))
-    gap = min(_MOST_GAP, (output_x - _MARGIN - sum(widths[:index])) // max(1, index))
-    gap = max(_GAP, gap) if output_x else _gap(columns)
-    x, right, bottom = _MARGIN, 0, top
-    for position, column in enumerate(columns):
-        if position == index:
-            x, gap = max(x, output_x), _GAP
-        y = top
-        for panel in column:
-            panel.move_by(Point(x, y))
-            bottom = max(bottom, y + panel.size.h)
-            y += panel.size.h + _STACKED
-        right = x + widths[position]
-        x = right + gap
-    return right, bottom
+    for name in sorted(set(lane) - set(rejects.values()), key=lambda n: (rank[n], lane.index(n))):
+        column = columns[{"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))]
+        column[places[name].panel].append(name)
+        if name in rejects:
+            column[rejects[name]].append(rejects[name])
+    return [list(columns[number].values()) for number in sorted(columns)]

@@ -1,39 +1,40 @@
-"""Everything on the stage that is not a token: boxes, wires and place_text."""
+"""The sprites of everything that is not a token: boxes, wires and text."""
 
 from collections.abc import Iterable
 from itertools import pairwise
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.layout import Layout
-from pipeline_core.picture.panels import LINE, ROW, Panel, entrance
+from pipeline_core.picture.panels import LINE, ROW, WIRE_LABEL_LINE, Panel
 from pipeline_core.picture.place_text import PlaceText
+from pipeline_core.picture.placement import Layout, Wire
 from pipeline_core.picture.scene import HIDDEN, Sprite
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import empty_slots
 from pipeline_core.picture.trace_index import Snapshot
-from pipeline_core.picture.tracks import SPEC_LINE, Wire
 from pipeline_core.trace.events import Holder
 
-WIRES, BOXES, LABELS = 0, 1, 9
+_WIRE_LAYER, _BOX_LAYER, _TEXT_LAYER = 0, 1, 9
+_FRONT_WIDTH = 42  # The word that marks the front of a queue needs this much room.
 
 
 class PipelineSprites:
     def __init__(self, place_text: PlaceText, layout: Layout) -> None:
         self.place_text, self.index, self.places = place_text, place_text.index, place_text.places
-        self.layout, self.boxes = layout, layout.boxes
+        self.layout = layout
+        self.boxes = {name: box for panel in layout.panels for name, box in panel.boxes.items()}
         self.sprites: list[Sprite] = []
         self._variants: dict[tuple[Holder, str], dict[str, Sprite]] = {}
         self._shown: dict[tuple[Holder, str], str] = {}
         self._active: set[Wire] = set()
         self._actor: str | None = None
-        self._outlines = {name: self._add(self._box(name), BOXES) for name in self.boxes}
+        self._outlines = {name: self._add(self._box(name), _BOX_LAYER) for name in self.boxes}
         self.wires = {
-            (source, name): self._add(self._wire(source, name), WIRES)
+            (source, name): self._add(self._wire(source, name), _WIRE_LAYER)
             for name in self.boxes
             for source in self.places[name].inputs
         }
         rules = [svg.line(Point(0, y), Point(layout.size.w, y), "rule") for y in layout.rules]
-        self._add("".join([*rules, *map(self._heading, layout.panels)]), BOXES).show(0, "")
+        self._add("".join([*rules, *map(self._panel_text, layout.panels)]), _BOX_LAYER).show(0, "")
 
     def _add(self, shape: str, layer: int) -> Sprite:
         self.sprites.append(Sprite(shape, layer))
@@ -51,7 +52,7 @@ class PipelineSprites:
             variants[old].show(step, HIDDEN)
         if shape:
             if shape not in variants:
-                variants[shape] = self._add(shape, LABELS)
+                variants[shape] = self._add(shape, _TEXT_LAYER)
             variants[shape].show(step, "")
         self._shown[owner, slot] = shape
 
@@ -98,8 +99,16 @@ class PipelineSprites:
             seen.update(path[0] for path in paths)
         return []
 
-    def _heading(self, panel: Panel) -> str:
-        return svg.text(panel.at.plus(Point(0, 10)), *self.place_text.heading(panel.first))
+    def _panel_text(self, panel: Panel) -> str:
+        shapes = svg.text(panel.at.plus(Point(0, 10)), *self.place_text.heading(panel.first))
+        at = Point(panel.at.x + panel.size.w + 6, self.boxes[panel.first].exit.y - 11)
+        for number, line in enumerate(reversed(panel.wire_label)):
+            shapes += svg.text(at.plus(Point(0, -WIRE_LABEL_LINE * number)), line, "spec")
+        routes = [r for (source, _), r in self.layout.routes.items() if source == panel.first]
+        has_room = routes and routes[0][2].x - at.x > _FRONT_WIDTH
+        if self.index.is_fifo(panel.first) and has_room and not panel.wire_label:
+            shapes += svg.text(at, self.place_text.text("stage.front"), "caption")
+        return shapes
 
     def _box(self, name: str) -> str:
         box, kind = self.boxes[name], self.places[name].kind
@@ -133,28 +142,11 @@ class PipelineSprites:
             + svg.text(at.plus(Point(0, 17)), f"min_after_dequeue={floor}", "caption")
         )
 
-    def _spec(self, source: str, target: str) -> str:
-        if (at := self.layout.wire_labels.get((source, target))) is None:
-            return ""
-        lines = reversed(self.place_text.wire(source, target))
-        return "".join(
-            svg.text(at.plus(Point(0, -SPEC_LINE * i)), line, "spec")
-            for i, line in enumerate(lines)
-        )
-
     def _wire(self, source: str, target: str) -> str:
         a, b = self.boxes[source], self.boxes[target]
         if (source, target) in self.layout.routes:
-            return svg.track(self.layout.routes[source, target]) + self._spec(source, target)
-        if a.at.x == b.at.x:  # A producer below its queue.
+            return svg.arrow(*self.layout.routes[source, target])
+        if a.at.x == b.at.x:  # A producer is below its queue.
             x = b.at.x + min(a.size.w, b.size.w) // 2
             return svg.arrow(Point(x, a.at.y), Point(x, b.at.y + b.size.h))
-        start = Point(a.at.x + a.size.w, a.at.y + ROW // 2)
-        end = entrance(b, middle=len(self.places[target].inputs) > 1)
-        shape = svg.arrow(start, end)
-        first = next(name for name in self.boxes if source in self.places[name].inputs)
-        if self.index.flows(source) and target == first and end.x - start.x > 48:
-            shape += svg.text(
-                start.plus(Point(5, -12)), self.place_text.text("stage.front"), "caption"
-            )
-        return shape
+        return svg.arrow(a.exit, b.entrance(middle=True))  # This wire leads back, in a cycle.

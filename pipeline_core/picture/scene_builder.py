@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from pipeline_core.picture import choice_menus, printout, svg
 from pipeline_core.picture.grid import Grid
-from pipeline_core.picture.layout import arrange
+from pipeline_core.picture.layout import HEIGHT, WIDTH, arrange
 from pipeline_core.picture.narration import Narrator
-from pipeline_core.picture.panels import ROW
+from pipeline_core.picture.panels import ROW, PanelBuilder
 from pipeline_core.picture.pipeline_sprites import PipelineSprites
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene import HIDDEN, ChoiceMenu, Moment, Printed, Scene, Sprite
@@ -18,6 +18,7 @@ from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Choice, Step, Trace
 
 _FRAMES, _EXAMPLES = 2, 5
+_MOST_ZOOM = 1.4  # A small pipeline is shown larger.
 _ALARMS = (
     "crashed",
     "crashed_alone",
@@ -50,7 +51,7 @@ class _SceneBuilder:
         self.index = TraceIndex(trace)
         self.drawings = Drawings(self.index, text, narrow)
         place_text = PlaceText(self.index, self.drawings, text, specs)
-        self.layout = arrange(place_text, narrow)
+        self.layout = arrange(PanelBuilder(place_text), narrow)
         self.pipeline, self.narrator = (
             PipelineSprites(place_text, self.layout),
             Narrator(place_text),
@@ -78,7 +79,9 @@ class _SceneBuilder:
             if self.trace.tokens[token].kind == "example"
         ]
         sprites = sorted([*self.pipeline.sprites, *tokens], key=lambda sprite: sprite.layer)
-        return Scene(self.layout.size, self.layout.share, sprites, moments, printed, offered)
+        size = self.layout.size
+        zoom = max(1.0, min(_MOST_ZOOM, HEIGHT / max(1, size.h)))
+        return Scene(size, min(1.0, zoom * size.w / WIDTH), sprites, moments, printed, offered)
 
     def _offer(self, step: int, choice: Choice) -> ChoiceMenu:
         place_text = self.narrator.place_text

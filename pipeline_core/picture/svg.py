@@ -18,6 +18,11 @@ class Size(NamedTuple):
     w: int
     h: int
 
+    @staticmethod
+    def covering(sizes: Sequence["Size"]) -> "Size":
+        """The smallest size that each of these fits in."""
+        return Size(max(size.w for size in sizes), max(size.h for size in sizes))
+
 
 ZERO = Point(0, 0)
 
@@ -62,24 +67,12 @@ def line(start: Point, end: Point, style: str) -> str:
     return f'<path class="{style}" d="M{start.x} {start.y}L{end.x} {end.y}"/>'
 
 
-def arrow(start: Point, end: Point) -> str:
-    """A wire to the right, or straight up."""
-    if start.x == end.x:
-        path, head = f"V{end.y + 5}", "l-4.5 8h9z"
-    else:
-        middle = (start.x + end.x) // 2
-        path, head = f"C{middle} {start.y} {middle} {end.y} {end.x - 6} {end.y}", "l-8 -4.5v9z"
-    return _wire(f"M{start.x} {start.y}{path}", end, head)
-
-
-def _wire(path: str, end: Point, head: str) -> str:
-    return f'<path class="wire" d="{path}"/><path class="head" d="M{end.x} {end.y}{head}"/>'
-
-
-def track(points: Sequence[Point]) -> str:
-    """A wire that ends to the right. It curves between levels, and its corners are rounded."""
+def arrow(*points: Point) -> str:
+    """An arrow that points straight up, or one that ends to the right with rounded corners."""
     *way, end = dict.fromkeys(points)
-    path = f"M{way[0].x} {way[0].y}"
+    path, head = f"M{way[0].x} {way[0].y}", "l-8 -4.5v9z"
+    if len(way) == 1 and way[0].x == end.x:
+        path, head, way = f"{path}V{end.y + 5}", "l-4.5 8h9z", []
     for a, b, c in zip(way, [*way[1:], end.plus(Point(-6, 0))], [*way[2:], end, end], strict=False):
         if a.x != b.x and a.y != b.y:
             middle = (a.x + b.x) // 2
@@ -89,7 +82,7 @@ def track(points: Sequence[Point]) -> str:
             path += f"L{before.x} {before.y}Q{b.x} {b.y} {after.x} {after.y}"
         else:
             path += f"L{b.x} {b.y}"
-    return _wire(path, end, "l-8 -4.5v9z")
+    return f'<path class="wire" d="{path}"/><path class="head" d="M{end.x} {end.y}{head}"/>'
 
 
 def _towards(start: Point, goal: Point) -> Point:

@@ -124,7 +124,7 @@ class Drawings:
         """Do a batch's columns or its rows become the printed arrays? With the middle of each."""
         members = [self.tokens[member] for member in self.index.end.members(batch)]
         slots = self.frame(batch)[1]
-        if not members or len(members[0].parts) < 2 or slots.cramped or self.tokens[batch].window:
+        if not members or len(members[0].parts) < 2 or slots.abridged or self.tokens[batch].window:
             return "", []
         rows = lines(members[0])
         if upright(members[0]) and len(rows) == len(members[0].parts) and not slots.slots[-1][0].y:

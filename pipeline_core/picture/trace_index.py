@@ -72,7 +72,7 @@ class TraceIndex:
             for holder, state in step.states.items():
                 self.states[holder].add(state)
 
-    def flows(self, place: str) -> bool:
+    def is_fifo(self, place: str) -> bool:
         """Is it a first-in, first-out queue?"""
         return self.trace.places[place].storage in _FLOWING
 

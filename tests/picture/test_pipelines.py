@@ -1,4 +1,4 @@
-"""The stage of programs that are no lessons."""
+"""The diagrams of programs that are no lessons."""
 
 import json
 from itertools import combinations
@@ -11,6 +11,7 @@ from checks.pipelines import branches
 from pipeline_core import run
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.picture.layout import WIDTH, arrange
+from pipeline_core.picture.panels import PanelBuilder
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.tokens import Drawings, words
@@ -49,7 +50,7 @@ def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
     assert (result.outcome, result.line) == ending, result.message
     assert all(all(sentences(result, lang)) for lang in LANGUAGES)
     index, text = TraceIndex(result.trace), Text("en")
-    layout = arrange(PlaceText(index, Drawings(index, text), text, specs=True))
+    layout = arrange(PanelBuilder(PlaceText(index, Drawings(index, text), text, specs=True)))
     assert layout.size.w <= WIDTH + 50
     for a, b in combinations(layout.panels, 2):
         spans = zip(a.at, a.size, b.at, b.size, strict=True)
