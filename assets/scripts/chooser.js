@@ -29,12 +29,12 @@ export function showChooser(player) {
   if (!manual) return;
   const menu = scene.offers[step];
   const next = firstChoiceFrom(scene, step + 1);
-  const buttons = (menu?.options ?? []).map(({ label, look, answer, area }) => {
+  const buttons = (menu?.options ?? []).map(({ label, classes, answer, area }) => {
     const onclick = () => player.request({ do: "choose", step, index: menu.index, answer });
     if (area.length && answer !== null) addOutline(diagram.svg, area, onclick);
     return element("button", {
       textContent: label,
-      className: look,
+      className: classes,
       disabled: answer === null,
       onclick,
     });

@@ -1,138 +1,141 @@
-"""The batches of two runs, one above the other, with those that differ marked."""
+"""The batches that several runs deliver, one row for each run."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace
 
-_MOST = 48  # Batches drawn of one output.
-_GAP, _RING, _LINE = 14, 4, 24
+_MOST_PAIRS = 48  # Of one output.
+_GAP, _OUTLINE, _LINE = 14, 4, 24
 
 
-class Side(NamedTuple):
+class Row(NamedTuple):
     name: str
     trace: Trace
-    failure: str  # How it ended, unless that was well.
+    failure: str  # This says how the run ended, and is empty if it ended well.
+    bold: bool = False
 
 
-class _Item(NamedTuple):
+class _Batch(NamedTuple):
     shape: str
     size: Size
     content: object
+    starts_epoch: bool
 
 
-def whole(drawings: Drawings, token: int) -> str:
-    """A token as the run leaves it, with all that is inside."""
-    shape = drawings.draw(token)
-    for index, member in enumerate(drawings.index.end.members(token)):
-        inset, slots = drawings.frame(token)
-        spot, classes = slots.slot(index)
-        inner = drawings.draw(member, dot=True) if classes else whole(drawings, member)
-        shape += svg.group(inset.plus(spot), inner, classes)
-    return shape
+_Column = Sequence[_Batch | None]  # The batch that each row has at one position.
 
 
-def _content(index: TraceIndex, token: int) -> object:
-    own = index.trace.tokens[token]
-    inside = [_content(index, member) for member in index.end.members(token)]
-    return own.label, [part.rows for part in own.parts], inside
+def draw_rows(rows: Sequence[Row], text: Text, room: int) -> tuple[str, Size]:
+    """Each row has lines of its own, and each epoch begins a new line."""
+    table = _Table(rows, room)
+    for row in rows:
+        batches = [batch for output in _outputs(row, text).values() for batch in output]
+        table.add_batches([row], [[batch] for batch in batches], row.failure)
+    return table.drawing()
 
 
-def _outputs(side: Side, text: Text) -> dict[str, list[_Item]]:
-    index = TraceIndex(side.trace)
+def draw_differences(pinned: Row, current: Row, text: Text, room: int) -> tuple[str, Size, str]:
+    """Pairs the batches of two runs, and marks those that differ. The last result is a summary."""
+    rows = pinned, current
+    first, second = (_outputs(row, text) for row in rows)
+    outputs = {n: list(zip_longest(first.get(n, []), second.get(n, []))) for n in first | second}
+    differs = [_differs(pair) for pairs in outputs.values() for pair in pairs]
+    key = "compare.differ" if any(differs) else "compare.same"
+    table, summary = _Table(rows, room), text(key, count=sum(differs), total=len(differs))
+    table.add_text(summary, "heading")
+    for name, pairs in outputs.items():
+        if name:
+            table.add_text(name, "heading code")
+        table.add_batches(rows, pairs[:_MOST_PAIRS])
+    if any(len(pairs) > _MOST_PAIRS for pairs in outputs.values()):
+        table.add_text(text("compare.more", count=_MOST_PAIRS), "caption")
+    if any(row.trace.truncated for row in rows):
+        table.add_text(text("compare.cut"), "caption")
+    for row in (row for row in rows if row.failure):
+        table.add_text(f"{row.name}: {row.failure}", "caption")
+    return *table.drawing(), summary
+
+
+class _Table:
+    def __init__(self, rows: Sequence[Row], room: int) -> None:
+        self.left = max(svg.text_width(row.name, "heading") for row in rows) + _GAP
+        self.room, self.right, self.y = room, self.left, 0
+        self.shapes: list[str] = []
+
+    def drawing(self) -> tuple[str, Size]:
+        return "".join(self.shapes), Size(self.right, self.y)
+
+    def add_text(self, words: str, style: str) -> None:
+        self.shapes.append(svg.text(Point(0, self.y + 10), words, style))
+        self.right = max(self.right, min(self.room, svg.text_width(words, style)))
+        self.y += _LINE
+
+    def add_batches(self, rows: Sequence[Row], columns: Sequence[_Column], note: str = "") -> None:
+        """The rows wrap together, so that each column stays in one piece. A note follows them."""
+        gap = _GAP if len(rows) > 1 else _GAP // 2
+        heights = [
+            max((batch.size.h for column in columns if (batch := column[row])), default=_LINE)
+            for row in range(len(rows))
+        ]
+        tops = [sum(heights[:row]) + 6 * row for row in range(len(rows))]
+        height, x, y = tops[-1] + heights[-1], self.left, self.y + 8
+        for number, column in enumerate(columns or [[None] * len(rows)]):
+            width = max((batch.size.w for batch in column if batch), default=0)
+            wraps = x + width + _OUTLINE > self.room or all(b and b.starts_epoch for b in column)
+            if number and wraps:
+                x, y = self.left, y + height + (_LINE + 2 if len(rows) > 1 else 6)
+            if _differs(column):
+                self.shapes.append(_difference_mark(Point(x, y), Size(width, height)))
+            for row, batch, top, own in zip(rows, column, tops, heights, strict=True):
+                if x == self.left and (not number or len(rows) > 1):
+                    style = "heading" if row.bold else "name"
+                    self.shapes.append(svg.text(Point(0, y + top + own // 2), row.name, style))
+                if batch:
+                    self.shapes.append(svg.group(Point(x, y + top), batch.shape, "done"))
+            x += width + gap
+            self.right = max(self.right, x)
+        self.shapes.append(svg.text(Point(x, y + height // 2), note, "caption failed"))
+        self.right, self.y = max(self.right, x + svg.text_width(note, "name")), y + height + 10
+
+
+def _outputs(row: Row, text: Text) -> dict[str, list[_Batch]]:
+    """By the output's name, which is empty if there is only one."""
+    index, tokens = TraceIndex(row.trace), row.trace.tokens
     drawings, outputs = Drawings(index, text), index.places("output")
-    found: dict[str, list[_Item]] = {}
-    for place in outputs:
-        name = side.trace.places[place].name if len(outputs) > 1 else ""
-        found.setdefault(name, []).extend(
-            _Item(whole(drawings, token), drawings.size(token), _content(index, token))
-            for token in index.end.members(place)
-            if side.trace.tokens[token].kind != "end"
-        )
+
+    def content(token: int) -> object:
+        inside = [*map(content, index.end.members(token))]
+        return tokens[token].label, [part.rows for part in tokens[token].parts], inside
+
+    found: dict[str, list[_Batch]] = {}
+    for output in outputs:
+        batches = found.setdefault(row.trace.places[output].name if len(outputs) > 1 else "", [])
+        after_end = False
+        for token in index.end.members(output):
+            if tokens[token].kind != "end":
+                shape = drawings.draw_with_members(token)
+                batches.append(_Batch(shape, drawings.size(token), content(token), after_end))
+            after_end = tokens[token].kind == "end"
     return found
 
 
-def compare(pinned: Side, current: Side, text: Text, room: int) -> tuple[str, Size, str]:
-    """The picture, its size, and its gist in a sentence."""
-    sides = [_outputs(side, text) for side in (pinned, current)]
-    shapes, y, total, different = [], _LINE, 0, 0
-    right = 0
-    left = max(svg.text_width(side.name, "name") for side in (pinned, current)) + _GAP
-    for name in sides[0] | sides[1]:
-        pairs = list(zip_longest(*(side.get(name, []) for side in sides)))
-        total += len(pairs)
-        different += sum(map(_differs, pairs))
-        if name:
-            shapes.append(svg.text(Point(0, y + 12), name, "heading code"))
-            y += _LINE
-        for band in _bands(pairs[:_MOST], room - left - 2 * _RING):
-            heights = [
-                max((i.size.h for i in row if i), default=_LINE) for row in zip(*band, strict=True)
-            ]
-            for side, top, height in zip(
-                (pinned, current), (0, heights[0] + 6), heights, strict=True
-            ):
-                shapes.append(svg.text(Point(0, y + 8 + top + height // 2), side.name, "name"))
-            x = left + _RING
-            for pair in band:
-                shapes.append(svg.group(Point(x, y + 8), _column(pair, heights)))
-                x += _width(pair) + _GAP
-            right = max(right, x)
-            y += sum(heights) + 32
-    notes = [text("compare.more", count=_MOST)] * any(
-        len(o) > _MOST for s in sides for o in s.values()
-    )
-    notes += [text("compare.cut")] * (pinned.trace.truncated or current.trace.truncated)
-    notes += [f"{side.name}: {side.failure}" for side in (pinned, current) if side.failure]
-    for note in notes:
-        shapes.append(svg.text(Point(0, y + 10), note, "caption"))
-        y += _LINE
-    gist = text("compare.differ" if different else "compare.same", count=different, total=total)
-    right = max(
-        right, svg.text_width(gist, "heading"), *(svg.text_width(n, "caption") for n in notes)
-    )
+def _differs(column: _Column) -> bool:
+    contents = [batch and batch.content for batch in column]
+    return any(content != contents[0] for content in contents)
+
+
+def _difference_mark(at: Point, size: Size) -> str:
+    corner = at.plus(Point(size.w + _OUTLINE - 1, 1 - _OUTLINE))
+    outline = Size(size.w + 2 * _OUTLINE, size.h + 2 * _OUTLINE)
     return (
-        svg.text(Point(0, 10), gist, "heading") + "".join(shapes),
-        Size(min(room, right), y),
-        gist,
+        svg.rect(at.plus(Point(-_OUTLINE, -_OUTLINE)), outline, "differs", 10)
+        + svg.circle(corner, 8, "badge")
+        + svg.text(corner.plus(Point(0, -1)), "≠", "sign", "middle")
     )
-
-
-_Pair = tuple[_Item | None, ...]
-
-
-def _differs(pair: _Pair) -> bool:
-    first, second = pair
-    return first is None or second is None or first.content != second.content
-
-
-def _width(pair: _Pair) -> int:
-    return max(item.size.w for item in pair if item)
-
-
-def _bands(pairs: list[_Pair], room: int) -> list[list[_Pair]]:
-    bands: list[list[_Pair]] = []
-    for pair in pairs:
-        if not bands or sum(_width(other) + _GAP for other in bands[-1]) + _width(pair) > room:
-            bands.append([])
-        bands[-1].append(pair)
-    return bands
-
-
-def _column(pair: _Pair, heights: list[int]) -> str:
-    shapes = [
-        svg.group(Point(0, (heights[0] + 6) * row), item.shape, "done")
-        for row, item in enumerate(pair)
-        if item
-    ]
-    if _differs(pair):
-        size = Size(_width(pair) + 2 * _RING, sum(heights) + 6 + 2 * _RING)
-        shapes.insert(0, svg.rect(ZERO.plus(Point(-_RING, -_RING)), size, "differs", 10))
-        shapes.append(svg.circle(Point(size.w - _RING - 1, -_RING + 1), 8, "badge"))
-        shapes.append(svg.text(Point(size.w - _RING - 1, -_RING), "≠", "sign", "middle"))
-    return "".join(shapes)

@@ -1,10 +1,8 @@
 """A still of what one example is: a run's constant inputs beside its first batch."""
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.comparison import whole
 from pipeline_core.picture.grid import GAP
 from pipeline_core.picture.panels import MARKS
-from pipeline_core.picture.scene_builder import array_marks
 from pipeline_core.picture.svg import Point, Size
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.picture.trace_index import TraceIndex
@@ -32,7 +30,7 @@ def inputs_and_batch(trace: Trace, text: Text) -> tuple[str, Size]:
     picture = (
         svg.group(Point(0, (height - y + GAP) // 2), "".join(shapes))
         + svg.arrow(Point(right + 6, height // 2), Point(at.x - 10, height // 2))
-        + svg.group(at, whole(drawings, batch) + array_marks(drawings, batch), "done")
+        + svg.group(at, drawings.draw_with_members(batch) + drawings.array_marks(batch), "done")
     )
     below = MARKS.h if drawings.arrays(batch)[0] == "columns" else 0
     bounds = Size(at.x + size.w + MARKS.w + 4, max(height, at.y + size.h + below) + 4)

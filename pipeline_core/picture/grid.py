@@ -1,4 +1,4 @@
-"""Seats for tokens. Past what fits, slots become dots, and then one counted stack."""
+"""Slots for tokens. Tokens that do not fit become dots, and beyond those only a count."""
 
 from dataclasses import dataclass, field
 
@@ -12,7 +12,7 @@ DOT = 14
 @dataclass
 class Grid:
     size: Size
-    slots: list[tuple[Point, Size]] = field(default_factory=list)  # Drawn in full.
+    slots: list[tuple[Point, Size]] = field(default_factory=list)  # For tokens drawn in full.
     dots: list[Point] = field(default_factory=list)
     stack: Point | None = None  # The centre of the count of all the rest.
     abridged: int = 0  # How many slots are not drawn in full.
@@ -22,7 +22,7 @@ class Grid:
         return len(self.slots) + len(self.dots)
 
     def slot(self, index: int) -> tuple[Point, str]:
-        """Where the token in this slot is, and how it looks."""
+        """Where the token in this slot is, and its CSS class."""
         if index < len(self.slots):
             return self.slots[index][0], ""
         if index < self.room:
@@ -30,10 +30,10 @@ class Grid:
         return self.stack or Point(0, 0), "hidden"
 
 
-def grid(count: int, slot: Size, limit: Size, columns: int = 1, flowing: bool = False) -> Grid:
+def grid(count: int, slot: Size, limit: Size, columns: int = 1, fifo: bool = False) -> Grid:
     """The narrowest grid within `limit` that has at least so many `columns`, if they fit.
 
-    A flowing grid is a queue: its front is at the top right, where elements leave.
+    The front of a `fifo` grid is at the top right, where elements leave.
     """
     count = max(count, 1)
     all_dots = slot.h > limit.h and slot.h > CELL.h + 2 * GAP
@@ -47,7 +47,7 @@ def grid(count: int, slot: Size, limit: Size, columns: int = 1, flowing: bool = 
     cells = -(-count // per_cell) if all_dots else count
     columns = min(most_columns, cells, max(columns, -(-cells // most_rows)))
     rows = min(most_rows, -(-cells // columns))
-    if flowing:
+    if fifo:
         spots = [
             Point(c * pitch.w, r * pitch.h) for c in reversed(range(columns)) for r in range(rows)
         ]
@@ -75,7 +75,7 @@ class FlowItem:
     above: int = 0
     beyond: Size = Size(0, 0)  # noqa: RUF009
     ends_row: bool = False
-    drop: int = 0  # Lowers it to the level of the tokens inside its framed neighbours.
+    drop: int = 0  # This lowers it to the level of the tokens inside its framed neighbours.
 
 
 def flow(items: list[FlowItem], limit: Size, gap: int) -> Grid:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline_core.picture.grid import CELL, FlowItem, Grid, flow, grid
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.svg import ZERO, Point, Size, text_width
-from pipeline_core.picture.trace_index import stretch
+from pipeline_core.picture.trace_index import examples_per_colour
 from pipeline_core.trace.trace import State
 
 PAD = 7
@@ -127,7 +127,7 @@ class PanelBuilder:
         if place.kind == "constant" or place.storage == "sliding":
             columns = count
         elif place.kind == "source":
-            columns = stretch(count) if count > 10 else 2
+            columns = examples_per_colour(count) if count > 10 else 2
         elif count <= 4 and not self.index.is_fifo(name):
             columns = min(columns, 2)
         if limit.h < _LOW and place.kind != "constant" and not self.index.is_fifo(name):

@@ -40,12 +40,10 @@ class PipelineSprites:
         self.sprites.append(Sprite(shape, layer))
         return self.sprites[-1]
 
-    def write(self, step: int, owner: Holder, slot: str, shape: str) -> None:
-        """From this step on, `shape` replaces whatever the owner showed in this slot."""
-        variants, old = (
-            self._variants.setdefault((owner, slot), {}),
-            self._shown.get((owner, slot), ""),
-        )
+    def write(self, step: int, owner: Holder, purpose: str, shape: str) -> None:
+        """From this step on, `shape` replaces whatever the owner showed for this purpose."""
+        variants = self._variants.setdefault((owner, purpose), {})
+        old = self._shown.get((owner, purpose), "")
         if shape == old:
             return
         if old:
@@ -54,12 +52,12 @@ class PipelineSprites:
             if shape not in variants:
                 variants[shape] = self._add(shape, _TEXT_LAYER)
             variants[shape].show(step, "")
-        self._shown[owner, slot] = shape
+        self._shown[owner, purpose] = shape
 
     def update(
         self, step: int, snapshot: Snapshot, route: Iterable[Wire], changed: set[Holder]
     ) -> None:
-        """Only what has `changed`, or begins or ceases to be active, is looked at."""
+        """For speed, this visits only what has `changed`, or begins or ceases to be active."""
         actor, active = self.index.trace.steps[step].actor, set(route)
         for ends in self._active | active if step else self.wires:
             self.wires[ends].show(step, "active" if ends in active else "")
@@ -74,15 +72,11 @@ class PipelineSprites:
         for name in (name for name in self.boxes if name in touched):
             box, place, state = self.boxes[name], self.places[name], snapshot.state(name)
             classes = state.name or ("unstarted" if place.kind == "thread" else "")
-            self._outlines[name].show(
-                step, f"{classes} active".strip() if name == actor else classes
-            )
+            active_class = " active" if name == actor else ""
+            self._outlines[name].show(step, (classes + active_class).strip())
             if place.kind in ("thread", "stage"):
-                status = self.place_text.status(name, state)
-                shape = status and svg.text(
-                    box.at.plus(Point(10, 30)), status, f"caption {classes}"
-                )
-                self.write(step, name, "status", shape)
+                at, status = box.at.plus(Point(10, 30)), self.place_text.status(name, state)
+                self.write(step, name, "status", svg.text(at, status, f"caption {classes}"))
             if place.min_after_dequeue is not None:
                 self.write(step, name, "gauge", self._gauge(name, len(snapshot.members(name))))
 
@@ -121,10 +115,9 @@ class PipelineSprites:
         elif kind in ("queue", "buffer") and box.grid:
             shape += svg.group(box.at.plus(box.inset), empty_slots(box.grid))
         elif kind == "output" and box.grid:
-            for token, (spot, size) in zip(
-                self.index.end.members(name), box.grid.slots, strict=False
-            ):
-                if self.index.trace.tokens[token].kind != "end":
+            final, tokens = self.index.end.members(name), self.index.trace.tokens
+            for token, (spot, size) in zip(final, box.grid.slots, strict=False):
+                if tokens[token].kind != "end":
                     shape += svg.rect(box.at.plus(box.inset).plus(spot), size, "seat", 8)
         return shape
 

@@ -1,4 +1,4 @@
-"""The words on the stage: headings, captions, and the names of threads."""
+"""The text in the diagram: headings, captions, labels on wires and the names of threads."""
 
 from functools import cache
 
@@ -7,7 +7,7 @@ from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import State
 
-_MOST_SPECS, _LONGEST = 4, 34
+_MOST_SPECS, _LONGEST_SPEC = 4, 34
 
 
 class PlaceText:
@@ -23,7 +23,7 @@ class PlaceText:
         """A panel's heading and its style."""
         place = self.places[name]
         if place.kind == "stage" or place.role == "producer":
-            return "", "heading"  # Their cards say it all.
+            return "", "heading"  # Their names are inside their boxes.
         if place.kind == "output":
             return self._output(name)
         if place.role == "rejected":
@@ -39,29 +39,25 @@ class PlaceText:
         return self.text(f"stage.{key}"), "heading"
 
     def alias(self, name: str) -> str:
-        """A queue that has a twin goes by its variable, and so does its producer."""
+        """Two queues of one kind, and their producers, are told apart by their variables."""
         queues = {n: self.places[n] for n in self.index.places("queue")}
         if self.places[name].role == "producer":
             name = next((n for n, queue in queues.items() if name in queue.inputs), name)
         kinds = [queue.storage for queue in queues.values()]
-        twin = name in queues and kinds.count(queues[name].storage) > 1
-        return queues[name].name[:20] if twin else ""
+        ambiguous = name in queues and kinds.count(queues[name].storage) > 1
+        return queues[name].name[:20] if ambiguous else ""
 
     def _output(self, name: str) -> tuple[str, str]:
-        """Called what the program calls it, wherever that tells something."""
+        """An output is called by its operation, and by its variable if there are several."""
         place = self.places[name]
         named = len(self.index.places("output")) > 1
         if code := [str(word) for word in (place.op, named and place.name) if word]:
             return " → ".join(code), "heading code"
         if named and place.line is not None:
             return self.text("stage.output_of", line=place.line), "heading"
-        singles = any(
-            self.index.trace.tokens[t].kind == "example" for t in self.index.ever_held[name]
-        )
-        windows = any(self.index.trace.tokens[t].window for t in self.index.ever_held[name])
-        plain = (
-            singles or windows or not (self.index.ever_held[name] or self.index.places("thread"))
-        )
+        held = [self.index.trace.tokens[token] for token in self.index.ever_held[name]]
+        unbatched = any(token.kind == "example" or token.window for token in held)
+        plain = unbatched or not (held or self.index.places("thread"))
         return self.text("stage.output" if plain else "stage.batches"), "heading"
 
     def _caption(self, name: str, count: int, state: State) -> str:
@@ -89,6 +85,7 @@ class PlaceText:
         return " · ".join(filter(None, [shapes, *legend]))
 
     def _notes(self, output: str) -> str:
+        """What the marks on an output's tokens mean."""
         tokens = self.index.trace.tokens
         inside = self.index.descendants(output)
         ways = {self.drawings.arrays(t)[0] for t in inside if tokens[t].kind == "batch"} - {""}
@@ -110,7 +107,10 @@ class PlaceText:
         lines = self.places[name].spec.splitlines()
         if len(lines) > _MOST_SPECS:
             lines[_MOST_SPECS - 1 :] = [f"… +{len(lines) - _MOST_SPECS + 1}"]
-        return [line if len(line) <= _LONGEST else f"…{line[1 - _LONGEST :]}" for line in lines]
+        return [
+            line if len(line) <= _LONGEST_SPEC else f"…{line[1 - _LONGEST_SPEC :]}"
+            for line in lines
+        ]
 
     def thread(self, name: str) -> str:
         place = self.places[name]

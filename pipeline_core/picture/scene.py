@@ -1,4 +1,4 @@
-"""The Scene: every shape drawn once, with its position and classes at each step."""
+"""The Scene: every shape drawn once, with its position and CSS classes at each step."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,12 +9,12 @@ HIDDEN = "hidden"
 
 
 class Keyframe(NamedTuple):
-    """From this step on, until the next keyframe."""
+    """How a sprite is shown from this step on, until its next keyframe."""
 
     step: int
     at: Point
-    classes: str  # CSS classes.
-    path: tuple[Point, ...] = ()  # If it travels at this step: where from, and by way of what.
+    classes: str
+    path: tuple[Point, ...] = ()  # If it travels at this step, it comes by way of these points.
 
 
 @dataclass
@@ -22,14 +22,12 @@ class Sprite:
     svg: str
     layer: int  # Higher layers are drawn later.
     keyframes: list[Keyframe] = field(default_factory=list)
-    follows: tuple[str, ...] = ()  # The examples whose journey it is part of.
-    label: str = ""  # Set for an example in its source, where the keyboard can reach it.
+    follows: tuple[str, ...] = ()  # It is highlighted together with these examples.
+    label: str = ""  # An example in its source has one, so that the keyboard can reach it.
 
     def keyframe(self, step: int) -> Keyframe:
-        return next(
-            (keyframe for keyframe in reversed(self.keyframes) if keyframe.step <= step),
-            Keyframe(0, ZERO, HIDDEN),
-        )
+        begun = (keyframe for keyframe in reversed(self.keyframes) if keyframe.step <= step)
+        return next(begun, Keyframe(0, ZERO, HIDDEN))
 
     def show(self, step: int, classes: str, at: Point = ZERO, path: tuple[Point, ...] = ()) -> None:
         if self.keyframes and self.keyframes[-1].step == step:
@@ -41,13 +39,13 @@ class Sprite:
 
 class Phrase(NamedTuple):
     text: str
-    classes: str = ""  # CSS classes, if it names a token.
+    classes: str = ""  # A phrase that names a token is styled like it.
 
 
 class Moment(NamedTuple):
-    phrases: list[Phrase]  # Together, one sentence.
+    phrases: list[Phrase]  # Together they make the step's narration.
     line: int
-    printed: int
+    printed: int  # The length of the output so far.
     mark: bool  # A batch is delivered, or the data ends.
     alarm: bool
 
@@ -65,15 +63,15 @@ class Printed(NamedTuple):
 class Option:
     label: str
     answer: int | None  # None for a thread that cannot move.
-    area: tuple[int, ...] = ()  # On the stage: x, y, width and height.
-    look: str = ""
+    area: tuple[int, ...] = ()  # Its x, y, width and height in the diagram.
+    classes: str = ""
 
 
 @dataclass
 class ChoiceMenu:
     """What a learner may choose at one step."""
 
-    index: int
+    index: int  # The position of the choice in the schedule.
     kind: str
     options: list[Option]
 
@@ -81,7 +79,7 @@ class ChoiceMenu:
 @dataclass
 class Scene:
     size: Size
-    share: float  # Of the page's width.
+    share: float  # The part of the page's width that it takes.
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]

@@ -73,15 +73,14 @@ def arrow(*points: Point) -> str:
     path, head = f"M{way[0].x} {way[0].y}", "l-8 -4.5v9z"
     if len(way) == 1 and way[0].x == end.x:
         path, head, way = f"{path}V{end.y + 5}", "l-4.5 8h9z", []
-    for a, b, c in zip(way, [*way[1:], end.plus(Point(-6, 0))], [*way[2:], end, end], strict=False):
-        if a.x != b.x and a.y != b.y:
-            middle = (a.x + b.x) // 2
-            path += f"C{middle} {a.y} {middle} {b.y} {b.x} {b.y}"
-        elif b.x in (a.x, c.x):
+    for a, b, c in zip(way, [*way[1:], end], [*way[2:], end, end], strict=False):
+        is_corner = b != end and (a.x == b.x or (a.y == b.y and b.x == c.x))
+        if is_corner:
             before, after = _towards(b, a), _towards(b, c)
             path += f"L{before.x} {before.y}Q{b.x} {b.y} {after.x} {after.y}"
         else:
-            path += f"L{b.x} {b.y}"
+            middle, stop = (a.x + b.x) // 2, b.x - 6 if b == end else b.x
+            path += f"C{middle} {a.y} {middle} {b.y} {stop} {b.y}"
     return f'<path class="wire" d="{path}"/><path class="head" d="M{end.x} {end.y}{head}"/>'
 
 

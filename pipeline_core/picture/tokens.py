@@ -1,6 +1,6 @@
 """How each token is drawn. An outline is one example; a frame is a batch or a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -13,20 +13,20 @@ from pipeline_core.text import Text
 from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Token
 
-_LINE = 21  # Of a token with several lines.
+_LINE_HEIGHT = 21
 _INSET = 4
 _BATCH_LIMIT = Size(560, 260)
 _LARGE = 16  # A batch of more examples is drawn compactly.
 _NARROW_BATCH = Size(300, 480)
 _FILE_LIMIT = Size(200, 200)
-_MOST_PIPS = 5
+_MOST_DOTS = 5  # From the second epoch on, dots on an example count the passes.
 
 
 @dataclass(frozen=True)
 class Cell:
     text: str
     padding: bool
-    first: bool  # Of its component.
+    starts_part: bool
 
 
 def lines(token: Token) -> list[list[Cell]]:
@@ -38,18 +38,18 @@ def lines(token: Token) -> list[list[Cell]]:
         ]
         for part in token.parts
     ]
-    if upright(token) or any(len(part) > 1 for part in parts):
+    if _one_part_per_line(token) or any(len(part) > 1 for part in parts):
         return [row for part in parts for row in part]
     return [[cell for part in parts for cell in part[0]]]
 
 
-def upright(token: Token) -> bool:
-    """One component a line, so that a table and the columns cut from it keep their shape."""
+def _one_part_per_line(token: Token) -> bool:
+    """This keeps the shape of a table, and of the columns that were cut from it."""
     return len(token.parts) > 1 and (token.cut or not any(part.scalar for part in token.parts))
 
 
 def words(token: Token) -> str:
-    """The token within a sentence."""
+    """The token as text, for use in a sentence or on a button."""
     rows = [" ".join(cell.text for cell in row) for row in lines(token)]
     if all(part.scalar for part in token.parts):
         return " ".join(rows)
@@ -65,18 +65,20 @@ class Drawings:
         self.tokens = index.trace.tokens
         # One width for all numbers keeps the columns of a batch in line.
         numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
-        self.cell = max([26, *(svg.text_width(text, "cell") + 8 for text in numbers)])
-        self._home = {t: holder for holder, ever_held in index.ever_held.items() for t in ever_held}
+        self._cell_width = max([26, *(svg.text_width(text, "cell") + 8 for text in numbers)])
+        self._holder = {
+            t: holder for holder, ever_held in index.ever_held.items() for t in ever_held
+        }
         self.size = cache(self._size)
         self.frame = cache(self._frame)
         self.arrays = cache(self._arrays)
 
     def largest(self, holder: Holder) -> Size:
-        sizes = [self.size(token) for token in self.index.ever_held[holder]] or [CELL]
-        return Size(max(size.w for size in sizes), max(size.h for size in sizes))
+        return Size.covering([*map(self.size, self.index.ever_held[holder])] or [CELL])
 
-    def _width(self, cell: Cell) -> int:
-        return max(self.cell, svg.text_width(cell.text, "cell") + 8)
+    def _width(self, texts: Iterable[str]) -> int:
+        """The width of these cells, side by side."""
+        return sum(max(self._cell_width, svg.text_width(text, "cell") + 8) for text in texts)
 
     def _size(self, number: int) -> Size:
         token = self.tokens[number]
@@ -86,15 +88,15 @@ class Drawings:
         if token.kind == "end":
             return Size(svg.text_width(self._end(token), "caption") + 16, CELL.h)
         rows = lines(token)
-        width = max(sum(map(self._width, row)) for row in rows) + 2
-        return Size(max(CELL.w, width), CELL.h + _LINE * (len(rows) - 1))
+        width = max(self._width(cell.text for cell in row) for row in rows) + 2
+        return Size(max(CELL.w, width), CELL.h + _LINE_HEIGHT * (len(rows) - 1))
 
     def _end(self, token: Token) -> str:
         return token.label or self.text("stage.end")
 
-    def _model(self, batch: int) -> int:
+    def _filled_sibling(self, batch: int) -> int:
         """A batch that stays empty takes its slots from a sibling."""
-        siblings = [batch, *self.index.ever_held[self._home.get(batch, batch)]]
+        siblings = [batch, *self.index.ever_held[self._holder.get(batch, batch)]]
         return next((other for other in siblings if self.index.ever_held[other]), batch)
 
     def _frame(self, number: int) -> tuple[Point, Grid]:
@@ -102,17 +104,18 @@ class Drawings:
         token = self.tokens[number]
         if token.kind == "file":
             label = svg.text_width(token.label, "caption code") + 14
-            return Point(label, _INSET), grid(
-                token.slots, self.largest(number), _FILE_LIMIT, token.slots
-            )
-        slot = self.largest(self._model(number))
+            slots = grid(token.slots, self.largest(number), _FILE_LIMIT, token.slots)
+            return Point(label, _INSET), slots
+        slot = self.largest(self._filled_sibling(number))
         # Examples that are rows stack up, as they do in the printed array.
         columns = 1 if self._is_row(number) else token.slots
         limit = self._batch_limit if token.slots <= _LARGE else Size(260, max(130, slot.h))
         return Point(_INSET, _INSET), grid(token.slots, slot, limit, columns)
 
     def _is_row(self, batch: int) -> bool:
-        members = [self.tokens[member] for member in self.index.ever_held[self._model(batch)]]
+        members = [
+            self.tokens[member] for member in self.index.ever_held[self._filled_sibling(batch)]
+        ]
         return any(
             member.kind == "example"
             and len(lines(member)) == 1
@@ -121,20 +124,23 @@ class Drawings:
         )
 
     def _arrays(self, batch: int) -> tuple[Literal["columns", "rows", ""], list[int]]:
-        """Do a batch's columns or its rows become the printed arrays? With the middle of each."""
+        """Whether a batch's columns or rows become the printed arrays, and the middle of each."""
         members = [self.tokens[member] for member in self.index.end.members(batch)]
         slots = self.frame(batch)[1]
         if not members or len(members[0].parts) < 2 or slots.abridged or self.tokens[batch].window:
             return "", []
         rows = lines(members[0])
-        if upright(members[0]) and len(rows) == len(members[0].parts) and not slots.slots[-1][0].y:
-            return "rows", [_INSET + CELL.h // 2 + _LINE * index for index in range(len(rows))]
-        if upright(members[0]) or len(rows) > 1 or slots.slots[-1][0].x:
+        if (
+            _one_part_per_line(members[0])
+            and len(rows) == len(members[0].parts)
+            and not slots.slots[-1][0].y
+        ):
+            return "rows", [
+                _INSET + CELL.h // 2 + _LINE_HEIGHT * index for index in range(len(rows))
+            ]
+        if _one_part_per_line(members[0]) or len(rows) > 1 or slots.slots[-1][0].x:
             return "", []
-        widths = [
-            sum(self._width(Cell(text, False, False)) for text in part.rows[0])
-            for part in members[0].parts
-        ]
+        widths = [self._width(part.rows[0]) for part in members[0].parts]
         return "columns", [
             _INSET + 1 + sum(widths[:i]) + width // 2 for i, width in enumerate(widths)
         ]
@@ -144,9 +150,7 @@ class Drawings:
         colour = self.index.colour_class(number)
         if token.kind in ("batch", "file"):
             at, slots = self.frame(number)
-            label = (
-                svg.text(Point(7, size.h // 2), token.label, "caption code") if token.label else ""
-            )
+            label = svg.text(Point(7, size.h // 2), token.label, "caption code")
             empty = svg.group(at, empty_slots(slots)) if token.kind == "batch" else ""
             full = svg.rect(ZERO, size, token.kind, 8) + label + empty
         elif token.kind == "end":
@@ -157,6 +161,32 @@ class Drawings:
         small = svg.circle(Point(DOT // 2, DOT // 2), 5.5, f"small body {colour}") if dot else ""
         return f'<g class="full">{full}</g>{small}'
 
+    def draw_with_members(self, token: int) -> str:
+        """The token as the run leaves it, with everything that is inside it."""
+        shape = self.draw(token)
+        for slot, member in enumerate(self.index.end.members(token)):
+            inset, slots = self.frame(token)
+            spot, classes = slots.slot(slot)
+            inner = self.draw(member, dot=True) if classes else self.draw_with_members(member)
+            shape += svg.group(inset.plus(spot), inner, classes)
+        return shape
+
+    def array_marks(self, batch: int) -> str:
+        """Numbers the columns or rows that become printed arrays, and outlines the first."""
+        (way, middles), size = self.arrays(batch), self.size(batch)
+        if way == "columns":
+            spots = [Point(x, size.h + 11) for x in middles]
+            half = middles[0] - self.frame(batch)[0].x - 2
+            first = svg.rect(Point(middles[0] - half, 1), Size(2 * half, size.h - 2), "first")
+        elif way == "rows":
+            spots = [Point(size.w + 17, y) for y in middles]
+            first = svg.rect(Point(1, middles[0] - 10), Size(size.w - 2, 20), "first")
+        else:
+            return ""
+        return first + "".join(
+            svg.text(spot, f"[{i}]", "caption", "middle") for i, spot in enumerate(spots)
+        )
+
     def _example(self, token: Token, size: Size, colour: str) -> str:
         shapes = [svg.rect(ZERO, size, f"body {colour}", 14 if token.kind == "name" else 6)]
         rows = lines(token)
@@ -164,31 +194,27 @@ class Drawings:
         if token.zipped and len(rows) == 1 and len(token.origins) == len(token.parts):
             shapes += self._tints(token, size)
         for index, row in enumerate(rows):
-            x, y = 1, CELL.h // 2 + _LINE * index
+            x, y = 1, CELL.h // 2 + _LINE_HEIGHT * index
             for cell in row:
-                width = self._width(cell)
+                width = self._width([cell.text])
                 if cell.padding:
                     shapes.append(svg.rect(Point(x + 2, y - 10), Size(width - 4, 20), "padding", 4))
-                if divided and cell.first and x > 1:
+                if divided and cell.starts_part and x > 1:
                     shapes.append(svg.line(Point(x, 1), Point(x, size.h - 1), "divider"))
                 shapes.append(svg.text(Point(x + width // 2, y), cell.text, "cell", "middle"))
                 x += width
-        pips = min(token.epoch + 1, _MOST_PIPS) if token.epoch and token.kind == "example" else 0
-        for pip in range(pips):
-            shapes.append(
-                svg.circle(
-                    Point(size.w // 2 + 5 * pip - 5 * (pips - 1) // 2, size.h - 4), 1.7, "pip"
-                )
-            )
+        dots = min(token.epoch + 1, _MOST_DOTS) if token.epoch and token.kind == "example" else 0
+        left = size.w // 2 - 5 * (dots - 1) // 2
+        shapes += [svg.circle(Point(left + 5 * dot, size.h - 4), 1.7, "pip") for dot in range(dots)]
         return "".join(shapes)
 
     def _tints(self, token: Token, size: Size) -> Iterator[str]:
         """Each part of a zipped example keeps the colour of its own origin."""
         x = 1
         for part, origin in zip(token.parts, token.origins, strict=True):
-            width = sum(self._width(Cell(text, False, False)) for text in part.rows[0])
-            if x > 1 and (colour := self.index.colour_of(origin)) is not None:
-                yield svg.rect(Point(x, 1), Size(width, size.h - 2), f"tint c{colour}", 4)
+            width = self._width(part.rows[0])
+            if x > 1 and (colour := self.index.origin_class(origin)):
+                yield svg.rect(Point(x, 1), Size(width, size.h - 2), f"tint {colour}", 4)
             x += width
 
 

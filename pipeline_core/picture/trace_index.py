@@ -1,4 +1,4 @@
-"""A Trace read as a whole: what each holder ever holds, and which pipeline it belongs to."""
+"""Answers questions about a whole Trace: what is where, and where each token came from."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,12 +7,12 @@ from functools import cached_property
 from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Move, Origin, State, Step, Trace
 
-COLOURS = 7
-_FLOWING = ("fifo", "padding", "names", "producer")
+_COLOURS = 7
+_FIFO_STORAGE = ("fifo", "padding", "names", "producer")
 
 
 class Snapshot:
-    """Which slot of which holder each token has, as steps are applied."""
+    """The slot of every token and the state of every holder, after the steps applied so far."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
@@ -50,18 +50,26 @@ class Snapshot:
             yield move.to
 
     def _keeps_slots(self, holder: Holder) -> bool:
-        # After a random pick TensorFlow moves a bystander into the hole. That is storage, not the
-        # idea, so here the others stay put.
+        # After a random pick, TensorFlow moves another element into the hole. That detail of its
+        # storage would only distract, so here the other tokens stay where they are.
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
         return place is not None and (place.storage or place.kind) in ("buffer", "shuffle")
+
+
+def snapshots(trace: Trace) -> Iterator[Snapshot]:
+    """One Snapshot, which is updated in place and yielded after each step."""
+    snapshot = Snapshot(trace)
+    for step in trace.steps:
+        snapshot.apply(step)
+        yield snapshot
 
 
 class TraceIndex:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.end = Snapshot(trace)  # As the last step leaves it.
+        self.end = Snapshot(trace)  # This is the state after the last step.
         self.ever_held: dict[Holder, dict[int, None]] = defaultdict(dict)  # In order of arrival.
-        self.peak: dict[Holder, int] = defaultdict(int)
+        self.peak: dict[Holder, int] = defaultdict(int)  # The most slots that each ever uses.
         self.states: dict[Holder, set[State]] = defaultdict(set)
         for step in trace.steps:
             for holder in self.end.apply(step):
@@ -73,8 +81,7 @@ class TraceIndex:
                 self.states[holder].add(state)
 
     def is_fifo(self, place: str) -> bool:
-        """Is it a first-in, first-out queue?"""
-        return self.trace.places[place].storage in _FLOWING
+        return self.trace.places[place].storage in _FIFO_STORAGE
 
     def places(self, *kinds: str) -> list[str]:
         return [name for name, place in self.trace.places.items() if place.kind in kinds]
@@ -85,15 +92,12 @@ class TraceIndex:
         places = self.trace.places
         lane = {name: {name} for name in places}
         for name, place in places.items():
-            for other in [
-                *place.inputs,
-                *([place.beside] if place.kind == "bin" else []),
-            ]:
+            for other in filter(None, [*place.inputs, place.beside]):
                 merged = lane[name] | lane[other]
                 lane.update(dict.fromkeys(merged, merged))
         found = {frozenset(members): None for members in lane.values()}
         ordered = [[name for name in places if name in members] for members in found]
-        # In the order in which the program first reads from them.
+        # Lanes come in the order in which the program first reads from them.
         outputs = [*self.places("output"), *places]
         return sorted(ordered, key=lambda names: min(map(outputs.index, names)))
 
@@ -105,6 +109,10 @@ class TraceIndex:
 
     def descendants(self, holder: Holder) -> list[int]:
         return [t for held in self.ever_held[holder] for t in (held, *self.descendants(held))]
+
+    def source_tokens(self, lane: list[str]) -> list[int]:
+        sources = [name for name in self.places("source", "constant", "files") if name in lane]
+        return [token for source in sources for token in self.descendants(source)]
 
     def unshown(self, holder: Holder) -> int:
         """How many items of a long source have no token."""
@@ -123,52 +131,41 @@ class TraceIndex:
         return counts
 
     @cached_property
-    def _siblings(self) -> dict[str, list[str]]:
+    def _lane_sources(self) -> dict[str, list[str]]:
         """For each source, all the sources of its pipeline."""
-        siblings = {}
+        found = {}
         for lane in self.lanes:
-            stocks = [name for name in lane if name in self.places("source", "constant", "files")]
-            tokens = [self.trace.tokens[t] for name in stocks for t in self.descendants(name)]
+            tokens = [self.trace.tokens[token] for token in self.source_tokens(lane)]
             sources = list(dict.fromkeys(o.source for token in tokens for o in token.origins))
             sources += [name for name in lane if name in self._yielded]
-            siblings.update(dict.fromkeys(sources, sources))
-        return siblings
+            found.update(dict.fromkeys(sources, sources))
+        return found
 
     def origin(self, token: int) -> Origin | None:
         return next(iter(self.trace.tokens[token].origins), None)
 
-    def colour(self, token: int) -> int | None:
-        return self.colour_of(self.origin(token))
-
-    def colour_of(self, origin: Origin | None) -> int | None:
-        """Colour means origin: which source, or for a lone source, which stretch of it."""
-        if origin is None or origin.source not in self._siblings:
-            return None
-        if len(sources := self._siblings[origin.source]) > 1:
-            return sources.index(origin.source) % COLOURS
-        if origin.position is None:
-            return None
-        return origin.position // stretch(origin.total or self._yielded[origin.source]) % COLOURS
-
     def colour_class(self, token: int) -> str:
-        """The CSS class of its colour."""
-        colour = self.colour(token)
-        return "" if colour is None else f"c{colour}"
+        return self.origin_class(self.origin(token))
 
-    def identity(self, token: int) -> str:
-        """The same for all copies of one example, also in a pipeline beside this one."""
-        origin = self.origin(token)
-        return "" if origin is None else self._identify(origin)
+    def origin_class(self, origin: Origin | None) -> str:
+        """A colour shows the source, or the part of the source if the pipeline has only one."""
+        if origin is None or origin.source not in self._lane_sources:
+            return ""
+        if len(sources := self._lane_sources[origin.source]) > 1:
+            return f"c{sources.index(origin.source) % _COLOURS}"
+        if origin.position is None:
+            return ""
+        total = origin.total or self._yielded[origin.source]
+        return f"c{origin.position // examples_per_colour(total) % _COLOURS}"
 
     def identities(self, token: int) -> tuple[str, ...]:
-        """Of all the examples that it was made from."""
+        """One for each example that it was made from. All copies of an example share it."""
         return tuple(dict.fromkeys(map(self._identify, self.trace.tokens[token].origins)))
 
     def _identify(self, origin: Origin) -> str:
-        sources = self._siblings.get(origin.source, [origin.source])
+        sources = self._lane_sources.get(origin.source, [origin.source])
         return f"{sources.index(origin.source)}.{origin.position}"
 
 
-def stretch(total: int) -> int:
-    """How many neighbours in a lone source share a colour."""
+def examples_per_colour(total: int) -> int:
     return 1 if total <= 6 else -(-total // 5)

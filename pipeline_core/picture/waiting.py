@@ -1,10 +1,11 @@
-"""For a hang: who waits for whom, one link of the chain to a row."""
+"""The picture of a hang, in which each row shows who waits for whom."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.svg import Point, Size
+from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Place, State, Trace, Wait
 
@@ -27,21 +28,18 @@ class Row(NamedTuple):
 
 
 def thread_name(trace: Trace, names: Sequence[str], text: Text) -> str:
-    """Of one thread, or of several of one runner."""
+    """The name of one thread, or one name for several threads of one runner."""
     if names[0] not in trace.places:
         return text("thread.main" if names[0] == "main" else "waiting.a_thread")
     numbers = [trace.places[n].number for n in names if n in trace.places]
-    role, listed = (
-        trace.places[names[0]].role,
-        text("waiting.comma").join(map(str, numbers)),
-    )
+    role, listed = trace.places[names[0]].role, text("waiting.comma").join(map(str, numbers))
     if len(numbers) > 4 and numbers == list(range(numbers[0], numbers[-1] + 1)):
         listed = f"{numbers[0]}–{numbers[-1]}"
     return text(f"{'threads' if len(numbers) > 1 else 'thread'}.{role}", number=listed)
 
 
 def rows(trace: Trace, line: int, text: Text) -> Iterator[Row]:
-    """From the program outwards. `line` is where the program stands."""
+    """The program, blocked at `line`, comes first, and then the threads that it waits for."""
     waits = {wait.thread: wait for wait in reversed(trace.steps[-1].waits)}
     states = {holder: state for step in trace.steps for holder, state in step.states.items()}
 
@@ -103,39 +101,25 @@ def draw(found: Sequence[Row], text: Text) -> tuple[str, Size]:
     found = found[:_MOST_ROWS]
 
     def widest(cards: list[Card | None]) -> int:
-        sizes = [
-            (svg.text_width(c.name, "name"), svg.text_width(c.note, "caption")) for c in cards if c
-        ]
-        return max(map(max, sizes), default=0) + 2 * _PAD + 4
+        names = [svg.text_width(card.name, "name") for card in cards if card]
+        notes = [svg.text_width(card.note, "caption") for card in cards if card]
+        return max(names + notes, default=0) + 2 * _PAD + 4
 
     widths = [widest([getattr(row, column) for row in found]) for column in ("who", "what", "whom")]
-    wire = (
-        max(svg.text_width(words, "caption") for row in found for words in (row.waits, row.needs))
-        + 36
-    )
+    wire = 36 + max(svg.text_width(w, "caption") for row in found for w in (row.waits, row.needs))
     xs = [2, 2 + widths[0] + wire, 2 + widths[0] + widths[1] + 2 * wire]
     shapes = [svg.text(Point(2, 10), text("waiting.title"), "heading")]
     for index, row in enumerate(found):
         y, cards = 28 + index * _PITCH, (row.who, row.what, row.whom)
         drawn = [column for column, card in enumerate(cards) if card]
-        for column, words in zip(drawn, (row.waits, row.needs), strict=False):
-            following = drawn[drawn.index(column) + 1 :]
-            if following:
-                start = Point(xs[column] + widths[column], y + _CARD // 2)
-                shapes.append(
-                    svg.group(
-                        Point(0, 0), svg.arrow(start, Point(xs[following[0]], start.y)), "active"
-                    )
-                )
-                shapes.append(svg.text(start.plus(Point(12, -12)), words, "caption"))
+        for (left, right), words in zip(pairwise(drawn), (row.waits, row.needs), strict=False):
+            start = Point(xs[left] + widths[left], y + _CARD // 2)
+            shapes.append(svg.group(ZERO, svg.arrow(start, Point(xs[right], start.y)), "active"))
+            shapes.append(svg.text(start.plus(Point(12, -12)), words, "caption"))
         for card, x, width in zip(cards, xs, widths, strict=True):
             if card:
-                box = svg.rect(
-                    Point(0, 0),
-                    Size(width, _CARD),
-                    "box queue" if card is row.what else "box thread",
-                    9,
-                )
+                style = "box queue" if card is row.what else "box thread"
+                box = svg.rect(ZERO, Size(width, _CARD), style, 9)
                 box += svg.text(Point(_PAD, 14 if card.note else _CARD // 2), card.name, "name")
                 box += svg.text(Point(_PAD, 31), card.note, f"caption {card.classes}")
                 shapes.append(svg.group(Point(x, y), box, card.classes))

@@ -4,16 +4,21 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from pipeline_core.diagnosis import notes as diagnosis
-from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons import comparisons
+from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import waiting
-from pipeline_core.picture.comparison import Side, compare
+from pipeline_core.picture.comparison import Row, draw_differences, draw_rows
 from pipeline_core.picture.scene import Phrase, Scene
 from pipeline_core.picture.scene_builder import build_scene
+from pipeline_core.picture.summary import deliveries
 from pipeline_core.picture.svg import Size
+from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.result import Run
 from pipeline_core.text import Text
+
+_COMPARISON_WIDTH = 1120
 
 
 class Figure(NamedTuple):
@@ -71,14 +76,28 @@ def compared(view: View, room: int) -> Figure | None:
     """The batches of the pinned run beside those of the current one."""
     if view.pin is None:
         return None
-    text, sides = Text(view.lang), []
+    text, rows = Text(view.lang), []
     for name, link in ("pinned", view.pin), ("current", view.link):
         error = diagnosis.error(link.run(), text, detail=link.pasted)
-        sides.append(Side(text(f"compare.{name}"), link.trace, error.title if error else ""))
+        rows.append(Row(text(f"compare.{name}"), link.trace, error.title if error else ""))
     before, after = view.pin.settings, view.link.settings
     caption = "   ".join(
         f"{name}: {before.get(name, '–')} → {after.get(name, '–')}"
         for name in before | after
         if before.get(name) != after.get(name)
     )
-    return Figure(*compare(sides[0], sides[1], text, room), caption or text("compare.hint"))
+    return Figure(*draw_differences(rows[0], rows[1], text, room), caption or text("compare.hint"))
+
+
+def compared_settings(link: Link, lang: str, comparison: Comparison) -> Figure:
+    """The batches for several values of one setting. The caption is Markdown."""
+    text, shown, rows = Text(lang), comparisons.rows(link, comparison), []
+    for row in shown:
+        outcome, trace = row.link.run().outcome, row.link.trace
+        failure = text("charts.hang") if outcome == "hang" else outcome
+        if outcome == "ok":
+            failure = "" if any(deliveries(TraceIndex(trace))) else text("charts.nothing")
+        rows.append(Row(comparisons.title(row, comparison, text), trace, failure, row.current))
+    gist = text(f"charts.{comparison.setting}.title")
+    note = comparisons.note(link, comparison, shown, text)
+    return Figure(*draw_rows(rows, text, _COMPARISON_WIDTH), gist, note)

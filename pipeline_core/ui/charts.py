@@ -1,28 +1,24 @@
 """Altair charts of real runs. Each comes with a note that says only what it draws."""
 
 import re
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import altair as alt
 
-from pipeline_core.lessons import comparisons
-from pipeline_core.lessons.lesson import Comparison, Link
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.paths import asset
 from pipeline_core.picture.place_text import PlaceText
-from pipeline_core.picture.summary import Delivery, deliveries, timeline
+from pipeline_core.picture.summary import deliveries
 from pipeline_core.picture.tokens import Drawings
-from pipeline_core.picture.trace_index import TraceIndex
+from pipeline_core.picture.trace_index import TraceIndex, snapshots
 from pipeline_core.search.outcomes import Sample
 from pipeline_core.search.verdicts import one_line
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec
 
-# The stage's own palette, so that a colour means the same here.
-_PALETTE = re.findall(r"--c\d: (#\w+)", asset("stage.css"))
+# The charts use the diagram's palette, so that a colour means the same in both.
+_PALETTE = dict(re.findall(r"--(c\d): (#\w+)", asset("stage.css")))
 _MOST_BARS = 12
-_WEIGHTS: dict[bool, Any] = {False: "normal", True: "bold"}
-_WIDTH = 960  # What a comparison's rows may take before they wrap.
 
 
 class Chart(NamedTuple):
@@ -30,87 +26,11 @@ class Chart(NamedTuple):
     specs: list[Spec]
 
 
-def _index(link: Link) -> TraceIndex:
-    trace = link.run().trace
-    assert trace is not None
-    return TraceIndex(trace)
-
-
-def _fill(row: Delivery) -> str:
-    return "#dfe3ea" if row.colour is None else _PALETTE[row.colour]
-
-
-def _ending(link: Link, delivered: bool, text: Text) -> str:
-    """What a row's boxes leave unsaid about its run."""
-    if (outcome := link.run().outcome) != "ok":
-        return text("charts.hang") if outcome == "hang" else outcome
-    return "" if delivered else text("charts.nothing")
-
-
-def comparison(link: Link, lang: str, compared: Comparison) -> Chart:
-    """The resulting batches for several values of one setting, one row each, in pixels."""
-    text, shown = Text(lang), comparisons.rows(link, compared)
-    cells: list[dict[str, Any]] = []
-    titles: list[dict[str, Any]] = []
-    y, gap = 0, 0 if link.values["batch_size"] is None else 16
-    for row in shown:
-        examples = list(deliveries(_index(row.link)))
-        lines = [example.label.split("\n") for example in examples] or [[""]]
-        width = max(28, 12 + 8 * max(len(line) for label in lines for line in label))
-        height = 12 + 16 * max(map(len, lines))
-        title, top = comparisons.title(row, compared, text), y + height / 2
-        x = traversal = 0
-        for (epoch, _), group in groupby(examples, lambda e: (e.traversal, e.batch)):
-            batch = list(group)
-            if x and (epoch != traversal or x + len(batch) * (width + 2) > _WIDTH):
-                x, y, traversal = 0, y + height + 4, epoch
-            for example in batch:
-                box = {"x": x, "x2": x + width, "y": y, "y2": y + height}
-                middle = {"cx": x + width / 2, "cy": y + 14, "label": example.label}
-                cells.append({**box, **middle, "fill": _fill(example), "of": title})
-                x += width + 2
-            x += gap
-        ending = {"x": x, "end": y + height / 2, "note": _ending(row.link, bool(examples), text)}
-        titles.append({"y": top, "title": title, "current": row.current, **ending})
-        y += height + 12
-    pixels: dict[str, Any] = {"scale": None, "axis": None}
-    boxes = (
-        chart(cells)
-        .mark_rect(cornerRadius=5, stroke=INK, strokeWidth=1)
-        .encode(
-            alt.X("x:Q", **pixels),
-            alt.X2("x2"),
-            alt.Y("y:Q", **pixels),
-            alt.Y2("y2"),
-            alt.Fill("fill:N", scale=None),
-            tooltip=alt.value(None),
-        )
-    )
-    labels = (
-        chart(cells)
-        .mark_text(color=INK, font="monospace", fontSize=13, lineBreak="\n", lineHeight=16)
-        .encode(alt.X("cx:Q", **pixels), alt.Y("cy:Q", **pixels), text="label:N")
-    )
-    names = [
-        chart([title for title in titles if title["current"] == current])
-        .mark_text(fontSize=14, color="currentColor", align="right", fontWeight=weight)
-        .encode(alt.Y("y:Q", **pixels), x=alt.value(-12), text="title:N")
-        for current, weight in _WEIGHTS.items()
-    ]
-    notes = (
-        chart(titles)
-        .mark_text(fontSize=14, color=RED, align="left")
-        .encode(alt.X("x:Q", **pixels), alt.Y("end:Q", **pixels), text="note:N")
-    )
-    drawn = alt.layer(boxes, labels, *names, notes).properties(height=y + 8)
-    return Chart(comparisons.note(link, compared, shown, text), [spec(drawn)])
-
-
 def positions(link: Link, lang: str) -> Chart:
-    """Input position against output position, for the first traversal of each output."""
-    text, index = Text(lang), _index(link)
+    """Input position against output position, for the first loop over each output."""
+    text, index = Text(lang), TraceIndex(link.trace)
     delivered = [row for row in deliveries(index) if row.rank]
-    first = [row for row in delivered if row.traversal == 0]
+    first = [row for row in delivered if row.loop == 0]
     if not first:
         return Chart(text("charts.positions.empty"), [])
     names = list(dict.fromkeys(row.output for row in first))
@@ -119,7 +39,7 @@ def positions(link: Link, lang: str) -> Chart:
         rows = [row for row in first if row.output == name]
         total = max(row.rank or 1 for row in rows)
         points = [
-            {"output": position, "input": row.rank, "fill": _fill(row), "label": row.label}
+            {"output": position, "input": row.rank, "fill": _PALETTE.get(row.colour, "#dfe3ea")}
             for position, row in enumerate(rows, 1)
         ]
         whole = alt.Axis(tickMinStep=1, format="d")
@@ -165,7 +85,7 @@ def _diagonal(ahead: int, outputs: int, inputs: int, colour: str) -> alt.Chart:
 
 def activity(link: Link, lang: str) -> Chart:
     """What each thread does at each step, above how full each queue is."""
-    text, index = Text(lang), _index(link)
+    text, index = Text(lang), TraceIndex(link.trace)
     place_text = PlaceText(index, Drawings(index, text), text)
     groups = {
         "acts": BLUE,
@@ -183,7 +103,7 @@ def activity(link: Link, lang: str) -> Chart:
         "stopped": "ended",
     }
     states, levels = [], []
-    for step, snapshot in timeline(index.trace):
+    for step, snapshot in enumerate(snapshots(index.trace)):
         for thread in index.places("thread"):
             state = snapshot.state(thread).name
             if index.trace.steps[step].actor == thread and alias.get(state, state) == "ready":

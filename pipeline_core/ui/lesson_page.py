@@ -11,9 +11,19 @@ from pipeline_core import workers
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.lessons.view import View
+from pipeline_core.player.rendered_run import compared_settings
 from pipeline_core.simulation import ScheduleError
 from pipeline_core.text import Text
-from pipeline_core.ui import address, controls, jobs, player, quiz, search_panels, upload_panel
+from pipeline_core.ui import (
+    address,
+    controls,
+    figures,
+    jobs,
+    player,
+    quiz,
+    search_panels,
+    upload_panel,
+)
 
 HEAD_START = 0.1  # Seconds by which a changed stage goes out before its controls.
 
@@ -99,21 +109,23 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
 
 
 def _charts(link: Link, data: dict[str, Any], text: Text) -> None:
-    # Each chart's function in `charts`, its arguments, and its key in the text catalogue.
-    charts: list[tuple[str, tuple[Any, ...], str]] = [
-        ("comparison", (comparison,), comparison.setting) for comparison in link.lesson.comparisons
-    ]
-    charts += [("positions", (), "positions")] if data["shuffles"] else []
-    charts += [("activity", (), "activity")] if data["threads"] else []
-    for function, arguments, name in charts:
+    def panel(name: str) -> Any:
         key = f"chart_{link.lesson.route}_{name}"
-        panel = st.expander(text(f"charts.{name}.title"), key=key, on_change="rerun")
-        if panel.open:
-            # Altair and pandas take a second to import, which the stage should not wait for.
-            from pipeline_core.ui import charts as altair_charts
+        return st.expander(text(f"charts.{name}.title"), key=key, on_change="rerun")
 
-            build = getattr(altair_charts, function)
-            note, specs = jobs.call(None, build, link, text.lang, *arguments)
-            panel.markdown(note)
+    for comparison in link.lesson.comparisons:
+        if (opened := panel(comparison.setting)).open:
+            figure = jobs.call(None, compared_settings, link, text.lang, comparison)
+            with opened:
+                st.markdown(figure.caption)
+                html = figures.scrolling_svg(figure.svg, figure.size, figure.gist)
+                figures.show(html, f"comparison_{comparison.setting}")
+    for name, applies in ("positions", data["shuffles"]), ("activity", data["threads"]):
+        if applies and (opened := panel(name)).open:
+            # Altair and pandas take a second to import, which the stage should not wait for.
+            from pipeline_core.ui import charts
+
+            note, specs = jobs.call(None, getattr(charts, name), link, text.lang)
+            opened.markdown(note)
             for spec in specs:
-                panel.vega_lite_chart(spec, width="stretch")
+                opened.vega_lite_chart(spec, width="stretch")

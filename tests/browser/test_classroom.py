@@ -101,7 +101,7 @@ def test_a_comparison_shows_the_error_that_the_player_shows(visit):
     page = visit("batch?input=stream&num_threads=3&enqueue_many=true")
     expect(page.locator(".diagnosis")).to_contain_text("ValueError")
     page.get_by_text("enqueue_many off and on").click()
-    chart = page.get_by_test_id("stVegaLiteChart")
+    chart = page.get_by_role("img", name="enqueue_many off and on")
     expect(chart).to_contain_text("this run · enqueue_many=True")
     expect(chart).to_contain_text("ValueError")
 

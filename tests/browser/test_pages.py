@@ -110,4 +110,10 @@ def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
 def test_charts_are_drawn_when_opened(visit, route):
     page = visit(route)
     page.get_by_text("Compare the batches").first.click()
-    expect(page.get_by_test_id("stVegaLiteChart").locator("svg.marks, canvas")).to_be_visible()
+    expect(
+        page.get_by_role("img", name="Compare the batches").locator(".body").first
+    ).to_be_visible()
+    page.get_by_text("Chart: ").first.click()
+    expect(
+        page.get_by_test_id("stVegaLiteChart").first.locator("svg.marks, canvas")
+    ).to_be_visible()

@@ -2,8 +2,9 @@ import pytest
 
 from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.picture.scene_builder import build_scene
-from pipeline_core.picture.summary import deliveries, timeline
-from pipeline_core.picture.trace_index import TraceIndex
+from pipeline_core.picture.summary import deliveries
+from pipeline_core.picture.tokens import words
+from pipeline_core.picture.trace_index import TraceIndex, snapshots
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import PRESETS, extremes
@@ -24,25 +25,26 @@ def test_recording_changes_nothing_and_the_picture_respects_capacity(link):
     plain, recorded = run(link.program, **link.chance), link.run()
     assert (plain.stdout, plain.schedule) == (recorded.stdout, recorded.schedule)
     limited = {n: p.capacity for n, p in recorded.trace.places.items() if p.capacity is not None}
-    for _, snapshot in timeline(recorded.trace):
+    for snapshot in snapshots(recorded.trace):
         assert all(len(snapshot.members(name)) <= limit for name, limit in limited.items())
 
 
-def test_the_stage_delivers_what_the_program_prints():
+def test_the_diagram_delivers_what_the_program_prints():
     result = parse_link("shuffle").run()
     scene = build_scene(result.trace, result.stdout, Text("en"))
     printed = [result.stdout[span.start : span.end] for span in scene.printed]
-    assert printed == [row.label for row in deliveries(TraceIndex(result.trace))]
+    delivered = [result.trace.tokens[row.token] for row in deliveries(TraceIndex(result.trace))]
+    assert printed == [*map(words, delivered)]
     assert printed[:4] == ["2", "5", "3", "4"]
 
 
-def test_bystanders_stay_put_in_a_shuffle_buffer():
+def test_the_other_tokens_keep_their_slots_in_a_shuffle_buffer():
     trace = parse_link("shuffle").run().trace
-    [buffer], seats = TraceIndex(trace).places("buffer"), {}
-    for _, snapshot in timeline(trace):
-        for seat, token in enumerate(snapshot.slots[buffer]):
-            assert token is None or seats.setdefault(token, seat) == seat
-    assert len(seats) == 16
+    [buffer], slots = TraceIndex(trace).places("buffer"), {}
+    for snapshot in snapshots(trace):
+        for slot, token in enumerate(snapshot.slots[buffer]):
+            assert token is None or slots.setdefault(token, slot) == slot
+    assert len(slots) == 16
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -1,11 +1,13 @@
 import json
 from urllib.parse import parse_qsl
+from xml.etree import ElementTree
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.paths import ROOT
+from pipeline_core.player.rendered_run import compared_settings
 from pipeline_core.text import LANGUAGES
 from pipeline_core.ui import charts
 from tests.support.links import PRESETS, extremes
@@ -66,30 +68,34 @@ def test_charts_can_be_built_for_presets_and_failing_runs(route):
     failing = {link.run().cause or link.run().outcome: link for link in links}
     for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route][-2:]]:
         built = [charts.positions(link, "zh"), charts.activity(link, "en")]
-        built += [charts.comparison(link, "en", c) for c in link.lesson.comparisons]
+        assert all(compared_settings(link, "en", c).svg for c in link.lesson.comparisons)
         assert all("datasets" in spec for chart in built for spec in chart.specs)
 
 
-def drawn(spec, field):
-    return [row for rows in spec["datasets"].values() for row in rows if field in row]
+def compared_rows(link):
+    """The first value of each example that the link's comparison draws, by the name of its row."""
+    picture, rows = compared_settings(link, "en", link.lesson.comparisons[0]).svg, {}
+    for node in ElementTree.fromstring(f"<svg>{picture}</svg>"):
+        if node.get("class") in ("name", "heading"):
+            row = rows[node.text] = []
+        cells = [example.find("text[@class='cell']") for example in node.iter("g")]
+        row += [cell.text for cell in cells if cell is not None]
+    return rows
 
 
 def test_a_comparison_shows_the_batches_of_real_runs():
-    link = parse_link("shuffle")
-    [spec] = charts.comparison(link, "en", link.lesson.comparisons[0]).specs
-    firsts = [
-        [cell["label"] for cell in drawn(spec, "of") if cell["of"] == title][:4]
-        for title in ("buffer_size=1", "this run · buffer_size=4")
-    ]
+    rows = compared_rows(parse_link("shuffle"))
+    firsts = [rows[title][:4] for title in ("buffer_size=1", "this run · buffer_size=4")]
     assert firsts == [["1", "2", "3", "4"], ["2", "5", "3", "4"]]
 
 
 @pytest.mark.parametrize("route", ["batch", "batch_join", "shuffle", "queue_runners"])
 def test_the_marked_row_of_a_comparison_is_what_the_player_prints(route):
     for link in small_links(route, 4):
-        [spec] = charts.comparison(link, "en", link.lesson.comparisons[0]).specs
-        marked = [cell["label"] for cell in drawn(spec, "of") if "this run" in cell["of"]]
-        assert [label.split()[0] for label in marked] == printed_names(link), link
+        marked = [
+            v for title, row in compared_rows(link).items() if "this run" in title for v in row
+        ]
+        assert marked == printed_names(link), link
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,5 @@
+// Shows pictures that Python has drawn in full.
+
+export default function mount({ data, parentElement }) {
+  parentElement.querySelector(".figures").innerHTML = data.html;
+}
