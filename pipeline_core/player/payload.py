@@ -37,6 +37,7 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
     shown, comparison = render(link, lang, manual=view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
     places = link.trace.places.values()
+    phone = render(link, lang, manual=view.manual, narrow=True) if narrow else None
     words = _words(lang) | {"verdict": shown.verdict}
     if link.pasted:  # The note says that the program runs unchanged in TensorFlow.
         words["program_note"] = ""
@@ -50,9 +51,7 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
         # Someone who runs their own code wants its result first.
         "opening": shown.last if link.pasted else 0,
         "stage": _stage(scene),
-        "narrow": _stage(render(link, lang, manual=view.manual, narrow=True).scene)
-        if narrow
-        else None,
+        "narrow": phone and _stage(phone.scene),
         "moments": [moment._asdict() for moment in scene.moments],
         "code": _code(link),
         "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),

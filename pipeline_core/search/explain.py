@@ -66,10 +66,9 @@ def _look_for(
             whole = continued(program, answers)
             more = guide.target.match(whole.stdout).departs
             return Explanation("possible", whole.schedule, "as_beginning" if more else "loosely")
-        place = match.wanted
-        if place > furthest:
-            furthest, closest, instead = place, answers, set()
-        if place == furthest:
+        if match.wanted > furthest:
+            furthest, closest, instead = match.wanted, answers, set()
+        if match.wanted == furthest:
             instead.add(_token(result.stdout, match.printed))
     line, start = text[:furthest].count("\n") + 1, text.rfind("\n", 0, furthest) + 1
     return Explanation(

@@ -115,13 +115,13 @@ class SearchRun(Chance):
     def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
         if len(ready) == 1:
             return ready[0]
+        # Within the prefix, the answer is given. When a prefetch runs changes no certain output.
         if PREFETCHER in ready or not self._past_prefix:
-            # No certain output depends on a prefetch, and a prefix needs no options.
             options: Sequence[int] = [MAIN]
         elif len(options := self.reducer.options(ready)) > 1 and self._seen(b"choice"):
             return self._go_back()
         self.answers.append(self._choose(options))
-        # A Trace cannot be taken back.
+        # A snapshot cannot undo what a Trace has recorded.
         can_return = self._restorable and not self.shared.guide.needs_trace
         if len(options) > 1 and can_return and self.branches:
             self._snapshots.append((self.branches[-1], states.Snapshot(self.world)))

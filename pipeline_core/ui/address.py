@@ -71,12 +71,12 @@ def show(target: View) -> None:
 
 
 def go(link: Link, step: int | None = None) -> None:
-    """To another run of this lesson, in the same language and with the same pin."""
+    """Shows another run of this lesson, in the same language and with the same pin."""
     show(replace(view(link.lesson)[0], link=link, step=step))
 
 
 def current(lesson: Lesson) -> Link:
-    """For callbacks. While a run is under way, their widgets still belong to the run before."""
+    """The link in the URL. A callback needs it, since its widget may belong to an earlier link."""
     return view(lesson)[0].link
 
 
@@ -84,7 +84,7 @@ def change(lesson: Lesson, **values: Any) -> None:
     go(current(lesson).changed(**values))
 
 
-def tied(key: str, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
+def bind(key: str, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
     """The arguments of a widget that shows one value, and calls back with another."""
     st.session_state[key] = shown
 
@@ -103,7 +103,7 @@ def is_outdated(link: Link) -> bool:
 
 
 def send_to_player(link: Link, step: int | None = None, manual: bool = False) -> None:
-    """From a panel below it: show this run, and scroll up to it."""
+    """For a panel below the player: shows this run, and scrolls up to it."""
     if not is_outdated(link):
         show(replace(view(link.lesson)[0], link=link, step=step or 0, manual=manual))
     st.session_state["cue"] = st.session_state.get("cue", 0) + 1
@@ -128,6 +128,6 @@ def note(kind: str, key: object, title: str, advice: str = "") -> DeltaGenerator
 
 
 def warn(messages: list[str], key: str = "link") -> None:
-    """They quote the link, so they are shown as text, never as Markdown."""
+    """The messages may quote the link, so they are shown as text, never as Markdown."""
     if messages:
         st.container(key=f"problems_{key}").text("\n".join(dict.fromkeys(messages)))

@@ -15,8 +15,10 @@ from pipeline_core.ui import jobs
 
 T = TypeVar("T")
 
-_FORGOTTEN = 5.0  # Seconds without a question, after which work is abandoned.
-_QUICK = 0.25  # Work that is done by then needs no second question.
+_ABANDON_AFTER = (
+    5.0  # Work is abandoned when the browser has not asked about it for so many seconds.
+)
+_QUICK = 0.25  # Seconds to wait at first, so that quick work needs no second request.
 
 
 class _Abandoned(Exception):
@@ -33,7 +35,7 @@ class Job:
     error: Exception | None = None
 
     def report(self, share: float) -> None:
-        if time.monotonic() > self.asked + _FORGOTTEN:
+        if time.monotonic() > self.asked + _ABANDON_AFTER:
             raise _Abandoned
         self.share = share
 
@@ -47,7 +49,7 @@ def ask(
     job = slots.get(slot)
     if job is None or job.key != key or isinstance(job.error, _Abandoned):
         if job:
-            job.asked = -_FORGOTTEN
+            job.asked = -_ABANDON_AFTER
         job = slots[slot] = started = Job(key)
 
         def work() -> None:
@@ -89,7 +91,7 @@ def result(
 
 
 def tell_browser(slot: str, **data: object) -> None:
-    """Invisible. With `again`, it reruns its fragment after so many milliseconds."""
+    """Sends the player a `badge`, or makes the browser rerun the fragment `again` ms later."""
     mount = st.components.v2.component("messenger", js=bundle("messenger.js"))
     with st.container(key=f"messenger_{slot}"):
         mount(

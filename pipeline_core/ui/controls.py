@@ -40,7 +40,7 @@ def _presets(link: Link, text: Text) -> None:
         format_func=lambda name: text(f"{lesson.route}.presets.{name}.title"),
         label_visibility="collapsed",
         # Under one key, a request from before a change would look like a click on the old preset.
-        **address.tied(f"{lesson.route}_preset_{shown}", shown, chosen),
+        **address.bind(f"{lesson.route}_preset_{shown}", shown, chosen),
     )
 
 
@@ -58,13 +58,15 @@ def show(link: Link, text: Text) -> None:
     with st.container(key="switches", horizontal=True, vertical_alignment="center"):
         for setting in settings:
             if setting not in (*sliders, *orders) and setting.name not in link.chance:
-                _switch(link, setting, text)
+                _control(link, setting, text)
         if "schedule_seed" not in unused:
             st.space("stretch")
             chance(link, text)
 
 
-def bound(link: Link, setting: Setting, text: Text, none: int | None = None) -> dict[str, Any]:
+def widget_arguments(
+    link: Link, setting: Setting, text: Text, none: int | None = None
+) -> dict[str, Any]:
     """The arguments that tie a widget to one setting. In the widget, `none` stands for None."""
     route, name, shown = link.lesson.route, setting.name, link.values[setting.name]
     own = f"{route}.help.{name}"
@@ -72,18 +74,21 @@ def bound(link: Link, setting: Setting, text: Text, none: int | None = None) -> 
     def changed(value: Any) -> None:
         address.change(link.lesson, **{name: None if value == none else value})
 
-    tied = address.tied(f"{route}_{name}", none if shown is None else shown, changed)
-    return tied | {"label": name, "help": text(own if own in text else f"help.{name}")}
+    binding = address.bind(f"{route}_{name}", none if shown is None else shown, changed)
+    return binding | {"label": name, "help": text(own if own in text else f"help.{name}")}
 
 
 def field(link: Link, setting: Setting, text: Text) -> None:
     """One setting with its label above it, for a form of large numbers."""
     if isinstance(setting, Number):
         st.number_input(
-            min_value=setting.low, max_value=setting.high, width=98, **bound(link, setting, text)
+            min_value=setting.low,
+            max_value=setting.high,
+            width=98,
+            **widget_arguments(link, setting, text),
         )
     else:
-        _switch(link, setting, text, labelled=True)
+        _control(link, setting, text, labelled=True)
 
 
 def _slider(link: Link, setting: Number, text: Text) -> None:
@@ -93,22 +98,24 @@ def _slider(link: Link, setting: Number, text: Text) -> None:
         st.select_slider(
             options=range(none, setting.high + 1),
             format_func=lambda n: text(f"none.{setting.name}") if n == none else str(n),
-            **bound(link, setting, text, none),
+            **widget_arguments(link, setting, text, none),
         )
     else:
-        st.slider(min_value=setting.low, max_value=setting.high, **bound(link, setting, text))
+        st.slider(
+            min_value=setting.low, max_value=setting.high, **widget_arguments(link, setting, text)
+        )
 
 
-def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
+def _control(link: Link, setting: Setting, text: Text, labelled: bool = False) -> None:
     if isinstance(setting, Flag):
-        st.toggle(**bound(link, setting, text))
+        st.toggle(**widget_arguments(link, setting, text))
     elif isinstance(setting, OneOf):
         st.segmented_control(
             options=setting.options,
             format_func=lambda option: text(f"option.{option}"),
             required=True,
             label_visibility="visible" if labelled else "collapsed",
-            **bound(link, setting, text),
+            **widget_arguments(link, setting, text),
         )
     elif isinstance(setting, Number):
         st.number_input(
@@ -117,7 +124,7 @@ def _switch(link: Link, setting: Setting, text: Text, labelled: bool = False) ->
             value=None if setting.optional else "min",
             placeholder="None",
             width="stretch" if labelled else 165,
-            **bound(link, setting, text),
+            **widget_arguments(link, setting, text),
         )
 
 
@@ -131,7 +138,7 @@ def chance(link: Link, text: Text) -> None:
         st.button(label, key="another", on_click=_next_seed, args=(link.lesson,))
         with st.popover(text("controls.schedule"), key="schedule"):
             for setting in settings:
-                _switch(link, setting, text, labelled=True)
+                _control(link, setting, text, labelled=True)
 
 
 def _next_seed(lesson: Lesson) -> None:

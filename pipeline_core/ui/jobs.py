@@ -14,11 +14,11 @@ from pipeline_core.progress import Progress
 from pipeline_core.workers import Pool
 
 T = TypeVar("T")
-_Memory = LRUCache[object, bytes]
+_Cache = LRUCache[object, bytes]
 _BYTES = 32 * 2**20
 
 # Results are kept pickled, which makes their size known and keeps visitors from sharing objects.
-_shared: _Memory = LRUCache(_BYTES, len)
+_shared: _Cache = LRUCache(_BYTES, len)
 _lock = threading.Lock()
 _PRIVATE, SLOTS = "private_results", "background_jobs"
 
@@ -44,21 +44,21 @@ def key_of(function: object, args: Iterable[object]) -> object:
     return function, blake2b(repr(texts).encode(errors="replace")).digest()
 
 
-def memory_for(private: bool) -> _Memory:
-    """What comes from uploads must be `private`."""
-    memory: _Memory = (
+def memory_for(private: bool) -> _Cache:
+    """A result that comes from uploads must be `private`, or other visitors would get it."""
+    memory: _Cache = (
         st.session_state.setdefault(_PRIVATE, LRUCache(_BYTES, len)) if private else _shared
     )
     return memory
 
 
-def recall(memory: _Memory, key: object) -> Any:
+def recall(memory: _Cache, key: object) -> Any:
     with _lock:
         known = memory.get(key)
     return known and pickle.loads(known)
 
 
-def remembered(memory: _Memory, key: object, compute: Callable[[], T]) -> T:
+def remembered(memory: _Cache, key: object, compute: Callable[[], T]) -> T:
     result: T | None = recall(memory, key)
     if result is None:
         result = compute()
@@ -69,7 +69,7 @@ def remembered(memory: _Memory, key: object, compute: Callable[[], T]) -> T:
 
 
 class Unkeyed(list[Any]):
-    """Uploaded contents as an argument. Results go when the uploads change, so they need no key."""
+    """An argument that the key leaves out. Results of uploads are dropped when those change."""
 
 
 def forget_private() -> None:

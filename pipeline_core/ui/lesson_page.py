@@ -33,8 +33,7 @@ def show(lesson: Lesson, extra: Callable[[Text], None] | None = None) -> None:
     _live(lesson, text)
     if st.context.is_embedded:
         return
-    with st.container(key="prose"):
-        st.markdown(text(f"{lesson.route}.explanation"), anchors=False)
+    st.container(key="prose").markdown(text(f"{lesson.route}.explanation"), anchors=False)
     if extra:
         extra(text)
 
@@ -56,7 +55,7 @@ def _live(lesson: Lesson, text: Text) -> None:
     with above.container(key="controls", gap="xxsmall"):
         controls.show(link, text)
         address.warn(problems)
-    below(link, data, text)
+    panels(link, data, text)
 
 
 def _let_the_stage_paint(link: Link) -> None:
@@ -67,8 +66,8 @@ def _let_the_stage_paint(link: Link) -> None:
         time.sleep(HEAD_START)
 
 
-def below(link: Link, data: dict[str, Any], text: Text) -> None:
-    """The panels under the player. Each costs nothing until it is opened."""
+def panels(link: Link, data: dict[str, Any], text: Text) -> None:
+    """What stands under the player. Each panel costs nothing until it is opened."""
     with st.container(gap="xsmall"):
         if not st.context.is_embedded:
             if link.lesson.route in QUESTIONS and not link.untrusted:
@@ -105,7 +104,7 @@ def from_url(lesson: Lesson, text: Text) -> tuple[View, dict[str, Any], list[str
     if view.step and view.step > last:
         problems.append(text("problem.step", given=view.step, last=last))
     problems += [text("problem.ignored")] * bool(problems)
-    return view, data, problems + upload_panel.complaints(view.link, text)
+    return view, data, problems + upload_panel.problems_with(view.link, text)
 
 
 def _charts(link: Link, data: dict[str, Any], text: Text) -> None:

@@ -39,7 +39,7 @@ def show() -> None:
             if form == "dataset":
                 label = _choose_label(link, text)
     address.warn(
-        [problem.describe(text) for problem in found] + upload_panel.complaints(link, text)
+        [problem.describe(text) for problem in found] + upload_panel.problems_with(link, text)
     )
     results, rest = st.container(), st.container()
     with rest:
@@ -70,7 +70,7 @@ def _choose_label(link: Link, text: Text) -> str | None:
     if link.values["label"] not in names:
         link = link.changed(label=names[0] if names else None)
     chosen: str | None = st.selectbox(
-        options=names, width=360, **controls.bound(link, _SETTINGS["label"], text)
+        options=names, width=360, **controls.widget_arguments(link, _SETTINGS["label"], text)
     )
     return chosen
 
@@ -87,7 +87,7 @@ def _uploaded_scenario(link: Link, label: str | None, text: Text) -> Scenario:
 
 
 def _show_score(scenario: Scenario, text: Text) -> float:
-    """The score, never without the order that it sums up."""
+    """Shows the score beside charts of the order that it sums up, and returns it."""
     data, pipe = scenario.data, scenario.pipeline
     found = jobs.call(workers.PROGRAMS, mixing.overview, data, pipe, private=bool(data.own))
     with st.container(key="score", gap="xxsmall"):
@@ -119,7 +119,7 @@ def _advise(link: Link, scenario: Scenario, score: float, text: Text) -> None:
     data, pipe, each = scenario.data, scenario.pipeline, scenario.bytes_per_example
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        bound = controls.bound(link, _SETTINGS["distance"], text)
+        bound = controls.widget_arguments(link, _SETTINGS["distance"], text)
         bound["label"] = text("mixing.distance")
         st.slider(min_value=1, max_value=90, format="%d%%", **bound)
     target = 1 - link.values["distance"] / 100

@@ -21,13 +21,9 @@ def load(view: View) -> dict[str, Any]:
     links = [link for link in (view.link, view.pin) if link]
     pool = workers.PROGRAMS if any(link.untrusted for link in links) else workers.LESSONS
     private = any(link.uploads for link in links)
-    return jobs.call(
-        pool,
-        payload,
-        replace(view, step=None),
-        st.session_state.get("narrow", False),
-        private=private,
-    ) | {"step": view.step}
+    narrow = st.session_state.get("narrow", False)
+    data = jobs.call(pool, payload, replace(view, step=None), narrow, private=private)
+    return data | {"step": view.step}
 
 
 def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
@@ -53,7 +49,7 @@ def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
         st.session_state[f"{key}_request"] = request
 
     asked = st.session_state.pop(f"{key}_request", {})
-    if asked.get("do") == "edit":  # Within this session, which holds the visitor's files.
+    if asked.get("do") == "edit":  # A plain link would start a session without the uploads.
         target = View(playground.link_to_edit(view.link), view.lang)
         st.switch_page(address.page_of("playground"), query_params=target.query)
     files = view.link.uploads.contents if view.link.uploads else {}

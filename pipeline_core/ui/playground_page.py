@@ -63,7 +63,7 @@ def _live(text: Text) -> None:
                 controls.chance(link, text)
     goal = text("quiz.right") if link.program in _CHALLENGES and data["mixed_up"] else ""
     player.show(view, data | {"goal": goal and f"✓ {goal}"})
-    lesson_page.below(link, data, text)
+    lesson_page.panels(link, data, text)
 
 
 def _editor(link: Link, line: int | None, text: Text) -> None:
@@ -119,17 +119,16 @@ def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
             whole = stand_in["whole"] and value.isascii() and value.isdigit() and len(value) < 15
             # Labels are Markdown, in which only a leading underscore begins emphasis.
             key, label = f"stand_in_{whole}_{name}", f"`{name}`" if name[0] == "_" else name
-            tied = address.tied(key, int(value) if whole else value, partial(changed, name))
+            binding = address.bind(key, int(value) if whole else value, partial(changed, name))
             if whole:
-                st.number_input(label, step=1, width=132, **tied)
+                st.number_input(label, step=1, width=132, **binding)
             else:
-                st.text_input(label, width=270, **tied)
+                st.text_input(label, width=270, **binding)
 
 
 def _notes(link: Link, data: dict[str, Any], text: Text) -> None:
-    for index, note in enumerate(
-        note for note in data["notes"] if note.kind in ("error", "warning")
-    ):
+    serious = [note for note in data["notes"] if note.kind in ("error", "warning")]
+    for index, note in enumerate(serious):
         with address.note(note.kind, index, note.title, note.advice):
             if note.lesson:
                 address.link_to(parse_link(note.lesson), text("playground.lesson"))

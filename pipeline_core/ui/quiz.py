@@ -107,7 +107,7 @@ def _steer(question: Question, link: Link, text: Text) -> None:
 
 
 def goal(link: Link, text: Text) -> dict[str, object]:
-    """For the player, since the question is out of sight while the learner steers."""
+    """The player's copy of the goal, since the question is out of sight while a learner steers."""
     question: Question | None = st.session_state.get("challenge")
     if question is None or any_schedule(link) != question.link:
         return {}

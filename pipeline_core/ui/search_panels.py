@@ -44,18 +44,18 @@ def badge(link: Link, text: Text) -> None:
 
 
 def panel(name: str, contents: Callable[[Link, Text], None], link: Link, text: Text) -> None:
-    """Built only while it is open, and rerun by itself."""
+    """An expander whose contents are built only while it is open, and rerun by themselves."""
     expander = st.expander(text(f"{name}.title"), key=f"panel_{name}", on_change="rerun")
     if expander.open:
         with expander:
             st.fragment(contents)(link, text)
 
 
-def watch(link: Link, schedule: str, text: Text, step: int | None = None) -> None:
+def _watch(link: Link, schedule: str, text: Text) -> None:
     if len(schedule) > MAX_SCHEDULE:
         st.caption(text("outcomes.too_long"))
     else:
-        address.send_to_player(link.changed(schedule=schedule), step)
+        address.send_to_player(link.changed(schedule=schedule))
 
 
 def outcomes(link: Link, text: Text) -> None:
@@ -109,7 +109,7 @@ def _table(link: Link, found: Outcomes, sample: Sample, text: Text) -> None:
     if chosen != st.session_state.get("watched_row", []):
         st.session_state["watched_row"] = chosen
         if chosen:
-            watch(link, found.outputs[chosen[0]].schedule, text)
+            _watch(link, found.outputs[chosen[0]].schedule, text)
 
 
 def explain(link: Link, text: Text) -> None:
@@ -135,4 +135,4 @@ def explain(link: Link, text: Text) -> None:
         if st.button(
             text("explain.watch" if possible else "explain.closest"), key="watch_explained"
         ):
-            watch(link, found.schedule, text)
+            _watch(link, found.schedule, text)

@@ -70,5 +70,5 @@ def _language(text: Text) -> None:
         required=True,
         format_func=lambda lang: Text(lang)("language_name"),
         label_visibility="collapsed",
-        **address.tied("lang", text.lang, address.set_language),
+        **address.bind("lang", text.lang, address.set_language),
     )

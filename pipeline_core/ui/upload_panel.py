@@ -27,12 +27,12 @@ def held() -> Uploads | None:
 
 
 def attached(link: Link) -> Link:
-    """With the files that its page can read, if it asks for any."""
+    """The link with the uploaded files that its page can read, if it asks for any."""
     uploads = held() if link.values.get("upload") else None
     return replace(link, uploads=uploads.read_by(link.lesson.route)) if uploads else link
 
 
-def complaints(link: Link, text: Text) -> list[str]:
+def problems_with(link: Link, text: Text) -> list[str]:
     if not link.values.get("upload"):
         return []
     if (uploads := held()) is None:
@@ -57,7 +57,7 @@ def panel(link: Link, text: Text) -> None:
         key = f"uploader_{st.session_state.get('upload_round', 0)}"
         note = text("uploads.any_file" if link.pasted else "uploads.records") + text("uploads.note")
         new = st.file_uploader(note, accept_multiple_files=True, key=key)
-        if new and _take_all(link, [(file.name, file.getvalue()) for file in new], text):
+        if new and _accept(link, [(file.name, file.getvalue()) for file in new], text):
             st.session_state["upload_round"] = st.session_state.get("upload_round", 0) + 1
             st.rerun()
         if uploads := held():
@@ -70,30 +70,28 @@ def panel(link: Link, text: Text) -> None:
             _describe(uploads, link, text)
 
 
-def _take_all(link: Link, new: list[tuple[str, bytes]], text: Text) -> bool:
+def _accept(link: Link, new: list[tuple[str, bytes]], text: Text) -> bool:
     """In the playground, a script or a notebook among the files becomes the program."""
     target = address.current(link.lesson)
     programs = [file for file in new if link.pasted and file[0].endswith((".py", ".ipynb"))][:1]
     for name, data in programs:
         try:
             target = playground.with_program(target, data.decode())
-        except (BadInput, UnicodeDecodeError) as error:
-            wrong = (
-                error
-                if isinstance(error, BadInput)
-                else BadInput("problem.not_utf8", {"name": name})
-            )
-            address.warn([wrong.describe(text)], "program")
+        except UnicodeDecodeError:
+            address.warn([text("problem.not_utf8", name=name)], "program")
+            return False
+        except BadInput as error:
+            address.warn([error.describe(text)], "program")
             return False
     if files := [file for file in new if file not in programs]:
-        if not _take(files, text):
+        if not _accept_files(files, text):
             return False
         target = target.changed(upload=True)
     address.go(target)
     return True
 
 
-def _take(new: list[tuple[str, bytes]], text: Text) -> bool:
+def _accept_files(new: list[tuple[str, bytes]], text: Text) -> bool:
     earlier, contents = held(), dict(new)
     files = {file.name: file for file in earlier.files} if earlier else {}
     total = (earlier.contents if earlier else {}) | contents
