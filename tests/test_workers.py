@@ -16,7 +16,8 @@ def test_work_happens_in_another_process_which_is_used_again():
         pool.call(int, "x")
 
 
-@pytest.mark.parametrize(("seconds", "job"), [(1, (time.sleep, 600)), (60, (bytearray, 2**31))])
+@pytest.mark.slow
+@pytest.mark.parametrize(("seconds", "job"), [(0.1, (time.sleep, 600)), (60, (bytearray, 2**31))])
 def test_work_past_a_cap_ends_and_the_pool_lives_on(seconds, job):
     pool = Pool(1, seconds, 0)
     with pytest.raises(WorkerError, match="exhausted"):
@@ -25,6 +26,7 @@ def test_work_past_a_cap_ends_and_the_pool_lives_on(seconds, job):
     assert pool.call(abs, -3) == 3
 
 
+@pytest.mark.slow
 def test_a_visitor_who_leaves_stops_the_work():
     pool = Pool(1, 60, 0)
     first = pool.call(os.getpid)
@@ -38,6 +40,7 @@ def test_a_visitor_who_leaves_stops_the_work():
     assert pool.call(os.getpid) != first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("job", "error"),
     [((signal.raise_signal, signal.SIGKILL), "killed"), ((divmod, 1, 0), "crashed")],

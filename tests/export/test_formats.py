@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from functools import cache
 from xml.etree import ElementTree
 
 import pytest
@@ -31,12 +32,23 @@ def image(link, kind="png", **options):
     return Image.open(io.BytesIO(export(parse_view(link), kind, **options)))
 
 
+@cache
+def small(kind):
+    """The export of SMALL, and the progress that it reported."""
+    shares = []
+    return export(parse_view(SMALL), kind, progress=shares.append), shares
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["svg", "png", "gif", "html"])
 def test_a_link_gives_the_same_bytes_in_another_process(kind, tmp_path):
     file = tmp_path / f"out.{kind}"
     command = [sys.executable, "-m", "pipeline_core", "export", SMALL, "-o", file]
-    subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": "7", "TZ": "UTC-8"})
-    assert file.read_bytes() == export(parse_view(SMALL), kind)
+    other_machine = os.environ | {"PYTHONHASHSEED": "7", "TZ": "UTC-8"}
+    with subprocess.Popen(command, env=other_machine) as process:
+        ours, _ = small(kind)
+    assert process.returncode == 0
+    assert file.read_bytes() == ours
 
 
 def test_a_picture_has_its_sentence_settings_step_and_link():
@@ -55,6 +67,7 @@ def test_the_link_in_a_picture_makes_the_picture_again():
     assert export(parse_view(link), "png") == first
 
 
+@pytest.mark.slow
 def test_scale_multiplies_the_pixels_and_tokens_keep_their_colours():
     small, large = image("batch_join"), image("batch_join", scale=3)
     assert large.size == (3 * small.width, 3 * small.height)
@@ -63,9 +76,10 @@ def test_scale_multiplies_the_pixels_and_tokens_keep_their_colours():
     assert counts.get((0, 0, 0), 0) == 0
 
 
+@pytest.mark.slow
 def test_an_animation_reports_progress_and_ends_on_the_last_picture():
-    shares = []
-    gif, last = image(SMALL, "gif", progress=shares.append), image(SMALL)
+    gif, last = (Image.open(io.BytesIO(small(kind)[0])) for kind in ("gif", "png"))
+    _, shares = small("gif")
     assert (gif.info["comment"].decode(), gif.info["loop"]) == (SMALL, 0)
     assert shares == sorted(shares)
     assert gif.n_frames == len(shares) > len(set(shares)) > 5
@@ -79,6 +93,7 @@ def test_a_rejected_program_exports_its_error_and_cause():
     assert "switch on dynamic_pad" in words(export(parse_view("batch?input=ragged"), "svg"))
 
 
+@pytest.mark.slow
 def test_mixing_exports_the_score_and_the_charts_of_its_page():
     link = "mixing?n=600&classes=20&buffer_size=1&batch_size=6"
     for kind in "svg", "html":
@@ -131,6 +146,7 @@ def test_a_failed_write_leaves_the_old_files_and_no_new_ones(tmp_path):
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"a": b"old"}
 
 
+@pytest.mark.slow
 def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
     site = html_pages.site(silent)
     shown = {m for page in site.values() for m in re.findall(r'-link" content="(.*?)"', page)}

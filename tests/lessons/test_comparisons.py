@@ -8,6 +8,7 @@ from tests.support.settings import small_links
 EN = Text("en")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", [route for route in LESSONS if LESSONS[route].comparisons])
 def test_a_comparison_holds_the_run_on_screen_or_names_all_that_it_changed(route):
     for link in small_links(route, 8):

@@ -21,6 +21,7 @@ def asked(address, kind):
     return next(q for q in questions(parse_link(address)) if q.kind == kind)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesson):
     for link in map(lesson.preset, lesson.presets):
@@ -34,11 +35,13 @@ def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesso
                 assert mark(question, answer).verdict == "right", question
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", LESSONS)
 def test_any_settings_leave_something_to_ask(route):
     assert all(questions(link) for link in extremes(route, mixtures=8)[-8:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", LESSONS)
 def test_every_question_agrees_with_what_the_run_on_screen_prints(route):
     for link in small_links(route, 8):
@@ -107,6 +110,7 @@ def test_counts_and_endings():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "address",
     [

@@ -36,6 +36,7 @@ def test_full_size_orders_are_tensorflows(n, buffer_size, digest):
     assert hashlib.sha256(order.astype("<i8").tobytes()).hexdigest().startswith(digest)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None)
 @given(st.integers(0, 90), st.integers(1, 100) | st.just(-2), st.integers(-(2**40), 2**40))
 def test_the_order_is_the_engines_across_chunk_borders(n, buffer_size, seed):
@@ -51,6 +52,7 @@ def test_sizes_that_cannot_be_are_refused(n, buffer_size):
         shuffle_order(n, buffer_size, 1)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.integers(0, 7), min_size=1, max_size=7),

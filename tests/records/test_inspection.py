@@ -152,6 +152,7 @@ def test_a_large_file_is_sampled_to_its_end_and_says_so(monkeypatch):
     assert look(data, every=True).examined == 220
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=400)
 @given(
     st.sampled_from(list(PACKED.values())) | st.lists(st.binary(), max_size=3).map(file),
@@ -167,6 +168,7 @@ def test_any_bytes_give_a_description(data, at, removed, inserted):
     assert found.damage is None or found.damage.record == found.records + 1
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.integers(0, len(RECORDS[2]) - 1), st.integers(0, 255))
 def test_a_mangled_message_with_a_good_checksum_still_gives_a_program(at, byte):

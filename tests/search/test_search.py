@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import cache
 
 import pytest
 
@@ -19,12 +20,14 @@ from tests.support import races
 UNHURRIED = 600
 
 
+@cache
 def endings(source, merges=True, **assumed):
     search = Search(Program(source), UNHURRIED)
     search.shared.merges, search.shared.assumed = merges, Assumptions(**assumed)
     return {(result.stdout, result.outcome) for result, _ in search}
 
 
+@pytest.mark.slow
 # Random programs that are small enough for the search without reductions.
 @pytest.mark.parametrize(
     "seed", [0, 7, 8, 13, 19, 24, 29, 40, 51, 77, 93, 108, 130, 143, 146, 152, 159, 165]
@@ -37,6 +40,7 @@ def test_the_reductions_lose_no_output(seed):
     assert {outcome[:2] for outcome in seen} <= reduced
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 7, 13, 40, 51, 59, 77, 93, 96, 108, 144, 159, 165])
 def test_merging_states_loses_no_output(seed):
     source = races.program(seed)
@@ -95,6 +99,7 @@ def test_a_search_that_runs_out_of_budget_says_at_least():
     assert (found.complete, found.gaps) == (False, ("budget",))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["y1", "y2", "shuffle", "shuffle_batch"])
 def test_the_articles_outputs_are_explained_from_their_text(name):
     example = RESULTS[name]
@@ -157,6 +162,7 @@ def test_a_beginning_ends_between_numbers():
     assert not LooseText("[1 23]").match("[12 3]").whole
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "verdict"), [("[1, 9, 17, 9]", "possible"), ("1 9 17 3", "impossible")]
 )
