@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 
 const firstChoiceFrom = (scene, start) =>
-  Object.keys(scene.offers)
+  Object.keys(scene.menus)
     .map(Number)
     .find((step) => step >= start);
 
@@ -15,7 +15,7 @@ export function jumpToChoice(player) {
 
 function addOutline(svg, [x, y, width, height], onclick) {
   const bounds = `x="${x - 3}" y="${y - 3}" width="${width + 6}" height="${height + 6}"`;
-  svg.insertAdjacentHTML("beforeend", `<rect class="offer" ${bounds} rx="10"/>`);
+  svg.insertAdjacentHTML("beforeend", `<rect class="option-area" ${bounds} rx="10"/>`);
   svg.lastElementChild.onclick = onclick;
 }
 
@@ -24,10 +24,10 @@ export function showChooser(player) {
   const { manual, words, goal, judged } = player.data;
   const box = find(".chooser");
   const hadFocus = box.contains(box.getRootNode().activeElement);
-  for (const outline of diagram.svg.querySelectorAll(".offer")) outline.remove();
+  for (const outline of diagram.svg.querySelectorAll(".option-area")) outline.remove();
   box.hidden = !manual;
   if (!manual) return;
-  const menu = scene.offers[step];
+  const menu = scene.menus[step];
   const next = firstChoiceFrom(scene, step + 1);
   const buttons = (menu?.options ?? []).map(({ label, classes, answer, area }) => {
     const onclick = () => player.request({ do: "choose", step, index: menu.index, answer });

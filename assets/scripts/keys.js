@@ -51,6 +51,6 @@ export function handleKey(player, event) {
 export function handlePageKey(player, event) {
   const nothingFocused = event.target.matches("body, [data-testid=stMain]");
   if (!nothingFocused || player.data.demo || !PAGE_WIDE_KEYS.includes(event.key)) return;
-  const { top, bottom } = player.find(".theatre").getBoundingClientRect();
+  const { top, bottom } = player.find(".viewer").getBoundingClientRect();
   if (top >= 0 && bottom <= innerHeight) handleKey(player, event);
 }

@@ -72,7 +72,7 @@ export class Player {
   }
 
   scrollIntoView() {
-    const top = this.find(".theatre");
+    const top = this.find(".viewer");
     if (top.getBoundingClientRect().top < 0) top.scrollIntoView({ behavior: scrollBehavior() });
   }
 

@@ -118,7 +118,7 @@ class PipelineSprites:
             final, tokens = self.index.end.members(name), self.index.trace.tokens
             for token, (spot, size) in zip(final, box.grid.slots, strict=False):
                 if tokens[token].kind != "end":
-                    shape += svg.rect(box.at.plus(box.inset).plus(spot), size, "seat", 8)
+                    shape += svg.rect(box.at.plus(box.inset).plus(spot), size, "empty-slot", 8)
         return shape
 
     def _gauge(self, name: str, count: int) -> str:

@@ -93,7 +93,7 @@ class PlaceText:
         if any(part.padding for t in inside for part in tokens[t].parts):
             notes.append("stage.padding")
         if any(tokens[t].epoch for t in inside):
-            notes.append("stage.pips")
+            notes.append("stage.epoch_dots")
         if any(State("leaked") in self.index.states[t] for t in inside):
             notes.insert(0, "stage.leaked")  # Only the first notes have room.
         return " · ".join(map(self.text, notes[: 1 if self.drawings.narrow else 2]))

@@ -83,4 +83,4 @@ class Scene:
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]
-    offers: dict[int, ChoiceMenu] = field(default_factory=dict)  # By step.
+    menus: dict[int, ChoiceMenu] = field(default_factory=dict)  # By step.

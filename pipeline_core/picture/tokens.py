@@ -205,7 +205,9 @@ class Drawings:
                 x += width
         dots = min(token.epoch + 1, _MOST_DOTS) if token.epoch and token.kind == "example" else 0
         left = size.w // 2 - 5 * (dots - 1) // 2
-        shapes += [svg.circle(Point(left + 5 * dot, size.h - 4), 1.7, "pip") for dot in range(dots)]
+        shapes += [
+            svg.circle(Point(left + 5 * dot, size.h - 4), 1.7, "epoch-dot") for dot in range(dots)
+        ]
         return "".join(shapes)
 
     def _tints(self, token: Token, size: Size) -> Iterator[str]:
@@ -220,6 +222,6 @@ class Drawings:
 
 def empty_slots(slots: Grid) -> str:
     return "".join(
-        [svg.rect(spot, size, "seat") for spot, size in slots.slots]
-        + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "seat") for spot in slots.dots]
+        [svg.rect(spot, size, "empty-slot") for spot, size in slots.slots]
+        + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "empty-slot") for spot in slots.dots]
     )

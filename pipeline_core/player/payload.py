@@ -75,7 +75,7 @@ def _stage(scene: Scene) -> dict[str, Any]:
         "size": scene.size,
         "share": scene.share,
         "sprites": [[s.svg, s.keyframes, s.follows, s.label] for s in scene.sprites],
-        "offers": {step: asdict(offer) for step, offer in scene.offers.items()},
+        "menus": {step: asdict(menu) for step, menu in scene.menus.items()},
     }
 
 

@@ -31,7 +31,7 @@ def test_a_copied_link_shows_the_same_frame_on_a_cold_server(visit, server):
     with app.serving() as cold:
         other = visit(link, base=cold.url)
         expect(player_of(other)).to_have_attribute("data-step", "6")
-        for part in (".theatre > .scroll", ".narration"):
+        for part in (".viewer > .scroll", ".narration"):
             assert other.locator(part).inner_text() == page.locator(part).inner_text()
 
 

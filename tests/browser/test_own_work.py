@@ -129,7 +129,7 @@ def test_being_the_scheduler_gives_an_ordinary_link(visit):
     page = visit("batch_join?batch_size=2&step=1")
     page.locator("[data-do=manual]").click()
     for step in (2, 3):
-        page.locator(".offer").nth(3).click()
+        page.locator(".option-area").nth(3).click()
         expect(page.locator(".player")).to_have_attribute("data-step", str(step))
     page.locator(".player").press("ArrowLeft")
     page.get_by_role("button", name="thread 2").click()
@@ -169,7 +169,7 @@ def test_a_question_is_marked_and_its_step_can_be_watched(visit):
 def test_a_phone_sees_the_whole_stage_and_its_sentence(visit):
     page = visit("queue_runners?step=20", viewport={"width": 390, "height": 780})
     fits = "stage => stage.scrollWidth <= stage.clientWidth"
-    page.wait_for_function(f"({fits})", arg=page.wait_for_selector(".theatre > .scroll:has(.box)"))
+    page.wait_for_function(f"({fits})", arg=page.wait_for_selector(".viewer > .scroll:has(.box)"))
     page.locator(".box").first.scroll_into_view_if_needed()
     page.locator("[data-do=forward]").click()
     expect(page.locator(".narration")).to_be_in_viewport(ratio=1)

@@ -132,9 +132,9 @@ def test_a_fault_of_ours_is_not_marked_as_the_programs_failure(monkeypatch):
     assert mark(question, ["fails"]).verdict == "undecided"
 
 
-def offers(link):
+def menus(link):
     result = link.run()
-    return build_scene(result.trace, result.stdout, Text("en"), manual=True).offers
+    return build_scene(result.trace, result.stdout, Text("en"), manual=True).menus
 
 
 @pytest.mark.parametrize(
@@ -146,11 +146,11 @@ def offers(link):
 )
 def test_a_learner_steers_by_what_the_buttons_say(address, clicks, printed):
     link = parse_link(address)
-    step = min(offers(link))
+    step = min(menus(link))
     for label in clicks:
-        offer = offers(link)[step]
-        answer = next(option.answer for option in offer.options if option.label == label)
-        schedule, step = searching.choose(link, offer.index, answer)
+        menu = menus(link)[step]
+        answer = next(option.answer for option in menu.options if option.label == label)
+        schedule, step = searching.choose(link, menu.index, answer)
         link = parse_link(str(link.changed(schedule=schedule)))
     assert link.run().stdout.startswith(printed)
 
@@ -159,12 +159,12 @@ def test_a_learner_steers_by_what_the_buttons_say(address, clicks, printed):
 def test_steering_is_judged_only_by_the_steps_taken(address):
     question = asked(address, "steer")
     link, last = question.link, len(question.given) - 1
-    step = min(offers(link))
+    step = min(menus(link))
     for place, name in enumerate(question.given):
         label = name if address == "shuffle" else f"thread {int(name) // 4 + 1}"
-        offer = offers(link)[step]
-        answer = next(option.answer for option in offer.options if option.label == label)
-        schedule, step = searching.choose(link, offer.index, answer)
+        menu = menus(link)[step]
+        answer = next(option.answer for option in menu.options if option.label == label)
+        schedule, step = searching.choose(link, menu.index, answer)
         link = link.changed(schedule=schedule)
         assert asked(str(link), "steer").given == question.given
         found = mark_steering(question, link)
@@ -173,7 +173,5 @@ def test_steering_is_judged_only_by_the_steps_taken(address):
 
 def test_a_blocked_thread_says_what_it_waits_for():
     link = LESSONS["batch_join"].preset("full_queue")
-    blocked = {
-        o.label for offer in offers(link).values() for o in offer.options if o.answer is None
-    }
+    blocked = {o.label for menu in menus(link).values() for o in menu.options if o.answer is None}
     assert "thread 1 (waits for room)" in blocked
