@@ -1,30 +1,38 @@
 """The one parser of links, for the pages and the command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from urllib.parse import parse_qsl, urlsplit
 
-from pipeline_core.lessons import (
-    batch,
-    batch_join,
-    mixing,
-    playground,
-    queue_runners,
-    shuffle,
-    stage_order,
-    tfrecord,
-)
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import LANG, STEP, Flag, Setting, Values
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 
-LESSONS = {
-    module.LESSON.route: module.LESSON
-    for module in (batch, batch_join, shuffle, stage_order, queue_runners, tfrecord)
-}
-ROUTES = LESSONS | {module.LESSON.route: module.LESSON for module in (playground, mixing)}
+
+class _Lessons(Mapping[str, Lesson]):
+    """Each lesson is in the module of its route, which a command imports only if it needs it."""
+
+    def __init__(self, *routes: str) -> None:
+        self._routes = routes
+
+    def __getitem__(self, route: str) -> Lesson:
+        if route not in self._routes:
+            raise KeyError(route)
+        lesson: Lesson = import_module(f"{__package__}.{route}").LESSON
+        return lesson
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._routes)
+
+    def __len__(self) -> int:
+        return len(self._routes)
+
+
+LESSONS = _Lessons("batch", "batch_join", "shuffle", "stage_order", "queue_runners", "tfrecord")
+ROUTES = _Lessons(*LESSONS, "playground", "mixing")
 KEPT = re.compile("kept-[0-9a-f]{32}")  # Stands for a long value that only a server holds.
 _STREAMLITS_OWN = ("embed", "embed_options")
 
