@@ -31,7 +31,7 @@ LIMITS = {
     "One whole number": [limits.MAX_BITS],
     "Files": [limits.MAX_FILES, limits.MAX_GIVEN / MB],
     "Elements printed of a dataset that nothing reads": [fragments.MAX_ELEMENTS_READ],
-    "Animation": [tape.MAX_STEPS, tape.OPENING],
+    "Animation": [tape.MAX_STEPS, tape.STEPS_KEPT_IF_TRUNCATED],
     "A pasted program's process, in the app": [workers.PROGRAMS.seconds, workers.MAX_BYTES / MB],
     "A search": [searching.SECONDS, outcomes.MAX_OUTCOMES, searching.BRIEF_SECONDS],
     "An output to explain": [explain.MAX_TEXT],

@@ -115,7 +115,7 @@ def _tally(loops: list[IterationLog], files: Files) -> Finding:
         "loops": len(loops),
         "delivered": len(delivered),
         "repeated": len(set(_roots([example for example, n in times.items() if n > 1]))),
-        "ended": int(log.ended is not None),
+        "ended": int(log.loops_begun_at_end is not None),
     }
     sizes = _sizes(log, {source for source, _ in delivered}, files)
     if min(sizes, default=0) >= 0:

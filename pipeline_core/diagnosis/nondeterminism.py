@@ -24,7 +24,7 @@ def depends_on(runtime: Runtime) -> tuple[str, ...]:
 def endless(runtime: Runtime) -> str:
     """After a limit: the kind of input, if any, that would never have ended by itself."""
     world = runtime.world
-    if world.iterations and (last := world.iterations[-1]).ended is None:
+    if world.iterations and (last := world.iterations[-1]).loops_begun_at_end is None:
         sizes = [stage.cardinality() for stage in walk(last.dataset)]
         if last.dataset.cardinality() < 0 and INFINITE in sizes:
             return "endless_dataset"

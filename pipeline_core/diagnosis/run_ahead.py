@@ -27,13 +27,13 @@ def run_ahead_may_show(logs: Sequence[IterationLog], shares_generator: bool) -> 
         if log.prints is None:  # Nothing is read before the first request.
             continue
         cuts = [stage for stage in stages if stage.may_stop_early and _threaded(stage)]
-        short = log.ended is None or bool(cuts)
+        short = log.loops_begun_at_end is None or bool(cuts)
         if _has_visible_effects(log, stages, short) or _shows_within_loop(log, stages, cuts):
             return True
         if shares_generator and short and any(isinstance(s, Generator) for s in stages):
             return True
         for stage in _stages_with_memory(log.dataset):
-            until = inf if short else log.ended or 0
+            until = inf if short else log.loops_begun_at_end or 0
             unsettled[stage.site.number] = max(until, unsettled.get(stage.site.number, 0))
     return False
 

@@ -15,6 +15,9 @@ PREFETCHER = 51  # The thread of any prefetch. It is Z in a schedule.
 _VERSION = "v1-"
 _ANSWER = re.compile(r"(?:([a-zA-Z])|_([0-9]{1,10})_)([1-9][0-9]{0,6})?")
 _MAX_ANSWERS = 2_000_000
+# Bursty's chances in percent: that the running thread goes on, that it does so in the middle of
+# an element or while a new thread has not yet run, and that the first ready thread is next.
+_STAYS, _STAYS_MID_ELEMENT, _STAYS_IF_NEW, _FIRST_RUNS = 60, 95, 10, 70
 
 
 def encode(answers: Sequence[int]) -> str:
@@ -40,7 +43,10 @@ def decode(schedule: str) -> list[int]:
 
 
 class Chance(ABC):
-    """Answers the engine's two questions. The answers to real choices are the schedule."""
+    """Chooses which thread runs next, and what an unseeded pick takes.
+
+    The schedule is its answers to the questions that had more than one option.
+    """
 
     def __init__(self) -> None:
         self.answers: list[int] = []
@@ -49,7 +55,7 @@ class Chance(ABC):
     def schedule(self) -> str:
         return encode(self.answers)
 
-    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+    def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         """One of the `ready` threads. Those in `holding` are midway through an element."""
         return self._answer(ready)
 
@@ -98,20 +104,20 @@ class Bursty(Uniform):
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        self._line: list[int] = []
+        self._run_order: list[int] = []
         self._current: int | None = None
         self._seen: set[int] = set()
 
-    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+    def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         current = self._current
-        self._line = [number for number in self._line if number in ready]
-        woken = [number for number in ready if number not in self._line and number != current]
-        self._line += sorted(woken, key=lambda number: number == MAIN)
+        self._run_order = [number for number in self._run_order if number in ready]
+        woken = [number for number in ready if number not in self._run_order and number != current]
+        self._run_order += sorted(woken, key=lambda number: number == MAIN)
         if current is None or current not in ready:
-            current = self._next_in_line()
-        elif self._line and not self._stays(current in holding):
-            displaced, current = current, self._next_in_line()
-            self._line.append(displaced)
+            current = self._next_to_run()
+        elif self._run_order and not self._stays(current in mid_element):
+            displaced, current = current, self._next_to_run()
+            self._run_order.append(displaced)
         # The main thread does work of its own between requests, so it lines up afresh.
         self._current = None if current == MAIN else current
         self._seen.add(current)
@@ -119,15 +125,16 @@ class Bursty(Uniform):
             self.answers.append(current)
         return current
 
-    def _stays(self, holding: bool) -> bool:
-        newcomers = any(number not in self._seen for number in self._line)
-        return self._stream.below(100) < (95 if holding else 10 if newcomers else 60)
+    def _stays(self, mid_element: bool) -> bool:
+        newcomers = any(number not in self._seen for number in self._run_order)
+        percent = _STAYS_MID_ELEMENT if mid_element else _STAYS_IF_NEW if newcomers else _STAYS
+        return self._stream.below(100) < percent
 
-    def _next_in_line(self) -> int:
+    def _next_to_run(self) -> int:
         place = 0
-        while place < len(self._line) - 1 and self._stream.below(100) >= 70:
+        while place < len(self._run_order) - 1 and self._stream.below(100) >= _FIRST_RUNS:
             place += 1
-        return self._line.pop(place)
+        return self._run_order.pop(place)
 
 
 class Replay(Chance):

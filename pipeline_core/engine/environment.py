@@ -24,7 +24,7 @@ class Environment:
     observer: DatasetObserver
     files: Files = field(default_factory=Files)
     memory: Memories = field(default_factory=dict)  # What eager datasets keep between loops.
-    ticks: int = 0  # Moves of the pipeline so far.
+    ticks: int = 0  # The pipeline's work so far, which the manual calls its moves.
     calls: int = 0  # How often a function has made a dataset.
     prints: int = 0  # How often the program has printed.
     nondeterminism: set[str] = field(default_factory=set)  # Why the output may vary.

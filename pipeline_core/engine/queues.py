@@ -66,7 +66,7 @@ class Queue:
     closed: bool = False
     puts: list[EnqueueRequest] = field(default_factory=list)
     takes: list[DequeueRequest] = field(default_factory=list)
-    words_used: int = 0
+    random_draws: int = 0
 
     def post(self, world: World, request: EnqueueRequest | DequeueRequest) -> None:
         """Join the back of a line. Blocking is waiting there; nobody retries or overtakes."""
@@ -122,7 +122,11 @@ class Queue:
         return True
 
     def _serve_take(self, world: World, take: DequeueRequest) -> bool:
-        if self.closed and len(self.elements) < take.missing and not self._shrink(world, take):
+        if (
+            self.closed
+            and len(self.elements) < take.missing
+            and not self._shrink_or_fail(world, take)
+        ):
             return True
         # Closing lifts the floor, or the last elements could never leave.
         floor = 0 if self.closed else self.spec.min_after_dequeue or 0
@@ -141,7 +145,7 @@ class Queue:
                 world.answer(take, world.observer.dequeued(take, rows, stack(rows)))
         return True
 
-    def _shrink(self, world: World, take: DequeueRequest) -> bool:
+    def _shrink_or_fail(self, world: World, take: DequeueRequest) -> bool:
         """The queue closed short of this request. Returns whether a smaller batch will do."""
         error = OutOfRangeError(
             "the queue is closed and has insufficient elements "
@@ -170,8 +174,8 @@ class Queue:
             world.observer.offering(elements, 0, len(elements))
             index = world.pick(len(elements))
         else:
-            index = Stream(self.spec.seeds, self.words_used).below(len(elements))
-            self.words_used += 1
+            index = Stream(self.spec.seeds, self.random_draws).below(len(elements))
+            self.random_draws += 1
         # The last element fills the hole, which decides what later picks find there.
         elements[index], elements[-1] = elements[-1], elements[index]
         return elements.pop()

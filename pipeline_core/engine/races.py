@@ -91,7 +91,7 @@ def _contested(users: list[tuple[int, Node]]) -> bool:
 def _causes(world: World) -> set[str]:
     """The causes of the errors that threads reported to a coordinator."""
     errors = [thread.evaluation.error for thread in world.threads[1:]]
-    return {error.cause for error in errors if error and error in world.stops.values()}
+    return {error.cause for error in errors if error and error in world.stop_requests.values()}
 
 
 def _starved(world: World, plans: list[tuple[Op, ...]]) -> bool:

@@ -36,12 +36,12 @@ class Thread:
     number: int
     evaluation: Evaluation = field(default_factory=Evaluation)
     done: bool = False
-    held: bool = False  # It has been created, but not yet started.
-    orphan: bool = False  # Its session has closed.
-    impatient: bool = False  # Its request has a timeout.
+    unstarted: bool = False  # It has been created, but not yet started.
+    session_closed: bool = False
+    has_timeout: bool = False
 
     def abandon(self) -> None:
-        self.orphan = True
+        self.session_closed = True
 
     def ready(self, world: World) -> bool:
         return bool(self._startable(world))
@@ -80,7 +80,7 @@ class Worker(Thread):
     runner: Runner
     position: int
     coordinator: ProgramObject | None
-    fresh: bool = True  # It has not begun the current evaluation, so it would see a stop.
+    between_evaluations: bool = True  # Only then does it check for a stop request.
     crashed_at: int | None = field(default=None, compare=False)  # The tick of its own fault.
 
     def __post_init__(self) -> None:
@@ -88,13 +88,15 @@ class Worker(Thread):
 
     def _begin(self) -> None:
         self.evaluation = Evaluation(operations([self.runner.ops[self.position]]))
-        self.fresh = True
+        self.between_evaluations = True
 
     def _leaving(self, world: World) -> bool:
-        return self.evaluation.error is not None or (self.fresh and self.coordinator in world.stops)
+        return self.evaluation.error is not None or (
+            self.between_evaluations and self.coordinator in world.stop_requests
+        )
 
     def ready(self, world: World) -> bool:
-        return not self.held and (self._leaving(world) or super().ready(world))
+        return not self.unstarted and (self._leaving(world) or super().ready(world))
 
     def abandon(self) -> None:
         super().abandon()
@@ -104,14 +106,14 @@ class Worker(Thread):
 
     def fail(self, world: World, error: OpError) -> None:
         super().fail(world, error)
-        if not isinstance(error, OutOfRangeError) and self.coordinator not in world.stops:
+        if not isinstance(error, OutOfRangeError) and self.coordinator not in world.stop_requests:
             self.crashed_at = world.ticks
 
     def step(self, world: World) -> None:
         if self._leaving(world):
             self._leave(world, self.evaluation.error)
         else:
-            self.fresh = False
+            self.between_evaluations = False
             super().step(world)
 
     def receive(self, op: Op, result: Element | None) -> None:
@@ -129,7 +131,7 @@ class Worker(Thread):
                     close = EnqueueRequest(self.number, None, [], closes=True)
                     world.queue(self.runner.queue).post(world, close)
         elif error is not None and self.coordinator is not None:
-            world.stops.setdefault(self.coordinator, error)
+            world.stop_requests.setdefault(self.coordinator, error)
 
 
 @dataclass(kw_only=True)
@@ -140,11 +142,11 @@ class Closer(Thread):
     coordinator: ProgramObject
 
     def ready(self, world: World) -> bool:
-        return not self.held and self.coordinator in world.stops
+        return not self.unstarted and self.coordinator in world.stop_requests
 
     def step(self, world: World) -> None:
         self.done = True
-        if self.orphan:
+        if self.session_closed:
             return
         with suppress(OpError):  # A queue with bad arguments fails here too; TensorFlow ignores it.
             world.queue(self.runner.queue).cancel(world, self.number)
@@ -159,8 +161,8 @@ class RequestStop(CoordinatorOp):
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         # Only the first request counts, with or without its error.
-        if self.coordinator not in world.stops:
-            world.stops[self.coordinator] = self.error
+        if self.coordinator not in world.stop_requests:
+            world.stop_requests[self.coordinator] = self.error
             world.observer.stopped()
         return ()
 
@@ -169,10 +171,10 @@ class ShouldStop(CoordinatorOp):
     waits: bool = False
 
     def enabled(self, world: World, thread: Thread) -> bool:
-        return not self.waits or self.coordinator in world.stops
+        return not self.waits or self.coordinator in world.stop_requests
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
-        return (Value(np.array(self.coordinator in world.stops)),)
+        return (Value(np.array(self.coordinator in world.stop_requests)),)
 
 
 class Join(CoordinatorOp):
@@ -192,4 +194,4 @@ class IsAlive(Op):
 
     def start(self, world: World, thread: Thread, args: Element) -> Element:
         asked = world.threads[self.thread]
-        return (Value(np.array(not (asked.done or asked.held))),)
+        return (Value(np.array(not (asked.done or asked.unstarted))),)

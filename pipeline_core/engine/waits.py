@@ -47,10 +47,14 @@ def waits(world: World) -> tuple[Wait, ...]:
         for runner in runners
         for position, op in enumerate(runner.ops)
     }
-    alive = [t for t in (world.threads[0], *workers) if not (t.done or t.held or t.orphan)]
+    alive = [
+        t for t in (world.threads[0], *workers) if not (t.done or t.unstarted or t.session_closed)
+    ]
     plans["main"] = world.threads[0].evaluation.plan
     found = [wait for thread in alive for wait in _waits_of(world, thread, plans)]
-    started = {thread_name(worker) for worker in workers if not (worker.held or worker.orphan)}
+    started = {
+        thread_name(worker) for worker in workers if not (worker.unstarted or worker.session_closed)
+    }
     for runner in runners:
         queue = queue_name(runner.queue), runner.queue.site.line
         names = (worker_name(runner, position) for position in range(len(runner.ops)))

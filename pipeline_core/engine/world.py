@@ -19,7 +19,7 @@ from pipeline_core.engine.queues import DequeueRequest, EnqueueRequest, Queue, Q
 from pipeline_core.engine.threads import Closer, Runner, Thread, Worker
 from pipeline_core.engine.values import Element, Value
 
-_MAX_TURNS = 2_000  # After so many, a prefetching thread works only when it is waited for.
+_MAX_PREFETCH_CHOICES = 2_000  # After so many, a prefetch reads only on request.
 
 
 @dataclass
@@ -66,8 +66,9 @@ class World(Environment):
     threads: list[Thread] = field(default_factory=lambda: [Thread(MAIN)])
     session: SessionState = field(default_factory=SessionState)
     # The other open sessions.
-    parked: dict[ProgramObject | None, SessionState] = field(default_factory=dict)
-    stops: dict[ProgramObject, Exception | None] = field(default_factory=dict)  # By coordinator.
+    inactive_sessions: dict[ProgramObject | None, SessionState] = field(default_factory=dict)
+    # By coordinator.
+    stop_requests: dict[ProgramObject, Exception | None] = field(default_factory=dict)
     runners: Sequence[Runner] = ()  # Those of the session's graph, started or not.
     prefetch_turns: int = 0
 
@@ -91,12 +92,12 @@ class World(Environment):
         if not ready:
             self.observer.hung()
             raise Hang("no thread can move")
-        holding = [thread.number for thread in ready if self._holds(thread)]
-        self.threads[self._choose([thread.number for thread in ready], holding)].step(self)
+        mid_element = [thread.number for thread in ready if self._is_mid_element(thread)]
+        self.threads[self._choose([thread.number for thread in ready], mid_element)].step(self)
 
-    def _choose(self, ready: list[int], holding: Sequence[int]) -> int:
+    def _choose(self, ready: list[int], mid_element: Sequence[int]) -> int:
         self.observer.choosing(ready)
-        return self.chance.thread(ready, holding)
+        return self.chance.thread(ready, mid_element)
 
     def answer(self, request: EnqueueRequest | DequeueRequest, result: Element | OpError) -> None:
         """Complete a request. Its thread finds the result when it next runs."""
@@ -110,7 +111,10 @@ class World(Environment):
 
     def prefetcher_goes_first(self) -> bool:
         self.prefetch_turns += 1
-        return self.prefetch_turns <= _MAX_TURNS and self._choose([MAIN, PREFETCHER], ()) != MAIN
+        return (
+            self.prefetch_turns <= _MAX_PREFETCH_CHOICES
+            and self._choose([MAIN, PREFETCHER], ()) != MAIN
+        )
 
     def perform(self, op: Op, args: Element) -> Element:
         return op.start(self, self.threads[MAIN], args) or ()
@@ -128,7 +132,7 @@ class World(Environment):
         return self.session.queues[spec]
 
     def start(
-        self, runners: Sequence[Runner], coordinator: ProgramObject | None, held: bool = False
+        self, runners: Sequence[Runner], coordinator: ProgramObject | None, unstarted: bool = False
     ) -> list[Thread]:
         """For each runner: one thread per enqueue operation and, given a coordinator, a closer."""
         first = len(self.threads)
@@ -144,8 +148,8 @@ class World(Environment):
                 number = len(self.threads)
                 self.threads.append(Closer(number, runner=runner, coordinator=coordinator))
         for thread in self.threads[first:]:
-            thread.held = held
-        self.observer.started(() if held else self.threads[first:])
+            thread.unstarted = unstarted
+        self.observer.started(() if unstarted else self.threads[first:])
         return self.threads[first:]
 
     def workers(self, runner: Runner) -> list[Worker]:
@@ -153,7 +157,7 @@ class World(Environment):
             thread
             for thread in self.threads
             if isinstance(thread, Worker) and thread.runner is runner and not thread.done
-            if not thread.orphan
+            if not thread.session_closed
         ]
 
     def close_session(self) -> None:
@@ -162,7 +166,7 @@ class World(Environment):
             thread.abandon()
         self.session = SessionState()
 
-    def _holds(self, thread: Thread) -> bool:
+    def _is_mid_element(self, thread: Thread) -> bool:
         return bool(thread.evaluation.results) or any(
             reader.owner and reader.owner[0] == thread.number
             for reader in self.session.readers.values()

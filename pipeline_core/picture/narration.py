@@ -24,7 +24,7 @@ class Narrator:
         )
         if said.startswith(str(facts["who"])):  # Other first words may be names in code.
             said = said[0].upper() + said[1:]
-        named = {_TOKENS: step.tokens, _WAS: step.was, _LEAKED: step.leaked}
+        named = {_TOKENS: step.tokens, _WAS: step.departed_as, _LEAKED: step.leaked}
         phrases = []
         for part in re.split(f"([{''.join(named)}])", said):
             phrases += self._tokens(named[part]) if part in named else [Phrase(part)]
@@ -46,9 +46,9 @@ class Narrator:
             members = [self.index.trace.tokens[t] for t in self.index.examples(batch)]
             facts["first"] = ", ".join(cell for m in members for cell in m.parts[0].rows[0])
         if step.departure:
-            before = {"what": _WAS if step.was else _TOKENS, "count": facts.get("pool")}
+            before = {"what": _WAS if step.departed_as else _TOKENS, "count": facts.get("pool")}
             facts["journey"] = self.text(f"journey.{step.departure.kind}", **facts | before)
-            if step.was:
+            if step.departed_as:
                 facts["journey"] = self.text("journey.mapped", **facts)
         return facts
 

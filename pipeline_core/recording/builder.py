@@ -24,7 +24,7 @@ from pipeline_core.trace.trace import (
 )
 
 MAX_STEPS = 1200  # A longer run keeps only its opening.
-OPENING = 300
+STEPS_KEPT_IF_TRUNCATED = 300
 MAX_SOURCE_TOKENS = 200
 _MOST_RECORDS = 100
 _MOST_CELLS = 5000  # The limit on all tokens' cells keeps what is sent to a browser small.
@@ -59,16 +59,18 @@ class TraceBuilder(Observer):
     def __init__(self, world: World, line: Callable[[], int], output: io.StringIO) -> None:
         self.world, self.line, self.output = world, line, output
         self.trace, self.next_step = Trace(steps=[Step(Notice(kind="start"), 0)]), 1
-        self.where: dict[int, Holder] = {}
-        self.held: dict[Holder, list[int]] = {}
-        self.items: dict[Holder, list[int]] = {}  # What each source and file shows.
+        self.holder_of: dict[int, Holder] = {}
+        self.tokens_in: dict[Holder, list[int]] = {}
+        self.source_tokens: dict[Holder, list[int]] = {}  # What each source and file shows.
         self.files: dict[tuple[str, bytes], int] = {}
-        self.quiet = False  # While true, events join the last step instead of making their own.
+        self.merging_steps = (
+            False  # While true, events join the last step instead of making their own.
+        )
         self._starts: dict[Holder, Holder] = {}
         self._cells = 0
-        self._moves: list[Move] = []
-        self._states: dict[Holder, State] = {}
-        self._now: dict[Holder, str] = {}
+        self._pending_moves: list[Move] = []
+        self._pending_states: dict[Holder, State] = {}
+        self._state_names: dict[Holder, str] = {}
 
     def printed(self) -> None:
         self.trace.steps[-1].printed = self.output.tell()
@@ -95,7 +97,7 @@ class TraceBuilder(Observer):
     def copy(self, original: int, epoch: int) -> int:
         before = self.trace.tokens[original]
         token = self.add_token(replace(before, epoch=epoch or before.epoch), original)
-        for member in self.held.get(original, [])[:]:
+        for member in self.tokens_in.get(original, [])[:]:
             self.move(self.copy(member, epoch), token)
         return token
 
@@ -115,7 +117,7 @@ class TraceBuilder(Observer):
 
     def pad(self, batch: int, rows: Sequence[Element]) -> bool:
         """Show the padding in a batch, if it has any."""
-        members = self.held[batch][:]
+        members = self.tokens_in[batch][:]
         if any(self.trace.tokens[member].kind == "batch" for member in members):
             return False
         padded = [self.transformed(m, row, True) for m, row in zip(members, rows, strict=True)]
@@ -133,7 +135,7 @@ class TraceBuilder(Observer):
     ) -> None:
         """Show a source's items, from step 0 on."""
         most = _MOST_SOURCE_CELLS // _cells(token_text.parts(elements[0]) if elements else ())
-        self.items[holder] = [
+        self.source_tokens[holder] = [
             self.add_token(
                 Token("example", token_text.parts(element), (Origin(source, i, total),), cut=cut)
             )
@@ -143,11 +145,11 @@ class TraceBuilder(Observer):
             lines = [_spec(value.array, *[total] * cut) for value in elements[0]]
             place = self.trace.places[holder]
             place.spec = place.spec or "\n".join(lines)
-        self.trace.steps[0].moves += [Move(token, holder) for token in self.items[holder]]
+        self.trace.steps[0].moves += [Move(token, holder) for token in self.source_tokens[holder]]
 
     def copy_item(self, holder: Holder, index: int, epoch: int, element: Element) -> int:
         """A travelling copy of one of a source's items."""
-        items, parts = self.items[holder], token_text.parts(element)
+        items, parts = self.source_tokens[holder], token_text.parts(element)
         shown = self.trace.tokens[items[index]] if index < len(items) else None
         if shown is None or (isinstance(holder, int) and shown.parts != parts):
             # It lies beyond those that are shown, or its file has been written again.
@@ -158,7 +160,7 @@ class TraceBuilder(Observer):
         return self.copy(items[index], epoch)
 
     def mark_unread(self, holder: Holder) -> None:
-        for item in self.items[holder]:
+        for item in self.source_tokens[holder]:
             self.state(item, "")
 
     def file(self, place: str, name: bytes, records: Iterable[bytes]) -> int:
@@ -188,40 +190,42 @@ class TraceBuilder(Observer):
         """The examples in a token: itself, or those of a batch."""
         if self.trace.tokens[token].kind == "example":
             return [token]
-        return [example for member in self.held.get(token, []) for example in self.inside(member)]
+        return [
+            example for member in self.tokens_in.get(token, []) for example in self.inside(member)
+        ]
 
     def move(self, token: int, to: Holder | None, front: bool = False) -> None:
-        if token in self.where:
-            self.held[self.where.pop(token)].remove(token)
+        if token in self.holder_of:
+            self.tokens_in[self.holder_of.pop(token)].remove(token)
         elif to is None:
             return
         if to is not None:
-            self.where[token] = to
-            self.held.setdefault(to, []).append(token)
-        self._moves.append(Move(token, to, self._starts.pop(token, None), front))
+            self.holder_of[token] = to
+            self.tokens_in.setdefault(to, []).append(token)
+        self._pending_moves.append(Move(token, to, self._starts.pop(token, None), front))
 
     def state(self, holder: Holder, name: str, number: int = 0) -> None:
-        self._states[holder], self._now[holder] = State(name, number), name
+        self._pending_states[holder], self._state_names[holder] = State(name, number), name
 
     def state_of(self, holder: Holder) -> str:
-        return self._now.get(holder, "")
+        return self._state_names.get(holder, "")
 
-    def give_up(self) -> None:
+    def truncate(self) -> None:
         """The run is too large to show. It goes on unobserved."""
         self.trace.truncated, self.world.observer = True, Observer()
-        del self.trace.steps[OPENING:]
+        del self.trace.steps[STEPS_KEPT_IF_TRUNCATED:]
 
     def amend(self) -> None:
         """Add the moves and states gathered so far to the last step."""
         if not self.trace.truncated:
-            self.trace.steps[-1].moves += self._moves
-            self.trace.steps[-1].states |= self._states
-        self._moves, self._states = [], {}
+            self.trace.steps[-1].moves += self._pending_moves
+            self.trace.steps[-1].states |= self._pending_states
+        self._pending_moves, self._pending_states = [], {}
 
     def add_step(self, step: Step) -> None:
         if len(self.trace.steps) >= MAX_STEPS or self._cells > _MOST_CELLS:
-            self.give_up()
-        if not (self.quiet or self.trace.truncated):
+            self.truncate()
+        if not (self.merging_steps or self.trace.truncated):
             step.printed = self.output.tell()
             self.trace.steps.append(step)
             self.next_step += 1

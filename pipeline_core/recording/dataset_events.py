@@ -54,7 +54,7 @@ class DatasetEvents(DatasetPlaces):
         # How the element that is under way set out, at which line, and what it was then.
         self._departure: Departure | None = None
         self._departure_line = 0
-        self._was: tuple[int, ...] = ()
+        self._departed_as: tuple[int, ...] = ()
 
     def token_of(self, item: Item) -> int:
         """-1 for an item that a hidden, inner dataset has made."""
@@ -68,7 +68,7 @@ class DatasetEvents(DatasetPlaces):
             token = self.read_item(self.show_file(stage, file), index, epoch, item.values)
             if type(stage.format) is Format:
                 self._serialized.add(token)
-        elif place in self.items:
+        elif place in self.source_tokens:
             token = self.read_item(place, index, epoch, item.values)
         else:
             parts, origins = token_text.parts(item.values), (Origin(place, index, 0),)
@@ -81,7 +81,7 @@ class DatasetEvents(DatasetPlaces):
         new = self._tokens[item.identity] = self.transformed(old, item.values)
         # A parsed record is known by what it holds, not by its bytes.
         if new != old and old not in self._serialized:
-            self._was = self._was or (old,)
+            self._departed_as = self._departed_as or (old,)
 
     def copied(self, stage: Stage, original: Item, copy: Item) -> None:
         if (old := self.token_of(original)) < 0:
@@ -92,7 +92,7 @@ class DatasetEvents(DatasetPlaces):
 
     def split(self, stage: Stage, whole: Item, pieces: Sequence[Item], held: bool = False) -> None:
         if len(pieces) > _MOST_PIECES:
-            self.give_up()
+            self.truncate()
             return
         for piece in pieces:
             token = self._add_piece(piece, self.token_of(whole))
@@ -169,7 +169,7 @@ class DatasetEvents(DatasetPlaces):
     # Elements move.
 
     def departed(self, stage: Stage, departure: Departure) -> None:
-        self._departure, self._departure_line, self._was = departure, stage.site.line, ()
+        self._departure, self._departure_line, self._departed_as = departure, stage.site.line, ()
 
     def landed(
         self, stage: Stage, item: Item | None, event: Event, to: Destination = "stage"
@@ -182,7 +182,7 @@ class DatasetEvents(DatasetPlaces):
             holder = self.bin(stage if to == "rejected" else None)
         elif to:
             holder = self._unfinished[stage] if to == "batch" else self.stages[stage]
-        elif token not in self.where:
+        elif token not in self.holder_of:
             self.move(token, self.stages[stage])  # Otherwise the Trace would never mention it.
         # A pick is what such a step is about, so the picking stage's line lights up.
         line = self._departure_line if isinstance(self._departure, Pick) else stage.site.line
@@ -198,8 +198,10 @@ class DatasetEvents(DatasetPlaces):
 
     def _land(self, token: int, holder: Holder | None, step: Step) -> None:
         self.move(token, holder)
-        self.add_step(replace(step, tokens=(token,), departure=self._departure, was=self._was))
-        self._departure, self._was = None, ()
+        self.add_step(
+            replace(step, tokens=(token,), departure=self._departure, departed_as=self._departed_as)
+        )
+        self._departure, self._departed_as = None, ()
 
     # The stage itself acts.
 
@@ -211,7 +213,7 @@ class DatasetEvents(DatasetPlaces):
 
     def began(self, stage: Stage, batch_size: int | None = None) -> None:
         if batch_size is None:
-            for stale in self.held.get(self.stages[stage], [])[:]:
+            for stale in self.tokens_in.get(self.stages[stage], [])[:]:
                 self.move(stale, self.bin())
             return
         if stage in self._unfinished:  # An error cut the batch before short.
@@ -248,7 +250,7 @@ class DatasetEvents(DatasetPlaces):
 
     def requested(self, log: IterationLog) -> None:
         super().requested(log)
-        self._departure, self._was = None, ()
+        self._departure, self._departed_as = None, ()
 
     def delivered(self, log: IterationLog, item: Item | None) -> Element | None:
         self.loop = self.loops[log]
@@ -260,28 +262,31 @@ class DatasetEvents(DatasetPlaces):
             self.add_step(Step(event, self.line(), output))
             return None
         token = self.token_of(item)
-        if self.where.get(token) != output:
+        if self.holder_of.get(token) != output:
             self._land(token, output, Step(Output(kind="arrived"), self._departure_line, output))
-        if twins := self._delivered_by_other_part(token):
-            self.add_step(Step(Output(kind="leaked"), self.line(), output, twins))
+        if in_both := self._delivered_by_other_part(token):
+            self.add_step(Step(Output(kind="leaked"), self.line(), output, in_both))
         if not self.trace.truncated:
             tokens, step = self.inside(token), len(self.trace.steps) - 1
-            alone = len(tokens) == len(item.examples)
+            one_example_each = len(tokens) == len(item.examples)
             for index, example in enumerate(tokens):
-                examples = item.examples[index : index + 1] if alone else item.examples
+                examples = item.examples[index : index + 1] if one_example_each else item.examples
                 self.arrivals.append(Arrival(step, log, example, frozenset(examples)))
         return item.values if log.eager else marked(item.values, token)
 
     def _delivered_by_other_part(self, token: int) -> tuple[int, ...]:
-        """Its examples that a dataset with another part of the same shuffle has delivered.
+        """The token's examples that another split of the same shuffle has already delivered.
 
-        They get a step of their own, which stored links count. Only the diagnosis judges them.
+        Removing their step would renumber the steps of stored links. The diagnosis decides
+        whether they are a leak.
         """
         own, tokens = self.loop.log.dataset, self.trace.tokens
         loops = {loop.output: loop.log.dataset for loop in self.loops.values()}
         others = [output for output, other in loops.items() if shuffle_before_split(own, other)]
-        tops = [top for output in others for top in self.held.get(output, [])]
-        origins = {tokens[example].origins for top in tops for example in self.inside(top)} - {()}
+        delivered = [element for output in others for element in self.tokens_in.get(output, [])]
+        origins = {
+            tokens[example].origins for element in delivered for example in self.inside(element)
+        } - {()}
         return tuple(
             t for t in self.inside(token) if tokens[t].origins in origins and not tokens[t].piece
         )

@@ -40,11 +40,11 @@ class DatasetPlaces(TraceBuilder):
 
     def opened(self, log: IterationLog, pipeline: Stage) -> None:
         if len(self.trace.places) > _MOST_PLACES:
-            self.give_up()
+            self.truncate()
             return
         site, name = log.dataset.site, self.world.names.get(log.dataset.site.number, "")
         place, last = (
-            Place("output", name=name, line=site.line, spec=pipeline.wire),
+            Place("output", name=name, line=site.line, spec=pipeline.output_spec),
             pipeline.place(),
         )
         # A last stage that makes batches fills them right where they are delivered.
@@ -70,7 +70,7 @@ class DatasetPlaces(TraceBuilder):
             self.add_step(Step(event, self.line(), output))
 
     def requested(self, log: IterationLog) -> None:
-        self.loop, self.quiet = self.loops[log], False
+        self.loop, self.merging_steps = self.loops[log], False
         running = (op for thread in self.world.threads[1:] for op in thread.evaluation.waiting)
         if any(isinstance(op, GetNext) for op in running):
             self.trace.places[self.loop.output].taker = "runner"
@@ -92,7 +92,9 @@ class DatasetPlaces(TraceBuilder):
         """What a traversal leaves in its buffers is never delivered. Returns those tokens."""
         places = [self.stages[above] for above in walk(stage) if above in self.stages]
         kept = [p for p in places if self.trace.places[p].kind in ("buffer", "queue", "tray")]
-        left = tuple(token for place in dict.fromkeys(kept) for token in self.held.get(place, []))
+        left = tuple(
+            token for place in dict.fromkeys(kept) for token in self.tokens_in.get(place, [])
+        )
         for token in left:
             self.move(token, self.bin())
         return left
@@ -122,9 +124,11 @@ class DatasetPlaces(TraceBuilder):
         elif isinstance(stage, FileReader):
             key = site.line, stage.names
         elif place.kind == "queue":
-            thread = Place("thread", inputs=inputs, role="prefetch", number=1, spec=stage.wire)
+            thread = Place(
+                "thread", inputs=inputs, role="prefetch", number=1, spec=stage.output_spec
+            )
             inputs = [self._shared_place(f"thread{site.number}", thread, key)]
-        place = replace(place, inputs=inputs, spec=stage.wire)
+        place = replace(place, inputs=inputs, spec=stage.output_spec)
         name = self.stages[stage] = self._shared_place(f"stage{site.number}", place, key)
         if len(self.trace.places) > known and isinstance(stage, Table):
             self.show_source(name, name, _first_elements(stage), max(0, stage.cardinality()))

@@ -55,8 +55,8 @@ class QueueEvents(QueuePlaces):
 
     def ended(self, worker: Worker, error: OpError | None) -> None:
         op = worker.runner.ops[worker.position]
-        stopping = worker.coordinator in self.world.stops
-        if (stopping and worker.crashed_at is None) or worker.orphan or error is None:
+        stopping = worker.coordinator in self.world.stop_requests
+        if (stopping and worker.crashed_at is None) or worker.session_closed or error is None:
             self._set(worker.number, "stopped")
             self.amend()
         elif isinstance(error, OutOfRangeError):
@@ -72,17 +72,17 @@ class QueueEvents(QueuePlaces):
     def stopped(self) -> None:
         if any(isinstance(thread, Worker) and not thread.done for thread in self.world.threads):
             self._act(Notice(kind="stopped"), MAIN, None)
-        self.quiet = True
+        self.merging_steps = True
 
     def revealed(self, error: Exception) -> None:
-        self.quiet = False
+        self.merging_steps = False
         self._act(Error(kind="revealed", error=type(error).__name__), MAIN, None)
 
     def hung(self) -> None:
-        self.quiet = False
+        self.merging_steps = False
         unstarted = self._runners and len(self.world.threads) == 1
         event = Notice(kind="hung_unstarted" if unstarted else "hung")
-        if self.world.threads[MAIN].impatient:
+        if self.world.threads[MAIN].has_timeout:
             event.kind = "timed_out"
             for key in [key for key in self._batches if key[0] == MAIN]:
                 self.move(self._batches.pop(key), None)
@@ -96,22 +96,22 @@ class QueueEvents(QueuePlaces):
     def made(self, thread: Thread, op: Enqueue, elements: list[Element]) -> list[Element]:
         source = self._sources.get(op)
         if len(elements) > _MOST_AT_ONCE:
-            self.give_up()
+            self.truncate()
             return elements
         if isinstance(op, Produce) and source:
             pairs = zip(self._produced, elements, strict=True)
             tokens = [self.copy_item(source, i, self._epochs[op], element) for i, element in pairs]
         elif isinstance(op, Produce) and self._is_read(op):
             tokens = [self._name(element, self._epochs[op]) for element in elements]
-        elif source and len(elements) == len(self.items[source]):
-            tokens = [self.copy(item, 0) for item in self.items[source]]
+        elif source and len(elements) == len(self.source_tokens[source]):
+            tokens = [self.copy(item, 0) for item in self.source_tokens[source]]
             tokens += [
                 self.copy_item(source, i, 0, e) for i, e in enumerate(elements) if i >= len(tokens)
             ]
         else:
             tokens = [self._derive(thread, op, e, i, len(elements)) for i, e in enumerate(elements)]
             place = self._thread(thread.number)
-            for used in [t for t in self.held.get(place or "", []) if t not in tokens]:
+            for used in [t for t in self.tokens_in.get(place or "", []) if t not in tokens]:
                 self.move(used, None)
         return [marked(element, token) for element, token in zip(elements, tokens, strict=True)]
 
@@ -125,7 +125,7 @@ class QueueEvents(QueuePlaces):
         if not marks:
             return self._add_given(thread.number, op, element)
         parts, tokens = token_text.parts(element), self.trace.tokens
-        held = self.where.get(marks[0], "") == self._thread(thread.number)
+        held = self.holder_of.get(marks[0], "") == self._thread(thread.number)
         if len(marks) == count == 1 and tokens[marks[0]].parts == parts and held:
             return marks[0]
         parents = [parent for mark in marks for parent in self.inside(mark) or [mark]]
@@ -138,7 +138,7 @@ class QueueEvents(QueuePlaces):
     def stored(self, queue: Queue, put: EnqueueRequest, elements: Sequence[Element]) -> None:
         tokens = tuple(mark_of(element) for element in elements)
         place, thread = self._queue(queue.spec), self._thread(put.thread)
-        fresh = not isinstance(put.op, Enqueue) or tokens[0] not in self.where
+        fresh = not isinstance(put.op, Enqueue) or tokens[0] not in self.holder_of
         resumed = self._waiting(thread)
         for token in tokens:
             self.move(token, place)
@@ -173,7 +173,7 @@ class QueueEvents(QueuePlaces):
         """What does not fit stays with its thread."""
         if thread := self._thread(put.thread):
             for token in map(mark_of, put.elements):
-                if self.where.get(token) != thread:
+                if self.holder_of.get(token) != thread:
                     self.move(token, thread)
 
     def blocked(self, queue: Queue, request: EnqueueRequest | DequeueRequest) -> None:
@@ -227,7 +227,7 @@ class QueueEvents(QueuePlaces):
             self._received.append(token)
         elif batch is None:
             kinds = "took", "took_random"
-        if not queue.spec.shuffles and self._last is take and not self.quiet:
+        if not queue.spec.shuffles and self._last is take and not self.merging_steps:
             # All that a FIFO queue hands to one request at once is one step.
             self.trace.steps[-1].tokens += (token,)
             self.amend()
@@ -315,7 +315,7 @@ class QueueEvents(QueuePlaces):
         """Show what the program got, which parsing may have changed."""
         for token in self._received:
             derived = tuple(value for value in values if value.marks == (token,))
-            holder = self.where.get(token)
+            holder = self.holder_of.get(token)
             if holder and derived and (new := self.transformed(token, derived)) != token:
                 self.move(new, holder)
         self.amend()

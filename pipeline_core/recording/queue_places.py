@@ -52,7 +52,7 @@ class QueuePlaces(TraceBuilder):
         self._received = []
         for op in operations(nodes):
             if isinstance(op, Dequeue | Read | Enqueue):
-                self.quiet = False
+                self.merging_steps = False
             if isinstance(op, Dequeue | Read):
                 self._holder(MAIN, op)
 
@@ -152,7 +152,7 @@ class QueuePlaces(TraceBuilder):
         self._link(name, self._thread(thread) or self._queue(op.queue))
         index = self._given.get(name, 0)
         self.trace.places[name].total = self._given[name] = index + 1
-        items = self.items.setdefault(name, [])
+        items = self.source_tokens.setdefault(name, [])
         if index < MAX_SOURCE_TOKENS:
             items.append(
                 self.add_token(

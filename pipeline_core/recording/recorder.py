@@ -21,7 +21,7 @@ _MOST_OFFERED = 100
 
 
 class Recorder(QueueEvents, DatasetEvents):
-    records = True
+    is_recording = True
 
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None:
         super().fetching(runners, nodes)
@@ -61,7 +61,7 @@ class Recorder(QueueEvents, DatasetEvents):
         return found[0] if len(found) == 1 else ""
 
     def _add_choice(self, choice: Choice) -> None:
-        if len(choice.options) > 1 and not (self.quiet or self.trace.truncated):
+        if len(choice.options) > 1 and not (self.merging_steps or self.trace.truncated):
             self.trace.choices[len(self.trace.steps) - 1] = choice
 
     def finish(self, outcome: str, line: int | None) -> Trace:

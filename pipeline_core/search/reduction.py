@@ -80,13 +80,15 @@ class Reducer:
         """The assumptions that this request of the program contradicts."""
         evaluates = not all(isinstance(op, CoordinatorOp) for op in plan)
         if self.stopped:
-            if evaluates and not all(thread.orphan for thread in self.world.threads[1:]):
+            if evaluates and not all(thread.session_closed for thread in self.world.threads[1:]):
                 yield "ends_at_stop"
         else:
             # A thread fails when its queue or its session is closed before the stop.
             filled = {worker.runner.queue for worker in workers_of(self.world)}
             closes = any(isinstance(op, Close) and op.queue in filled for op in plan)
-            orphans = any(isinstance(thread, Worker) and thread.orphan for thread in running)
+            orphans = any(
+                isinstance(thread, Worker) and thread.session_closed for thread in running
+            )
             if closes or (orphans and not evaluates):
                 yield "no_crash"
         for op in plan:
@@ -99,19 +101,19 @@ class Reducer:
         world, assumed, main = self.world, self.assumed, self.world.threads[MAIN]
         live = [worker for worker in workers_of(world) if not worker.done]
         stopping = {op.coordinator for op in main.evaluation.plan if isinstance(op, RequestStop)}
-        if self.stopped or stopping or world.stops:
+        if self.stopped or stopping or world.stop_requests:
             # Until the stop request is served, a crash could still come first.
             settled = assumed.ends_at_stop and (
                 self.stopped or (assumed.no_crash and bool(stopping))
             )
-            reached = all(t.coordinator in (*stopping, *world.stops) for t in live)
+            reached = all(t.coordinator in (*stopping, *world.stop_requests) for t in live)
             return ready[:1] if settled and reached else self._distinct(ready)
         if not (assumed.no_crash and self._sequential and one_at_a_time(main.evaluation.plan)):
             return self._distinct(ready)
         needed = self._needed(live)
         options = [number for number in ready if number in needed]
         if not options:  # The program hangs, whoever moves.
-            return ready if main.impatient else ready[:1]
+            return ready if main.has_timeout else ready[:1]
         for worker in live if len(options) > 1 else ():
             if worker.number in options and self._races_with_nothing(worker):
                 return [worker.number]
@@ -123,7 +125,11 @@ class Reducer:
         for number in options:
             thread = self.world.threads[number]
             job: object = number
-            if isinstance(thread, Worker) and thread.fresh and not thread.evaluation.error:
+            if (
+                isinstance(thread, Worker)
+                and thread.between_evaluations
+                and not thread.evaluation.error
+            ):
                 job = thread.runner, thread.runner.ops[thread.position]
             jobs.setdefault(job if self.assumed.anonymous else number, number)
         return list(jobs.values())

@@ -112,7 +112,7 @@ class SearchRun(Chance):
     def _past_prefix(self) -> bool:
         return len(self.answers) >= len(self.prefix)
 
-    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+    def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         if len(ready) == 1:
             return ready[0]
         # Within the prefix, the answer is given. When a prefetch runs changes no certain output.
@@ -182,7 +182,7 @@ class SearchRun(Chance):
         self._requests += 1
         if running:
             self.shared.expect(uses(plan))
-            if new_data and not world.stops:
+            if new_data and not world.stop_requests:
                 self.to_probe.append((self._requests, self._history))
         if self.probe and self.probe.request == self._requests:
             if may_crash(world, self.probe.favourite):
@@ -197,7 +197,7 @@ class SearchRun(Chance):
                     break
                 world.threads[self._go_back()].step(world)
         finally:
-            errors = list(map(type, world.stops.values()))
+            errors = list(map(type, world.stop_requests.values()))
             self._history = states.digest(self._history, states.received(main.evaluation), errors)
             self._restorable, self._snapshots = False, []
         self.reducer.stopped |= any(isinstance(op, RequestStop) for op in plan)
@@ -220,10 +220,10 @@ class _SearchWorld(World):
         self.search_run.serve(plan, new_data)
 
     def start(
-        self, runners: Sequence[Runner], coordinator: ProgramObject | None, held: bool = False
+        self, runners: Sequence[Runner], coordinator: ProgramObject | None, unstarted: bool = False
     ) -> list[Thread]:
-        late, self.new_data = held or len(self.threads) > 1, True
-        started = super().start(runners, coordinator, held)
+        late, self.new_data = unstarted or len(self.threads) > 1, True
+        started = super().start(runners, coordinator, unstarted)
         for thread in started:
             if late and isinstance(thread, Worker):
                 self.search_run.shared.expect(uses_of(thread))

@@ -45,8 +45,14 @@ def _thread(thread: Thread, interchangeable: bool) -> object:
         job = thread.runner.site, thread.runner.ops[thread.position].site
     if thread.done:
         return job
-    fresh = isinstance(thread, Worker) and thread.fresh
-    return job, fresh, thread.held, thread.orphan, received(thread.evaluation)
+    between_evaluations = isinstance(thread, Worker) and thread.between_evaluations
+    return (
+        job,
+        between_evaluations,
+        thread.unstarted,
+        thread.session_closed,
+        received(thread.evaluation),
+    )
 
 
 def _queue(queue: Queue, threads: list[str]) -> object:
@@ -55,7 +61,7 @@ def _queue(queue: Queue, threads: list[str]) -> object:
         stored.sort(key=repr)  # Any of them may be picked, wherever it lies.
     puts = [(threads[p.thread], p.op and p.op.site, p.closes, _all(p.elements)) for p in queue.puts]
     takes = [(threads[t.thread], t.op.site, t.wanted, _all(t.elements)) for t in queue.takes]
-    return queue.spec.site, stored, queue.closed, queue.words_used, puts, takes
+    return queue.spec.site, stored, queue.closed, queue.random_draws, puts, takes
 
 
 def _reader(reader: Reader, threads: list[str]) -> object:
@@ -72,7 +78,7 @@ def state(world: World, history: bytes, interchangeable: bool) -> bytes:
         [(spec.site, _reader(reader, threads)) for spec, reader in session.readers.items()],
         [(op.site, count) for op, count in session.epochs.items()],
         [(spec.site, value.array.tolist()) for spec, value in session.variables.items()],
-        [(built.site, type(error)) for built, error in world.stops.items()],
+        [(built.site, type(error)) for built, error in world.stop_requests.items()],
     )
     return digest(history, threads[MAIN], sorted(threads), [sorted(map(repr, p)) for p in parts])
 
@@ -98,12 +104,14 @@ class Snapshot:
         session = world.session
         threads = [vars(thread) for thread in world.threads]
         self._saved = _copied(
-            [threads, session.queues, session.readers, session.epochs, world.stops]
+            [threads, session.queues, session.readers, session.epochs, world.stop_requests]
         )
         self._ticks = world.ticks
 
     def restore(self, world: World) -> None:
         session, world.ticks = world.session, self._ticks
-        threads, session.queues, session.readers, session.epochs, world.stops = _copied(self._saved)
+        threads, session.queues, session.readers, session.epochs, world.stop_requests = _copied(
+            self._saved
+        )
         for thread, saved in zip(world.threads, threads, strict=True):
             vars(thread).update(saved)

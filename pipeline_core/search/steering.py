@@ -17,10 +17,10 @@ class Steered(Bursty):
         super().__init__(seed)
         self._given = answers
 
-    def thread(self, ready: Sequence[int], holding: Collection[int]) -> int:
+    def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         if len(self.answers) < len(self._given):
             return self._answer(ready)
-        return super().thread(ready, holding)
+        return super().thread(ready, mid_element)
 
     def _choose(self, options: Sequence[int]) -> int:
         given = self._given[len(self.answers) : len(self.answers) + 1]

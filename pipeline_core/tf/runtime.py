@@ -145,10 +145,10 @@ class Runtime(SharedState):
     def switch_to(self, session: ProgramObject | None) -> None:
         world = self.world
         if session is not self.active:
-            if any(not (thread.done or thread.orphan) for thread in world.threads[1:]):
+            if any(not (thread.done or thread.session_closed) for thread in world.threads[1:]):
                 raise Unsupported("a second session while the first has threads; close that one")
-            world.parked[self.active], self.active = world.session, session
-            world.session = world.parked.pop(session, SessionState())
+            world.inactive_sessions[self.active], self.active = world.session, session
+            world.session = world.inactive_sessions.pop(session, SessionState())
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """Run one request of the main thread."""

@@ -86,7 +86,7 @@ class Session(Exposed):
         self.graph: Graph = get_default_graph() if graph is None else graph
         self.identity = ProgramObject(current().site(in_graph=False))
         self.closed, self._enqueued = False, SharedArrays(8)
-        self._impatient = _times_out(config.operation_timeout_in_ms)
+        self._has_timeout = _times_out(config.operation_timeout_in_ms)
         self._blocks: list[AbstractContextManager[Any]] = []
 
     def as_default(self) -> Block:
@@ -109,7 +109,7 @@ class Session(Exposed):
 
     def close(self) -> None:
         runtime, self.closed = current(), True
-        runtime.world.parked.pop(self.identity, None)
+        runtime.world.inactive_sessions.pop(self.identity, None)
         if runtime.active is self.identity:
             runtime.world.close_session()
 
@@ -171,17 +171,17 @@ class Session(Exposed):
                 raise failure(ValueError, "what is fetched belongs to another graph")
 
     def _evaluate(
-        self, nodes: list[Node], feeds: dict[Node, Element], impatient: bool
+        self, nodes: list[Node], feeds: dict[Node, Element], has_timeout: bool
     ) -> Evaluation:
         world = current().world
         main = world.threads[MAIN]
-        main.impatient = impatient or self._impatient
+        main.has_timeout = has_timeout or self._has_timeout
         try:
             return current().run(nodes, feeds)
         except Hang:
-            if not main.impatient:
+            if not main.has_timeout:
                 raise
-            if self._impatient and any(not t.done for t in world.threads[1:]):
+            if self._has_timeout and any(not t.done for t in world.threads[1:]):
                 raise Unsupported("a session's timeout with threads; use tf.RunOptions") from None
             error = DeadlineExceededError("the request timed out", "timed_out")
             main.fail(world, error)
@@ -189,7 +189,7 @@ class Session(Exposed):
                 queue.settle(world)
             raise error from None
         finally:
-            main.impatient = False
+            main.has_timeout = False
 
 
 @export(v1="InteractiveSession")

@@ -1,4 +1,4 @@
-"""The Trace: the only contract between running and showing. It holds no prose and no pixels."""
+"""The Trace: the only contract between running and showing. It holds no narration or pixels."""
 
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
@@ -89,6 +89,8 @@ class Move(NamedTuple):
 
 
 class State(NamedTuple):
+    """What a place or a token is doing, such as "closed". For "pass", `number` counts from 1."""
+
     name: str
     number: int = 0
 
@@ -110,8 +112,8 @@ class Fault(NamedTuple):
     thread: str
     error: str  # The name of its class.
     text: str
-    cause: str
-    phrase: str
+    cause: str  # The key of its explanation in the text catalogue.
+    phrase: str  # The part of TensorFlow's own message that is quoted.
     line: int  # Where the operation that failed was built.
 
 
@@ -122,7 +124,9 @@ class Step:
     actor: str | None = None  # The place that acts. None is the program.
     tokens: tuple[int, ...] = ()  # Those that the step is about.
     departure: Departure | None = None  # How they set out, if they came down a dataset's stages.
-    was: tuple[int, ...] = ()  # What they were at the departure, if a stage has changed them.
+    departed_as: tuple[
+        int, ...
+    ] = ()  # What they were at the departure, if a stage has changed them.
     leaked: tuple[int, ...] = ()  # Those that are now in both parts of a split.
     leak_cause: LeakCause | None = None
     moves: list[Move] = field(default_factory=list)
@@ -150,5 +154,6 @@ class Trace:
     places: dict[str, Place] = field(default_factory=dict)
     tokens: list[Token] = field(default_factory=list)  # A token's id is its index.
     steps: list[Step] = field(default_factory=list)  # Step 0 is the state before anything moves.
-    truncated: bool = False
-    choices: dict[int, Choice] = field(default_factory=dict)  # The last before each next step.
+    truncated: bool = False  # The run was too large to show, so only its first steps are kept.
+    # The key n has the last choice that was made between steps n and n + 1.
+    choices: dict[int, Choice] = field(default_factory=dict)

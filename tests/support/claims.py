@@ -444,7 +444,7 @@ JOURNEYS = {
     "batch": lambda e: e.kind(e.original) == "batch",
     "cache": lambda e: comes_from(e, "cache"),
     "cache_copy": lambda e: comes_from(e, "cache") and e.before.of(e.source)[-1] == e.original,
-    "mapped": lambda e: e.step.was != e.tokens,
+    "mapped": lambda e: e.step.departed_as != e.tokens,
     "zip": lambda e: comes_from(e, "zip") and not e.after.of(e.source),
     "window": lambda e: comes_from(e, "window"),
     "piece": lambda e: comes_from(e, "unbatch") and e.before.of(e.source)[0] == e.original,

@@ -73,7 +73,7 @@ class Function:
 
     def __call__(self, context: Context, values: Element) -> Element:
         body, world = self.body, context.world
-        world.spend(context.cost * body.cost)
+        world.spend(context.ticks_per_element * body.cost)
         results = body.compute(world, [v.array for v in values], [v.array for v in self.captured])
         world.calls += bool(body.datasets)
         for position in body.datasets:

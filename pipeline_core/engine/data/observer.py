@@ -16,7 +16,7 @@ Destination = Literal["stage", "batch", "rejected", "left_over"] | None
 
 
 class DatasetObserver:
-    records = False  # The commonest stages test it, to save the time of making events.
+    is_recording = False  # The commonest stages test it, to save the time of making events.
 
     # A loop over a dataset reports these three.
 

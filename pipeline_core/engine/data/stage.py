@@ -76,7 +76,7 @@ class IterationLog:
     files: dict[bytes, Stage] = field(default_factory=dict)
     unpaired: dict[int, int] = field(default_factory=dict)  # Mismatched pairs, by their zip's site.
     replayed: set[int] = field(default_factory=set)  # The sites of the caches that it replayed.
-    ended: int | None = None  # How many loops had begun when this one reached its end.
+    loops_begun_at_end: int | None = None  # None until this loop has reached its end.
     prints: int | None = None  # How often the program had printed after the last request.
     printed_during_request: bool = False
     printed_between_requests: bool = False
@@ -89,7 +89,7 @@ class Context:
     world: Environment
     memories: Memories
     log: IterationLog
-    cost: int  # How many moves one element counts for, towards the limit of a run.
+    ticks_per_element: int  # Each element uses this many of a run's MAX_TICKS.
     shown: bool = True  # The datasets inside a flat_map are not drawn.
 
     @property
@@ -97,13 +97,17 @@ class Context:
         return self.world.observer if self.shown else _NO_OBSERVER
 
     def spend(self) -> None:
-        self.world.spend(self.cost)
+        self.world.spend(self.ticks_per_element)
 
     def inner(self) -> Context:
-        return Context(self.world, self.memories, self.log, self.cost, shown=False)
+        return Context(self.world, self.memories, self.log, self.ticks_per_element, shown=False)
 
     def memory(self, stage: Stage, shared: bool = True) -> Memory:
-        """An eager dataset is one object wherever it is used. A graph holds a copy for each use."""
+        """The stage's state between passes.
+
+        Eager uses of the stage share it, but in a graph each use has its own. With `shared=False`,
+        each use has its own in each dataset that the program loops over.
+        """
         use = 0 if shared and self.log.eager else stage.use
         key = stage.site.number, stage.call, use, 0 if shared else self.log.dataset.site.number
         return self.memories.get(key) or self.memories.setdefault(key, Memory())
@@ -134,7 +138,7 @@ class Stage(ProgramObject):
 
     inputs: tuple[Stage, ...]
     _: KW_ONLY
-    wire: str = ""  # Each component's dtype and shape, one on each line.
+    output_spec: str = ""  # Each component's dtype and shape, one on each line.
     use: int = 0  # Tells apart the branches of one pipeline that share this stage.
     call: int = 0  # Tells apart the calls of the function that made this stage.
 

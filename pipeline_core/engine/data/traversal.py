@@ -27,7 +27,7 @@ from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.values import Element
 
-_ENDLESS_COST = 3  # A loop that cannot end should not use the time that a long one may take.
+_TICKS_IF_ENDLESS = 3  # A loop that cannot end should not use the time that a long one may take.
 
 
 def _endless(stage: Stage) -> bool:
@@ -75,7 +75,7 @@ class Traversal:
     cursor: Cursor | None
     memories: Memories
     log: IterationLog
-    cost: int
+    ticks_per_element: int
     shown: bool
 
     @classmethod
@@ -93,8 +93,8 @@ class Traversal:
         world.spend(2 * len(stages))
         # A loop over a window only looks into an element that has been delivered.
         shown = shown and not any(isinstance(stage, Group) or stage.call for stage in stages)
-        cost = _ENDLESS_COST if _endless(dataset) else 1
-        traversal = cls(None, world.memory if eager else {}, log, cost, shown)
+        ticks_per_element = _TICKS_IF_ENDLESS if _endless(dataset) else 1
+        traversal = cls(None, world.memory if eager else {}, log, ticks_per_element, shown)
         if shown:
             world.iterations.append(log)
             world.observer.opened(log, pipeline)
@@ -102,7 +102,7 @@ class Traversal:
         return traversal
 
     def context(self, world: Environment) -> Context:
-        return Context(world, self.memories, self.log, self.cost, self.shown)
+        return Context(world, self.memories, self.log, self.ticks_per_element, self.shown)
 
     def next(self, world: Environment) -> Element | None:
         context, log, prints = self.context(world), self.log, world.prints
@@ -115,7 +115,10 @@ class Traversal:
             log.prints = world.prints
         values = context.observer.delivered(log, item)
         if item is None:
-            self.cursor, log.ended = None, log.ended or len(world.iterations)
+            self.cursor, log.loops_begun_at_end = (
+                None,
+                log.loops_begun_at_end or len(world.iterations),
+            )
             return None
         log.delivered += item.examples
         log.elements += 1

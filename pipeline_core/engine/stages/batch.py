@@ -64,7 +64,7 @@ class Batch(Stage):
         try:
             while len(items) < self.batch_size and (item := cursor.pull(context)) is not None:
                 items.append(item)
-                if (observer := context.observer).records:
+                if (observer := context.observer).is_recording:
                     if len(items) == 1:
                         observer.began(self, self.batch_size)
                     event = Collected(kind="collected", size=len(items), count=self.batch_size)
@@ -93,7 +93,7 @@ class Batch(Stage):
             if self.after_map:
                 error.phrase = "Cannot add tensor to the batch: number of elements does not match"
             raise
-        if (observer := context.observer).records:
+        if (observer := context.observer).is_recording:
             observer.batched(self, rows, batch)
             observer.departed(self, Leaves(kind="batch"))
         return batch
@@ -114,7 +114,7 @@ class Unbatch(Stage):
         while not cursor.held:
             if (batch := cursor.pull(context)) is None:
                 return None
-            context.world.spend(context.cost * sum(batch.values[0].array.shape[:1]))
+            context.world.spend(context.ticks_per_element * sum(batch.values[0].array.shape[:1]))
             rows = slices(batch.values)
             if len(rows) == len(batch.rows):
                 pairs = zip(rows, batch.rows, strict=True)

@@ -21,8 +21,8 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.trace.events import Buffered, Pick
 from pipeline_core.trace.trace import Place
 
-_MAX_PASSES_HELD = 3
-_TAKEN = Item(())
+_MAX_PASSES_HELD = 3  # Filling stops once a fourth pass has begun, even if there is room.
+_TAKEN = Item(())  # It fills a taken slot, since deleting that would shift the whole list.
 
 
 class Picked(Pick):
@@ -76,19 +76,20 @@ class Shuffle(Stage):
             self._begin_order(cursor, context)
         oldest = len(held) - cursor.size
         index = oldest + self._pick(cursor, context, pass_sizes[0])
-        if (observer := context.observer).records:
+        if (observer := context.observer).is_recording:
             observer.departed(self, self._picked(pass_sizes[0], cursor.size))
         # The oldest element fills the hole, which decides what later picks find there.
         item, held[index], held[oldest] = held[index], held[oldest], _TAKEN
         pass_sizes[0] -= 1
         cursor.size -= 1
-        if oldest >= cursor.size:  # Trimming this seldom keeps a pick at constant time.
+        # Taken slots are deleted only once they are half of the list, which keeps a pick quick.
+        if oldest >= cursor.size:
             del held[: oldest + 1]
         return item
 
     def cardinality(self) -> int:
         if self.repeat and self.repeat.count < 0:
-            return INFINITE  # Unlike a plain repeat, it says so even of an empty input.
+            return INFINITE  # TensorFlow says so of a fused repeat even if the input is empty.
         return (self.repeat or self.input).cardinality()
 
     def _fill(self, cursor: ShuffleCursor, context: Context) -> None:
@@ -109,7 +110,7 @@ class Shuffle(Stage):
                 cursor.size += 1
                 cursor.count += 1
                 check_held(cursor.size, item)
-                if (observer := context.observer).records:
+                if (observer := context.observer).is_recording:
                     observer.landed(self, item, Buffered(kind="buffered", size=cursor.size))
             elif passes < 0 and cursor.count == 0:
                 return  # Repeating an empty input would never fill the buffer.

@@ -41,7 +41,7 @@ class Table(Stage):
         context.spend()
         cursor.count += 1
         item = Item(self.element(index), ((self.site.number, index),))
-        if (observer := context.observer).records:
+        if (observer := context.observer).is_recording:
             observer.appeared(self, item, index)
             observer.departed(self, Leaves(kind="source"))
         return item

@@ -57,7 +57,7 @@ class Window(Stage):
             held.clear()
             return None
         members = held[:: self.stride]
-        context.world.spend(context.cost * (2 + len(members) // 4))
+        context.world.spend(context.ticks_per_element * (2 + len(members) // 4))
         # Elements between two windows are read at once, not when the next is asked for.
         for _ in range(self.shift - len(held)):
             if (item := cursor.pull(context)) is None:

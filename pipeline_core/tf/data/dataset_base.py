@@ -154,14 +154,14 @@ class DatasetBase(Exposed):
         # Made before the site, so that whatever a dataset is built from has a lower number.
         variants = [] if executing_eagerly() else [source.variant.output for source in inputs]
         operands = [] if executing_eagerly() else [tensor.output for tensor in tensors]
-        site, wire = current().site(), schema.describe()
+        site, output_spec = current().site(), schema.describe()
 
         def build(sources: Sequence[Stage], arrays: Iterator[Array]) -> Stage:
             pairs = zip(arguments, groups, strict=True)
             values = [
                 _value(argument, tuple(islice(arrays, len(group)))) for argument, group in pairs
             ]
-            return replace(stage(site, tuple(sources), *values), wire=wire)
+            return replace(stage(site, tuple(sources), *values), output_spec=output_spec)
 
         def compute(*arrays: Array) -> list[Array]:
             sources = [array.item() for array in arrays[: len(inputs)]]

@@ -24,18 +24,18 @@ class Thread(Exposed):
         self.number = number
 
     @property
-    def held(self) -> bool:
-        return current().world.threads[self.number].held
+    def unstarted(self) -> bool:
+        return current().world.threads[self.number].unstarted
 
     def start(self) -> None:
-        if not self.held:
+        if not self.unstarted:
             raise failure(RuntimeError, "threads can only be started once")
         world = current().world
-        world.threads[self.number].held = False
+        world.threads[self.number].unstarted = False
         world.observer.started([world.threads[self.number]])
 
     def join(self) -> None:
-        if self.held:
+        if self.unstarted:
             raise failure(RuntimeError, "cannot join a thread before it is started")
         site = current().site(in_graph=False)
         current().run([Join(site, (), ProgramObject(site), (self.number,))])
@@ -86,7 +86,7 @@ class Coordinator(Exposed):
 
     def _reraise(self) -> None:
         world = current().world
-        if (error := world.stops.get(self.identity)) is not None:
+        if (error := world.stop_requests.get(self.identity)) is not None:
             world.observer.revealed(error)
             raise error
 
@@ -99,17 +99,17 @@ class Coordinator(Exposed):
         if stop_grace_period_secs < 1:
             raise Unsupported("a grace period below one second")
         runtime = current()
-        numbers = tuple(t.number for t in [*self.threads, *(threads or ())] if not t.held)
+        numbers = tuple(t.number for t in [*self.threads, *(threads or ())] if not t.unstarted)
         main = runtime.world.threads[MAIN]
-        main.impatient = self.identity in runtime.world.stops
+        main.has_timeout = self.identity in runtime.world.stop_requests
         try:
             runtime.run([Join(runtime.site(in_graph=False), (), self.identity, numbers)])
         except Hang:
-            if self.identity not in runtime.world.stops:
+            if self.identity not in runtime.world.stop_requests:
                 raise
             raise Unsupported("waiting out the grace period; give every thread coord=") from None
         finally:
-            main.impatient = False
+            main.has_timeout = False
         self.joined, self.threads = True, []
         self._reraise()
 
@@ -204,7 +204,7 @@ def _start(
     sess.activate()
     world.observer.fetching([*world.runners, *runners], ())
     created = world.start(
-        runners, coord.identity if coord else None, held=not truth("start", start)
+        runners, coord.identity if coord else None, unstarted=not truth("start", start)
     )
     threads = [Thread(thread.number) for thread in created]
     if coord:

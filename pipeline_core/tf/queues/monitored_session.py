@@ -59,7 +59,7 @@ class MonitoredSession(_SessionManager):
     def should_stop(self) -> bool:
         if not self._session.closed:
             self.coord.raise_requested_exception()
-        return self._session.closed or self.coord.identity in current().world.stops
+        return self._session.closed or self.coord.identity in current().world.stop_requests
 
     def close(self) -> None:
         if self._session.closed:
