@@ -24,7 +24,7 @@ function connect(player) {
   const timer = setInterval(() => {
     // Streamlit rewrites the URL whenever a control changes, so the step is written repeatedly.
     writeStepToAddressBar(player);
-    // This event keeps messenger.js from asking the server for the badge during an animation.
+    // This event keeps poller.js from asking the server for the badge during an animation.
     if (player.transport.playing) document.dispatchEvent(new Event("batchscope-playing"));
   }, POLL_MS);
   return () => {

@@ -29,7 +29,7 @@ def outcomes(view: View, budget: float, as_json: bool) -> None:
     from pipeline_core.search.outcomes import outcomes
 
     with reporting.progress_on_stderr("Searching, budget used:") as progress:
-        found = outcomes(view.link.searchable, budget, progress)
+        found = outcomes(view.link.with_inputs, budget, progress)
     if as_json:
         outputs = [outcome._asdict() for outcome in found.outputs]
         click.echo(json.dumps({"complete": found.complete, "outputs": outputs, "gaps": found.gaps}))
@@ -50,7 +50,7 @@ def explain(view: View, output: str, budget: float, as_json: bool) -> None:
     from pipeline_core.search.explain import MAX_TEXT, explain
 
     with reporting.progress_on_stderr("Searching, budget used:") as progress:
-        found = explain(view.link.searchable, read_text(output, MAX_TEXT), budget, progress)
+        found = explain(view.link.with_inputs, read_text(output, MAX_TEXT), budget, progress)
     message = verdicts.explanation(found, Text("en"))
     schedule = found.schedule if found.verdict == "possible" else None
     if as_json:

@@ -4,7 +4,7 @@ import gc
 import io
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Literal, Self
 
 import google_crc32c
@@ -141,10 +141,3 @@ def inflate(data: bytes, compression: str) -> bytes:
         result += part
         data = unpacker.unused_data
     return bytes(result)
-
-
-def records(files: Files, name: bytes, compression: str = "") -> Iterator[bytes]:
-    data, offset = inflate(contents(files, name), compression), 0
-    while found := read_record(data, offset):
-        payload, offset = found
-        yield payload

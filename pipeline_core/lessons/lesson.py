@@ -87,7 +87,7 @@ class Link:
         return inputs
 
     @property
-    def searchable(self) -> Program:
+    def with_inputs(self) -> Program:
         return Program(self.program, self.inputs)
 
     @property

@@ -36,7 +36,7 @@ def mark(question: Question, answer: Sequence[str], progress: Progress = silent)
     link = question.link
 
     def search(link: Link, wanted: Sequence[str]) -> OrderMatch:
-        return match_order(link.searchable, question.output, wanted, BRIEF_SECONDS, progress)
+        return match_order(link.with_inputs, question.output, wanted, BRIEF_SECONDS, progress)
 
     def mark_size(size: int) -> Mark:
         resized = link.changed(buffer_size=size)

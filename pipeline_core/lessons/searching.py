@@ -14,22 +14,22 @@ def any_schedule(link: Link) -> Link:
 
 
 def count(link: Link, seconds: float, progress: Progress = silent) -> outcomes.Outcomes:
-    return outcomes.outcomes(link.searchable, seconds, progress)
+    return outcomes.outcomes(link.with_inputs, seconds, progress)
 
 
-def glance(link: Link, progress: Progress = silent) -> tuple[int, bool]:
+def count_briefly(link: Link, progress: Progress = silent) -> tuple[int, bool]:
     """For the badge: how many outputs a brief search finds, and whether those are all."""
     found = count(link, BRIEF_SECONDS, progress)
     return len(found.outputs), found.complete
 
 
 def sample(link: Link, scheduler: str, progress: Progress = silent) -> outcomes.Sample:
-    return outcomes.sample(link.searchable, scheduler, SEEDS, BRIEF_SECONDS, progress)
+    return outcomes.sample(link.with_inputs, scheduler, SEEDS, BRIEF_SECONDS, progress)
 
 
 def check(link: Link, pasted: str, progress: Progress = silent) -> explain.Explanation:
-    return explain.explain_pasted(link.searchable, pasted, SECONDS, progress)
+    return explain.explain_pasted(link.with_inputs, pasted, SECONDS, progress)
 
 
 def choose(link: Link, index: int, answer: int) -> tuple[str, int]:
-    return steering.with_answer(link.searchable, link.run().schedule, index, answer)
+    return steering.with_answer(link.with_inputs, link.run().schedule, index, answer)

@@ -92,8 +92,8 @@ def result(
 
 def tell_browser(slot: str, **data: object) -> None:
     """Sends the player a `badge`, or makes the browser rerun the fragment `again` ms later."""
-    mount = st.components.v2.component("messenger", js=bundle("messenger.js"))
-    with st.container(key=f"messenger_{slot}"):
+    mount = st.components.v2.component("poller", js=bundle("poller.js"))
+    with st.container(key=f"poller_{slot}"):
         mount(
             key=f"ask_{slot}", data=data | {"turn": time.monotonic()}, on_again_change=lambda: None
         )

@@ -20,7 +20,9 @@ _PAUSE = 2000  # Milliseconds without input, after which the badge is worked out
 def _counted(base: Link) -> tuple[int, bool] | None:
     """The better of the badge's count and the panel's. A busy machine can cut either short."""
     memory = jobs.memory_for(base.uploads is not None)
-    counts = (jobs.recall(memory, jobs.key_of(by, [base])) for by in (searching.glance, outcomes))
+    counts = (
+        jobs.recall(memory, jobs.key_of(by, [base])) for by in (searching.count_briefly, outcomes)
+    )
     return max(filter(None, counts), key=lambda count: (count[1], count[0]), default=None)
 
 
@@ -36,7 +38,9 @@ def badge(link: Link, text: Text) -> None:
         and paused
         and (not workers.IDLE_JOBS.busy or (mine and not mine.done.is_set()))
     ):
-        job = background.ask("badge", workers.IDLE_JOBS, searching.glance, base, private=private)
+        job = background.ask(
+            "badge", workers.IDLE_JOBS, searching.count_briefly, base, private=private
+        )
         known = job.value or (job.done.is_set() and (1, False)) or None
     said = verdicts.badge(known[0], known[1], text) if known else text("badge.counting")
     wait = {} if known else {"again": 1000, "patience": _PAUSE}

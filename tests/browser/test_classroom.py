@@ -131,9 +131,9 @@ def test_steering_says_go_back_only_once_a_wrong_example_has_come_out(visit):
 # A server on which the badge's own search was cut short, as on a busy machine.
 CUT_SHORT = """
 from pipeline_core.cli import main
-from pipeline_core.lessons.searching import glance
+from pipeline_core.lessons.searching import count_briefly
 from pipeline_core.ui import jobs
-key = jobs.key_of(glance, ["batch_join?enqueue_many=true"])
+key = jobs.key_of(count_briefly, ["batch_join?enqueue_many=true"])
 jobs.remembered(jobs.memory_for(False), key, lambda: (3, False))
 main()
 """

@@ -48,7 +48,7 @@ def test_merging_states_loses_no_output(seed):
 
 
 def link(address):
-    return parse_link(address).searchable
+    return parse_link(address).with_inputs
 
 
 def test_two_readers_of_one_queue_both_get_their_chance():
@@ -103,7 +103,7 @@ def test_a_search_that_runs_out_of_budget_says_at_least():
 @pytest.mark.parametrize("name", ["y1", "y2", "shuffle", "shuffle_batch"])
 def test_the_articles_outputs_are_explained_from_their_text(name):
     example = RESULTS[name]
-    program = example.link.changed(seed=None).searchable
+    program = example.link.changed(seed=None).with_inputs
     found = explain(program, example.printed, UNHURRIED)
     assert found.verdict == "possible"
     assert example.holds(run(program.source, schedule=found.schedule))

@@ -6,7 +6,9 @@ from pipeline_core import run
 from pipeline_core.engine import limits
 from pipeline_core.engine import tfrecord_format as records
 from pipeline_core.engine.errors import DataLossError, Limit, NotFoundError
+from pipeline_core.engine.file_formats import Format
 from pipeline_core.engine.files import Files
+from pipeline_core.engine.graph import Site
 
 TWO = records.frame(b"abc") + records.frame(b"defg")
 
@@ -14,7 +16,8 @@ TWO = records.frame(b"abc") + records.frame(b"defg")
 def read(data, compression=""):
     files = Files()
     files["f"] = data
-    return list(records.records(files, b"f", compression))
+    file_format = Format(Site(0, 0), compression)
+    return list(file_format.records(file_format.load(files, b"f")))
 
 
 def test_framing():

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Self
 
 from pipeline_core.engine.errors import (
@@ -11,8 +12,10 @@ from pipeline_core.engine.errors import (
     check_quotable,
     failure,
 )
+from pipeline_core.engine.file_formats import Format
+from pipeline_core.engine.graph import Site
 from pipeline_core.engine.limits import check_size
-from pipeline_core.engine.tfrecord_format import Unflushed, contents, deflate, frame, records
+from pipeline_core.engine.tfrecord_format import Unflushed, contents, deflate, frame
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.tf.base import export, text
 from pipeline_core.tf.runtime import current
@@ -101,7 +104,10 @@ class RecordIterator(Exposed, Iterator[bytes]):
     def __init__(self, path: str | bytes | os.PathLike[str], options: Any = None) -> None:
         files, name = current().world.files, path_of(path)
         contents(files, name)  # A missing file fails at once.
-        self._records = records(files, name, compression_of(options))
+        file_format = Format(Site(0, current().line), compression_of(options))
+        # Any other fault comes at the first `next`, since `map` is lazy.
+        loaded = map(file_format.load, [files], [name])
+        self._records = chain.from_iterable(map(file_format.records, loaded))
 
     def __next__(self) -> bytes:
         return next(self._records)
