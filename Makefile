@@ -2,10 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint conformance bench gallery fuzz
+.PHONY: run quick test lint conformance bench gallery fuzz
 
 run: .venv/.app
 	$(BIN)/batchscope
+
+quick: .venv/.tools
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" --ignore tests/browser --ignore tests/ui
 
 test: .venv/.tools
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -65,6 +65,7 @@ def test_only_the_programs_with_a_flaw_are_warned_of_it():
     ]
 
 
+@pytest.mark.slow
 @each("mistakes")
 def test_mistakes(name, source):
     wanted, result = json.loads(beside(name, ".json")), run(source, record=True)
@@ -73,6 +74,7 @@ def test_mistakes(name, source):
         assert str(wanted["line"]) in next(notes(result, Text(lang))).title
 
 
+@pytest.mark.slow
 @each("racy")
 def test_racy(name, source):
     for stdout in json.loads(beside(name, ".outs.json")):
@@ -80,6 +82,7 @@ def test_racy(name, source):
         assert run(source, schedule=found.schedule).stdout == stdout
 
 
+@pytest.mark.slow
 @each("counts")
 def test_counts(name, source):
     wanted, found = json.loads(beside(name, ".json")), outcomes(Program(source), UNHURRIED)

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from checks import app
+from pipeline_core.lessons.articles import ERRATA, RESULTS
 from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.text import LANGUAGES, Text
 
@@ -35,7 +36,9 @@ def test_the_start_page_plays_by_itself_and_leads_to_the_lessons(visit):
 
 def test_an_example_links_to_its_run(visit):
     page = visit("examples?lang=zh")
-    page.get_by_role("link", name=Text("zh")("examples.watch")).nth(3).click()
+    links = page.get_by_role("link", name=Text("zh")("examples.watch"))
+    expect(links).to_have_count(len(RESULTS) + len(ERRATA))  # They do not appear in order.
+    links.nth(3).click()
     expect(page.locator(".player")).to_have_attribute("data-link", re.compile("enqueue_many=true"))
     expect(page).to_have_url(re.compile("lang=zh"))
 

@@ -114,6 +114,7 @@ NOT_REPRODUCIBLE = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", TOO_MUCH, ids=lambda body: body[-40:])
 def test_too_much_is_a_limit(body):
     assert run(OPENING + body).outcome == "limit"
@@ -141,6 +142,7 @@ def test_memory_that_was_let_go_is_free_again():
     assert run(OPENING + "for _ in range(40): a = np.ones(10**6)").outcome == "ok"
 
 
+@pytest.mark.slow
 def test_real_sizes_fit():
     result = run(
         "import numpy as np, tensorflow as tf\n"

@@ -19,6 +19,7 @@ def test_any_text_ends_in_an_outcome(text):
     assert fuzz.check_program(text) in OUTCOMES
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("target", fuzz.TARGETS)
 @seeded

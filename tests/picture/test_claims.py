@@ -28,6 +28,8 @@ LINKS = [
     "batch_join?shuffle=true&min_after_dequeue=0&capacity=1",
     "stage_order?a=repeat,split&b=shuffle,cache,split&epochs=2",
 ]
+pytestmark = pytest.mark.slow
+
 DATASETS = [
     "list(R(9).map(lambda x: 6 // (x - 2)).ignore_errors().map(abs, 3, False))",
     "list(R(3).interleave(R, 2, 1, 2, False).map(lambda x: tf.range(x)).cache().skip(1))",

@@ -38,6 +38,7 @@ def alarms(result, lang="en"):
     return ["".join(phrase.text for phrase in m.phrases) for m in moments if m.alarm]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [

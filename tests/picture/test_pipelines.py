@@ -43,6 +43,7 @@ def drawn(result, specs):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
     source, ending = PROGRAMS[name]

@@ -10,6 +10,7 @@ from pipeline_core.text import LANGUAGES, Text
 from tests.support.links import PRESETS, extremes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", LESSONS)
 def test_any_mixture_of_controls_gives_a_narrated_scene_or_an_error_with_its_cause(route):
     for index, link in enumerate(extremes(route, mixtures=60)):

@@ -10,6 +10,7 @@ from pipeline_core import run
 RUN = "import sys; from pipeline_core import run; r = run(sys.argv[1]); print(r.stdout + r.message)"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
