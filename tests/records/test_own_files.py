@@ -111,7 +111,7 @@ def test_the_lesson_prints_what_tells_records_apart(features, values):
     ("data", "reason"),
     [
         (b"", "empty"),
-        (gzip.compress(b""), "empty"),
+        (gzip.compress(b"", mtime=0), "empty"),
         (b"These are my records.\n", "foreign"),
         (GOOD[:20], "damaged"),
     ],
