@@ -10,7 +10,7 @@ from functools import cache
 from pipeline_core.picture.panels import Panel, PanelBuilder
 from pipeline_core.picture.placement import APART, GAP, TRACK, Band, Layout, Placer, width_of
 from pipeline_core.picture.svg import Size
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 Column = list[list[str]]  # Its panels, each as the names of its places.
 

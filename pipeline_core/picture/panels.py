@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from pipeline_core.picture.grid import CELL, FlowItem, Grid, flow, grid
 from pipeline_core.picture.place_text import PlaceText
@@ -69,13 +70,15 @@ class PanelBuilder:
     def __init__(self, place_text: PlaceText) -> None:
         self.place_text, self.places = place_text, place_text.places
         self.index, self.drawings = place_text.index, place_text.drawings
+        # The layout tries many widths, and most boxes come out the same in all of them.
+        self.captions, self._item = cache(self._captions), cache(self._flow_item)
 
     def comfortable_height(self, names: list[str]) -> int:
         """A panel of this height shows at least one row of tokens in full in each of its boxes."""
         row = max(ROW, *(self.drawings.largest(name).h + 2 * PAD for name in names))
         return max(150, (row + _BETWEEN) * len(names) + 2 * LINE + _GAUGE)
 
-    def captions(self, name: str) -> set[str]:
+    def _captions(self, name: str) -> set[str]:
         """A sample of the place's captions that includes the widest."""
         states, counts = {State(""), *self.index.states[name]}, (1, self.index.peak[name])
         return {self.place_text.caption(name, n, state) for state in states for n in counts} - {""}
@@ -176,7 +179,7 @@ class PanelBuilder:
                 break
         return replace(_around(slots), titled=titled)
 
-    def _item(self, number: int, framed: bool, titled: bool, breaks: bool) -> FlowItem:
+    def _flow_item(self, number: int, framed: bool, titled: bool, breaks: bool) -> FlowItem:
         token, size = self.index.trace.tokens[number], self.drawings.size(number)
         if token.kind != "batch":
             ends_row = breaks and token.kind == "end" and not token.label

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pipeline_core.picture.panels import WIRE_LABEL_LINE, Panel
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 Wire = tuple[str, str]  # The places at its start and its end.
 

@@ -61,6 +61,7 @@ class _SceneBuilder:
         self.snapshot = Snapshot(trace)
         self.sprites: dict[int, Sprite] = defaultdict(lambda: Sprite("", _EXAMPLE_LAYER))
         self.wire_examples: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self.resting: dict[int, tuple[Point, str]] = {}  # Where and how each token was last shown.
 
     def scene(self, stdout: str, manual: bool) -> Scene:
         index, moments, menus = self.index, [], {}
@@ -114,6 +115,8 @@ class _SceneBuilder:
         starts = {t: self._position(number, source) for t, source in came_from.items() if before[t]}
         changed = self.snapshot.apply(step)
         changed |= {self.snapshot.holder.get(t, "") for t in step.states if isinstance(t, int)}
+        for holder in changed | step.states.keys() | came_from.keys():
+            self._unsettle(holder)
         paths: _Paths = {}
         route: list[tuple[str, str]] = []
         for token in came_from:
@@ -138,6 +141,12 @@ class _SceneBuilder:
                 self._show_contents(number, place, box.at.plus(box.inset), box.grid, "", paths)
         self.pipeline.update(number, self.snapshot, route, changed | set(step.states))
 
+    def _unsettle(self, holder: Holder | None) -> None:
+        """A token that has changed is shown anew, and so is every frame around it."""
+        while isinstance(holder, int):
+            self.resting.pop(holder, None)
+            holder = self.snapshot.holder.get(holder)
+
     def _place(self, token: Holder) -> str | None:
         holder = token if isinstance(token, str) else self.snapshot.holder.get(token)
         return self._place(holder) if isinstance(holder, int) else holder
@@ -154,9 +163,12 @@ class _SceneBuilder:
     ) -> None:
         tokens = self.snapshot.slots[holder]
         for slot, token in enumerate(tokens):
-            if token is not None and not (slot > slots.room and self._stays_hidden(token, paths)):
-                spot, own = slots.slot(slot)
-                self._show_token(step, token, at.plus(spot), classes or own, paths)
+            spot, own = slots.slot(slot)
+            shown = Point(at.x + spot.x, at.y + spot.y), classes or own
+            if token is None or (self.resting.get(token) == shown and token not in paths):
+                continue
+            if not (slot > slots.room and self._stays_hidden(token, paths)):
+                self._show_token(step, token, *shown, paths)
         stacked = sum(token is not None for token in tokens[slots.room :])
         stacked += self.index.unshown(holder)
         count = ""
@@ -171,7 +183,7 @@ class _SceneBuilder:
         return unseen and self.trace.tokens[token].kind == "example"
 
     def _show_token(self, step: int, token: int, at: Point, classes: str, paths: _Paths) -> None:
-        state = self.snapshot.state(token).name
+        self.resting[token], state = (at, classes), self.snapshot.state(token).name
         shown = classes if classes == HIDDEN else f"{classes} {state}".strip()
         self.sprites[token].show(step, shown, at, paths.get(token, ()))
         if self.trace.tokens[token].kind in ("batch", "file"):

@@ -1,6 +1,7 @@
 """SVG fragments and the geometry they need. Colours live in assets/stage.css."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -39,6 +40,7 @@ _FONTS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def text_width(content: str, style: str) -> int:
     size, latin = _FONTS[style]
     return round(sum(size * (1 if east_asian_width(c) in "WF" else latin) for c in content))

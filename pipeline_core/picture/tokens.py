@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from pipeline_core.picture import svg
@@ -29,6 +29,7 @@ class Cell:
     starts_part: bool
 
 
+@lru_cache(maxsize=4096)
 def lines(token: Token) -> list[list[Cell]]:
     """Components go side by side, unless they are the rows of a table."""
     parts = [
@@ -48,6 +49,7 @@ def _one_part_per_line(token: Token) -> bool:
     return len(token.parts) > 1 and (token.cut or not any(part.scalar for part in token.parts))
 
 
+@lru_cache(maxsize=4096)
 def words(token: Token) -> str:
     """The token as text, for use in a sentence or on a button."""
     rows = [" ".join(cell.text for cell in row) for row in lines(token)]
@@ -72,8 +74,9 @@ class Drawings:
         self.size = cache(self._size)
         self.frame = cache(self._frame)
         self.arrays = cache(self._arrays)
+        self.largest = cache(self._largest)
 
-    def largest(self, holder: Holder) -> Size:
+    def _largest(self, holder: Holder) -> Size:
         return Size.covering([*map(self.size, self.index.ever_held[holder])] or [CELL])
 
     def _width(self, texts: Iterable[str]) -> int:

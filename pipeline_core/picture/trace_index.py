@@ -8,6 +8,7 @@ from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Move, Origin, State, Step, Trace
 
 _COLOURS = 7
+_NO_STATE = State("")
 _FIFO_STORAGE = ("fifo", "padding", "names", "producer")
 
 
@@ -24,7 +25,7 @@ class Snapshot:
         return [token for token in self.slots[holder] if token is not None]
 
     def state(self, holder: Holder) -> State:
-        return self.states.get(holder, State(""))
+        return self.states.get(holder, _NO_STATE)
 
     def apply(self, step: Step) -> set[Holder]:
         """Returns the holders whose contents changed."""

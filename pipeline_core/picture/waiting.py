@@ -7,7 +7,9 @@ from typing import NamedTuple
 from pipeline_core.picture import svg
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.text import Text
-from pipeline_core.trace.trace import Place, State, Trace, Wait
+from pipeline_core.trace.events import Wait
+from pipeline_core.trace.places import Place
+from pipeline_core.trace.trace import State, Trace
 
 _MOST_ROWS = 8
 _CARD, _PITCH, _PAD = 44, 54, 10
