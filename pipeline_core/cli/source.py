@@ -13,8 +13,8 @@ from pipeline_core.cli.reporting import usage_errors
 from pipeline_core.engine.limits import MAX_GIVEN, MAX_SOURCE
 from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK, program_in
 from pipeline_core.lessons import playground
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import lesson_of, parse_view
-from pipeline_core.lessons.uploads import Upload, Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 
@@ -32,8 +32,7 @@ def read_text(name: str, most: int) -> str:
         raise click.UsageError(Text("en")("problem.not_utf8", name=name)) from None
 
 
-def _upload(option: str) -> Upload:
-    name, _, path = option.partition("=")
+def _read_bytes(path: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_GIVEN + 1)  # A pipe or a device has no size to ask for.
@@ -41,7 +40,16 @@ def _upload(option: str) -> Upload:
         raise click.UsageError(f"Could not read {path}: {error.strerror}.") from None
     if len(data) > MAX_GIVEN:
         raise click.UsageError(f"{path} is larger than the limit of {MAX_GIVEN // 2**20} MB.")
-    return Upload(name, data)
+    return data
+
+
+def _with_files(link: Link, options: list[str]) -> Link:
+    # These bring the code that inspects records, which a run without files should not wait for.
+    from pipeline_core.lessons.uploads import Upload, Uploads
+
+    pairs = (option.split("=", 1) for option in options)
+    uploads = Uploads(tuple(Upload(name, _read_bytes(path)) for name, path in pairs))
+    return link.lesson.link(**link.values | {"uploads": uploads, "upload": True})
 
 
 def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> View:
@@ -52,16 +60,11 @@ def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> Vie
         view = parse_view(source)
     link = view.link
     if link.lesson is playground.LESSON:
-        given = tuple(_upload(option) for option in files if "=" in option)
-        link = link.lesson.link(
-            **link.values
-            | {
-                "set": link.values["set"] + values,
-                "sample": link.values["sample"] + tuple(name for name in files if "=" not in name),
-                "uploads": Uploads(given) if given else None,
-                "upload": link.values["upload"] or bool(given),
-            }
-        )
+        samples = link.values["sample"] + tuple(name for name in files if "=" not in name)
+        more = {"set": link.values["set"] + values, "sample": samples}
+        link = link.lesson.link(**link.values | more)
+        if given := [option for option in files if "=" in option]:
+            link = _with_files(link, given)
     elif files or values:
         raise click.UsageError(
             "--file and --set go with a program. A lesson's link has all it needs."

@@ -18,7 +18,7 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.stages.window import Window
-from pipeline_core.trace.trace import LeakCause
+from pipeline_core.trace.events import LeakCause
 
 _MOST_DATASETS = 100
 _ROLES = ("train|training", "val|valid|validation|dev|eval", "test|testing")

@@ -10,7 +10,7 @@ from pipeline_core.engine.queues import QueueSpec
 from pipeline_core.engine.readers import Read
 from pipeline_core.engine.threads import Join, Runner, Thread, Worker
 from pipeline_core.engine.world import World
-from pipeline_core.trace.trace import Fault, Wait, WaitReason
+from pipeline_core.trace.events import Fault, Wait, WaitReason
 
 
 def queue_name(queue: QueueSpec) -> str:

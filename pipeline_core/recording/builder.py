@@ -12,16 +12,8 @@ from pipeline_core.engine.values import Array, Element, Value, string
 from pipeline_core.engine.world import World
 from pipeline_core.recording import token_text
 from pipeline_core.trace.events import Holder, Notice
-from pipeline_core.trace.trace import (
-    Move,
-    Origin,
-    Part,
-    Place,
-    State,
-    Step,
-    Token,
-    Trace,
-)
+from pipeline_core.trace.places import Place
+from pipeline_core.trace.trace import Move, Origin, Part, State, Step, Token, Trace
 
 MAX_STEPS = 1200  # A longer run keeps only its opening.
 STEPS_KEPT_IF_TRUNCATED = 300

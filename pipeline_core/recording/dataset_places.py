@@ -13,7 +13,8 @@ from pipeline_core.engine.world import World
 from pipeline_core.recording import token_text
 from pipeline_core.recording.builder import MAX_SOURCE_TOKENS, TraceBuilder
 from pipeline_core.trace.events import LoopBegan
-from pipeline_core.trace.trace import Place, Step
+from pipeline_core.trace.places import Place
+from pipeline_core.trace.trace import Step
 
 _MOST_PLACES = 50
 _MOST_COMPARED = 32  # Sources up to this length share a place if their contents are equal.

@@ -18,7 +18,8 @@ from pipeline_core.engine.world import World
 from pipeline_core.recording import token_text
 from pipeline_core.recording.builder import MAX_SOURCE_TOKENS, TraceBuilder
 from pipeline_core.trace.events import Event
-from pipeline_core.trace.trace import Move, Origin, Place, PlaceKind, Step, ThreadRole, Token
+from pipeline_core.trace.places import Place, PlaceKind, ThreadRole
+from pipeline_core.trace.trace import Move, Origin, Step, Token
 
 _MOST_FILES = 24  # So many are drawn before any is opened.
 

@@ -3,7 +3,7 @@
 These are the events that the picture reads. A dataset stage declares further ones in its own file.
 """
 
-from typing import Literal, dataclass_transform
+from typing import Literal, NamedTuple, dataclass_transform
 
 # A token sits in a place, which has a name, or inside another token, which has a number.
 Holder = str | int
@@ -156,3 +156,30 @@ class Pick(Departure):
     """The element was one of several that could have gone."""
 
     pool: int
+
+
+LeakCause = Literal["ranges", "repeat", "reshuffle", "unseeded", "shuffles"]
+# "lock" is a reader's; "stop" is a coordinator's request; "start" marks a thread that never began.
+WaitReason = Literal["data", "room", "name", "lock", "join", "stop", "start"]
+
+
+class Wait(NamedTuple):
+    """What one thread waits for in a hang. Threads and queues go by the names of their places."""
+
+    thread: str  # The program's own thread is "main".
+    reason: WaitReason
+    line: int  # Where the operation, or for "start" the queue runner, was built.
+    queue: str = ""
+    queue_line: int = 0
+    on: tuple[str, ...] = ()  # The threads that could end the wait, started or not.
+
+
+class Fault(NamedTuple):
+    """The first error in a background thread."""
+
+    thread: str
+    error: str  # The name of its class.
+    text: str
+    cause: str  # The key of its explanation in the text catalogue.
+    phrase: str  # The part of TensorFlow's own message that is quoted.
+    line: int  # Where the operation that failed was built.

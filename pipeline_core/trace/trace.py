@@ -1,30 +1,12 @@
 """The Trace: the only contract between running and showing. It holds no narration or pixels."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from pipeline_core.trace.events import Departure, Event, Holder
+from pipeline_core.trace.events import Departure, Event, Fault, Holder, LeakCause, Wait
+from pipeline_core.trace.places import Place
 
 TokenKind = Literal["example", "batch", "file", "name", "end"]
-PlaceKind = Literal[
-    "source",  # Elements that are read one by one.
-    "constant",  # An input that a thread evaluates again and again.
-    "files",
-    "thread",
-    "queue",
-    "buffer",  # Holds elements that leave in another order than they came.
-    "tray",  # Holds the parts of one element, while it is put together or taken apart.
-    "cache",
-    "stage",  # Holds nothing.
-    "output",
-    "bin",  # Holds what is never delivered.
-]
-ThreadRole = Literal["producer", "reader", "worker", "prefetch"]
-Role = Literal["", "inputs", "calls", "rejected"] | ThreadRole
-Storage = Literal["", "fifo", "padding", "shuffle", "names", "producer", "sliding"]
-LeakCause = Literal["ranges", "repeat", "reshuffle", "unseeded", "shuffles"]
-# "lock" is a reader's; "stop" is a coordinator's request; "start" marks a thread that never began.
-WaitReason = Literal["data", "room", "name", "lock", "join", "stop", "start"]
 
 
 class Origin(NamedTuple):
@@ -58,29 +40,6 @@ class Token:
     label: str = ""  # A file's name, or the error that ended the data.
 
 
-@dataclass
-class Place:
-    kind: PlaceKind
-    op: str = ""  # The call that built it, such as `shuffle(4)`.
-    _: KW_ONLY
-    inputs: list[str] = field(default_factory=list)
-    panel: str = ""  # Places that share a panel share a heading, like the threads of one runner.
-    parent: str | None = None  # The place that holds this one, as for an inner pipeline.
-    name: str = ""  # The program's variable for it.
-    line: int | None = None  # Where the dataset was built, for the output of a dataset.
-    spec: str = ""  # The dtype and shape of what leaves it, one component on each line.
-    role: Role = ""
-    storage: Storage = ""
-    capacity: int | None = None  # A negative one is unbounded.
-    min_after_dequeue: int | None = None
-    total: int = 0  # The elements of a source or a constant. -1 means that it has no end.
-    many: bool = False  # A constant is cut into several examples.
-    number: int = 0  # A thread's, from 1.
-    batches: bool = False  # Batches are put together in it.
-    taker: Literal["main", "runner"] = "main"  # Which thread takes from an output.
-    beside: str = ""  # The place that a bin belongs to.
-
-
 class Move(NamedTuple):
     token: int
     to: Holder | None  # None means that it turned into another token.
@@ -95,28 +54,6 @@ class State(NamedTuple):
     number: int = 0
 
 
-class Wait(NamedTuple):
-    """What one thread waits for in a hang. Threads and queues go by the names of their places."""
-
-    thread: str  # The program's own thread is "main".
-    reason: WaitReason
-    line: int  # Where the operation, or for "start" the queue runner, was built.
-    queue: str = ""
-    queue_line: int = 0
-    on: tuple[str, ...] = ()  # The threads that could end the wait, started or not.
-
-
-class Fault(NamedTuple):
-    """The first error in a background thread."""
-
-    thread: str
-    error: str  # The name of its class.
-    text: str
-    cause: str  # The key of its explanation in the text catalogue.
-    phrase: str  # The part of TensorFlow's own message that is quoted.
-    line: int  # Where the operation that failed was built.
-
-
 @dataclass
 class Step:
     event: Event
@@ -124,9 +61,7 @@ class Step:
     actor: str | None = None  # The place that acts. None is the program.
     tokens: tuple[int, ...] = ()  # Those that the step is about.
     departure: Departure | None = None  # How they set out, if they came down a dataset's stages.
-    departed_as: tuple[
-        int, ...
-    ] = ()  # What they were at the departure, if a stage has changed them.
+    departed_as: tuple[int, ...] = ()  # What they were then, if a stage has changed them.
     leaked: tuple[int, ...] = ()  # Those that are now in both parts of a split.
     leak_cause: LeakCause | None = None
     moves: list[Move] = field(default_factory=list)

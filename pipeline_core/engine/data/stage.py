@@ -20,7 +20,7 @@ from pipeline_core.engine.values import Array, Element
 
 if TYPE_CHECKING:
     from pipeline_core.engine.environment import Environment
-    from pipeline_core.trace.trace import Place
+    from pipeline_core.trace.places import Place
 
 INFINITE, UNKNOWN = -1, -2
 AUTOTUNE = -1

@@ -17,7 +17,7 @@ from pipeline_core.engine.data.stage import (
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
 from pipeline_core.engine.values import Array, Shape, pad, slices, stack
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Collected(Event):

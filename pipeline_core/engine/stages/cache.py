@@ -4,7 +4,7 @@ from typing import Literal
 
 from pipeline_core.engine.data.stage import UNKNOWN, Context, Cursor, Item, OneForOne, check_held
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Cached(Event):

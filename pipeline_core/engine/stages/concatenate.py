@@ -4,7 +4,7 @@ from typing import Literal
 
 from pipeline_core.engine.data.stage import INFINITE, UNKNOWN, Context, Cursor, Item, Stage
 from pipeline_core.trace.events import Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Switched(Event):

@@ -11,7 +11,7 @@ from pipeline_core.engine.data.stage import INFINITE, UNKNOWN, Context, Cursor, 
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.philox import Seeds, Stream, stateless
 from pipeline_core.trace.events import Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 _ROUNDING = 1e-6  # TensorFlow takes the weights through float32 logarithms.
 

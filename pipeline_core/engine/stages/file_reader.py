@@ -11,7 +11,7 @@ from pipeline_core.engine.files import Files
 from pipeline_core.engine.tfrecord_format import contents, inflate
 from pipeline_core.engine.values import Value, string
 from pipeline_core.trace.events import Departure
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Leaves(Departure):

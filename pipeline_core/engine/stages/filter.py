@@ -7,7 +7,7 @@ from pipeline_core.engine.data.function import Function
 from pipeline_core.engine.data.stage import Context, Cursor, Item, Stage, require
 from pipeline_core.engine.errors import OpError
 from pipeline_core.trace.events import Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Rejected(Event):

@@ -9,7 +9,7 @@ from pipeline_core.engine.data.stage import Context, Cursor, Item, Stage, boxed,
 from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.values import Element, Value
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class SortedIn(Event):

@@ -14,7 +14,7 @@ from pipeline_core.engine.data.stage import (
     require_positive,
 )
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class SlotChanged(Event):

@@ -18,7 +18,7 @@ from pipeline_core.engine.data.stage import (
 from pipeline_core.engine.stages.prefetch import ReadAheadCursor
 from pipeline_core.engine.values import Element, Value
 from pipeline_core.trace.events import Event, Pick
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class CallStarted(Event):

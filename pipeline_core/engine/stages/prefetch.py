@@ -16,7 +16,7 @@ from pipeline_core.engine.errors import (
     OpError,
 )
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 _TUNED_DEPTH = 2  # TensorFlow adjusts it as it runs. No output depends on it.
 

@@ -1,7 +1,7 @@
 """`repeat` opens its input again each time that it ends."""
 
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class RepeatCursor(Cursor):

@@ -19,7 +19,7 @@ from pipeline_core.engine.data.stage import (
 from pipeline_core.engine.philox import Seeds, Stream
 from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.trace.events import Buffered, Pick
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 _MAX_PASSES_HELD = 3  # Filling stops once a fourth pass has begun, even if there is room.
 _TAKEN = Item(())  # It fills a taken slot, since deleting that would shift the whole list.

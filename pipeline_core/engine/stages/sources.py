@@ -9,7 +9,7 @@ from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Sta
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.engine.values import Array, Element, Value, row
 from pipeline_core.trace.events import Departure
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Leaves(Departure):

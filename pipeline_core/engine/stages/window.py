@@ -14,7 +14,7 @@ from pipeline_core.engine.data.stage import (
 from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.values import Value
 from pipeline_core.trace.events import Departure, Event
-from pipeline_core.trace.trace import Place
+from pipeline_core.trace.places import Place
 
 
 class Gathered(Event):

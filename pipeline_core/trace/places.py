@@ -1,0 +1,44 @@
+"""Where tokens sit or pass. Each stage of the engine describes itself as one of these."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
+
+PlaceKind = Literal[
+    "source",  # Elements that are read one by one.
+    "constant",  # An input that a thread evaluates again and again.
+    "files",
+    "thread",
+    "queue",
+    "buffer",  # Holds elements that leave in another order than they came.
+    "tray",  # Holds the parts of one element, while it is put together or taken apart.
+    "cache",
+    "stage",  # Holds nothing.
+    "output",
+    "bin",  # Holds what is never delivered.
+]
+ThreadRole = Literal["producer", "reader", "worker", "prefetch"]
+Role = Literal["", "inputs", "calls", "rejected"] | ThreadRole
+Storage = Literal["", "fifo", "padding", "shuffle", "names", "producer", "sliding"]
+
+
+@dataclass
+class Place:
+    kind: PlaceKind
+    op: str = ""  # The call that built it, such as `shuffle(4)`.
+    _: KW_ONLY
+    inputs: list[str] = field(default_factory=list)
+    panel: str = ""  # Places that share a panel share a heading, like the threads of one runner.
+    parent: str | None = None  # The place that holds this one, as for an inner pipeline.
+    name: str = ""  # The program's variable for it.
+    line: int | None = None  # Where the dataset was built, for the output of a dataset.
+    spec: str = ""  # The dtype and shape of what leaves it, one component on each line.
+    role: Role = ""
+    storage: Storage = ""
+    capacity: int | None = None  # A negative one is unbounded.
+    min_after_dequeue: int | None = None
+    total: int = 0  # The elements of a source or a constant. -1 means that it has no end.
+    many: bool = False  # A constant is cut into several examples.
+    number: int = 0  # A thread's, from 1.
+    batches: bool = False  # Batches are put together in it.
+    taker: Literal["main", "runner"] = "main"  # Which thread takes from an output.
+    beside: str = ""  # The place that a bin belongs to.
