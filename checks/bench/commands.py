@@ -44,8 +44,12 @@ def in_tensorflow(python: str, program: str, runs: int = 5) -> Cost:
 
 
 def run(tensorflow: str) -> Iterator[Figure]:
-    ours = cost([*BATCHSCOPE, "run", "shuffle"])
-    theirs = in_tensorflow(tensorflow, parse_link("shuffle").program)
+    # The two take turns, since a shared machine's speed drifts by more than the margin.
+    commands = [*BATCHSCOPE, "run", "shuffle"], [tensorflow, "-c", parse_link("shuffle").program]
+    turns = [[cost(command, runs=1) for command in commands] for _ in range(11)]
+    ours, theirs = (
+        Cost(*map(median, zip(*side, strict=True))) for side in zip(*turns, strict=True)
+    )
     detail = f"{ours.seconds:.2f} s against {theirs.seconds:.2f} s"
     yield Figure("run, 16 elements: times faster", theirs.seconds / ours.seconds, detail, least=20)
     yield Figure(
