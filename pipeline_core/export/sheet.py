@@ -109,7 +109,8 @@ def _line(line: list[Phrase], style: str, start: Point) -> Iterator[str]:
 @cache
 def _styles() -> str:
     """The stage's own styles in the light theme, without the variables that resvg ignores."""
-    css = re.sub(r"/\*.*?\*/", "", asset("stage.css") + asset("export.css"), flags=re.S)
+    css = asset("stage.css") + asset("training.css") + asset("export.css")
+    css = re.sub(r"/\*.*?\*/", "", css, flags=re.S)
     css = re.sub(r"light-dark\((#\w+), #\w+\)", r"\1", css)
     values = dict(re.findall(r"--([\w-]+): ([^;]+);", css))
     values |= {"sans": fonts.SANS_STACK, "mono": fonts.MONO_STACK, "han": f"'{fonts.HAN}'"}
