@@ -1,9 +1,12 @@
 """The Scene: every shape drawn once, with its position and CSS classes at each step."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pipeline_core.picture.svg import ZERO, Point, Size
+from pipeline_core.trace.places import Place
+
+Room = Literal["desk", "phone", "projector"]
 
 HIDDEN = "hidden"
 
@@ -76,11 +79,29 @@ class ChoiceMenu:
     options: list[Option]
 
 
+class Anchor(NamedTuple):
+    """Where a panel is, so that a setting can stand beside the part that it changes."""
+
+    lane: int
+    place: Place
+    at: Point
+    size: Size
+
+
+class Sign(NamedTuple):
+    """An entry of the legend: a small sample in the stage's own styles, and its meaning."""
+
+    svg: str
+    size: Size
+    words: str
+
+
 @dataclass
 class Scene:
     size: Size
-    share: float  # The part of the page's width that it takes.
     sprites: list[Sprite]
     moments: list[Moment]
     printed: list[Printed]
     menus: dict[int, ChoiceMenu] = field(default_factory=dict)  # By step.
+    anchors: list[Anchor] = field(default_factory=list)  # Lane by lane, from left to right.
+    legend: list[Sign] = field(default_factory=list)

@@ -4,12 +4,21 @@ from collections import defaultdict
 
 from pipeline_core.picture import choice_menus, printout, svg
 from pipeline_core.picture.grid import Grid
-from pipeline_core.picture.layout import HEIGHT, WIDTH, arrange
+from pipeline_core.picture.layout import arrange
 from pipeline_core.picture.narration import Narrator
 from pipeline_core.picture.panels import ROW, PanelBuilder
 from pipeline_core.picture.pipeline_sprites import PipelineSprites
 from pipeline_core.picture.place_text import PlaceText
-from pipeline_core.picture.scene import HIDDEN, ChoiceMenu, Moment, Printed, Scene, Sprite
+from pipeline_core.picture.scene import (
+    HIDDEN,
+    Anchor,
+    ChoiceMenu,
+    Moment,
+    Printed,
+    Room,
+    Scene,
+    Sprite,
+)
 from pipeline_core.picture.svg import Point
 from pipeline_core.picture.tokens import Drawings, words
 from pipeline_core.picture.trace_index import Snapshot, TraceIndex
@@ -22,7 +31,6 @@ _Paths = dict[int, tuple[Point, ...]]  # For each token that travels, the points
 _FRAME_LAYER, _EXAMPLE_LAYER = 2, 5
 _DELIVERIES = ("delivered", "padded", "remainder")
 _MARKED = ("ended", "out_of_range", "short", "exhausted", "arrived", "received", "received_random")
-_MOST_ZOOM = 1.4  # A small pipeline is shown larger.
 _ALARMS = (
     "crashed",
     "crashed_alone",
@@ -42,20 +50,20 @@ def build_scene(
     text: Text,
     specs: bool = False,
     manual: bool = False,
-    narrow: bool = False,
+    room: Room = "desk",
 ) -> Scene:
     """With `specs`, each wire is labelled with the dtype and shape of what it carries. `manual`
-    adds what a learner can choose, and `narrow` stacks the columns for a phone."""
-    return _SceneBuilder(trace, text, specs, narrow).scene(stdout, manual)
+    adds what a learner can choose."""
+    return _SceneBuilder(trace, text, specs, room).scene(stdout, manual)
 
 
 class _SceneBuilder:
-    def __init__(self, trace: Trace, text: Text, specs: bool, narrow: bool) -> None:
+    def __init__(self, trace: Trace, text: Text, specs: bool, room: Room) -> None:
         self.trace, self.text = trace, text
         self.index = TraceIndex(trace)
-        self.drawings = Drawings(self.index, text, narrow)
+        self.drawings = Drawings(self.index, text, room == "phone")
         self.place_text = PlaceText(self.index, self.drawings, text, specs)
-        self.layout = arrange(PanelBuilder(self.place_text), narrow)
+        self.layout = arrange(PanelBuilder(self.place_text), room == "phone")
         self.pipeline = PipelineSprites(self.place_text, self.layout)
         self.narrator = Narrator(self.place_text)
         self.snapshot = Snapshot(trace)
@@ -81,9 +89,15 @@ class _SceneBuilder:
             if self.trace.tokens[token].kind == "example"
         ]
         sprites = sorted([*self.pipeline.sprites, *tokens], key=lambda sprite: sprite.layer)
-        size = self.layout.size
-        zoom = max(1.0, min(_MOST_ZOOM, HEIGHT / max(1, size.h)))
-        return Scene(size, min(1.0, zoom * size.w / WIDTH), sprites, moments, printed, menus)
+        return Scene(self.layout.size, sprites, moments, printed, menus, self._anchors())
+
+    def _anchors(self) -> list[Anchor]:
+        lane = {name: number for number, names in enumerate(self.index.lanes) for name in names}
+        anchors = [
+            Anchor(lane[panel.first], self.trace.places[panel.first], panel.at, panel.size)
+            for panel in self.layout.panels
+        ]
+        return sorted(anchors, key=lambda anchor: (anchor.lane, anchor.at))
 
     def _menu(self, step: int, choice: Choice) -> ChoiceMenu:
         if choice.kind == "thread":

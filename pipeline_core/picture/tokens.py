@@ -61,7 +61,10 @@ def words(token: Token) -> str:
 
 
 class Drawings:
-    def __init__(self, index: TraceIndex, text: Text, narrow: bool = False) -> None:
+    def __init__(
+        self, index: TraceIndex, text: Text, narrow: bool = False, flat: bool = False
+    ) -> None:
+        self.flat = flat
         self.index, self.text = index, text
         self.narrow, self._batch_limit = narrow, _NARROW_BATCH if narrow else _BATCH_LIMIT
         self.tokens = index.trace.tokens
@@ -111,7 +114,7 @@ class Drawings:
             return Point(label, _INSET), slots
         slot = self.largest(self._filled_sibling(number))
         # Examples that are rows stack up, as they do in the printed array.
-        columns = 1 if self._is_row(number) else token.slots
+        columns = 1 if self._is_row(number) and not self.flat else token.slots
         limit = self._batch_limit if token.slots <= _LARGE else Size(260, max(130, slot.h))
         return Point(_INSET, _INSET), grid(token.slots, slot, limit, columns)
 

@@ -37,7 +37,7 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
     shown, comparison = render(link, lang, manual=view.manual), compared(view, WIDTH)
     run, scene = shown.run, shown.scene
     places = link.trace.places.values()
-    phone = render(link, lang, manual=view.manual, narrow=True) if narrow else None
+    phone = render(link, lang, manual=view.manual, room="phone") if narrow else None
     words = _words(lang) | {"verdict": shown.verdict}
     if link.pasted:  # The note says that the program runs unchanged in TensorFlow.
         words["program_note"] = ""
@@ -73,7 +73,7 @@ def payload(view: View, narrow: bool = False) -> dict[str, Any]:
 def _stage(scene: Scene) -> dict[str, Any]:
     return {
         "size": scene.size,
-        "share": scene.share,
+        "share": 1,
         "sprites": [[s.svg, s.keyframes, s.follows, s.label] for s in scene.sprites],
         "menus": {step: asdict(menu) for step, menu in scene.menus.items()},
     }

@@ -10,7 +10,7 @@ from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import waiting
 from pipeline_core.picture.comparison import Row, draw_differences, draw_rows
-from pipeline_core.picture.scene import Phrase, Scene
+from pipeline_core.picture.scene import Phrase, Room, Scene
 from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.summary import deliveries
 from pipeline_core.picture.svg import Size
@@ -44,9 +44,9 @@ class RenderedRun:
         return len(self.scene.moments) - 1
 
 
-def render(link: Link, lang: str, **options: bool) -> RenderedRun:
+def render(link: Link, lang: str, manual: bool = False, room: Room = "desk") -> RenderedRun:
     run, text = link.run(), Text(lang)
-    scene = build_scene(link.trace, run.stdout, text, specs=link.pasted, **options)
+    scene = build_scene(link.trace, run.stdout, text, link.pasted, manual, room)
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from pipeline_core.picture.scene import Moment, Printed, Scene
+from pipeline_core.picture.scene import Moment, Printed, Room, Scene
 from pipeline_core.text import Text
 from pipeline_core.training import sprites
 from pipeline_core.training.batches import BATCHES, NUMBER, PRINT_LINE, SOURCE_LINE, read_batches
@@ -11,7 +11,7 @@ from pipeline_core.training.model import train
 from pipeline_core.training.narration import sentence
 
 
-def scene(stdout: str, text: Text, room: str) -> Scene:
+def scene(stdout: str, text: Text, room: Room) -> Scene:
     """Step 0 is the untrained model, and each later step is one of the printed batches."""
     training, layout = train(read_batches(stdout)), LAYOUTS[room]
     accuracies = [training.accuracy(step) for step in range(BATCHES + 1)]
@@ -38,4 +38,4 @@ def scene(stdout: str, text: Text, room: str) -> Scene:
         for number, label in zip(NUMBER.finditer(stdout), training.labels.flat, strict=True)
     ]
     parts.sort(key=lambda sprite: sprite.layer)
-    return Scene(layout.size, 1, parts, moments, printed)
+    return Scene(layout.size, parts, moments, printed)

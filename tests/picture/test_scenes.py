@@ -52,6 +52,6 @@ def test_the_other_tokens_keep_their_slots_in_a_shuffle_buffer():
 def test_every_preset_fits_a_phone_at_a_readable_size(lang):
     runs = {str(link): link.run() for link in PRESETS}
     widths = {
-        n: build_scene(r.trace, r.stdout, Text(lang), narrow=True).size.w for n, r in runs.items()
+        n: build_scene(r.trace, r.stdout, Text(lang), room="phone").size.w for n, r in runs.items()
     }
     assert {name: width for name, width in widths.items() if width > 398} == {}
