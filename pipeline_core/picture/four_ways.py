@@ -2,9 +2,8 @@
 
 from pipeline_core.picture import svg
 from pipeline_core.picture.grid import GAP
-from pipeline_core.picture.panels import MARKS
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.picture.tokens import Drawings
+from pipeline_core.picture.tokens import MARKS, Drawings
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace

@@ -1,6 +1,7 @@
 """Slots for tokens. Tokens that do not fit become dots, and beyond those only a count."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pipeline_core.picture.svg import Point, Size
 
@@ -67,31 +68,36 @@ def grid(count: int, slot: Size, limit: Size, columns: int = 1, fifo: bool = Fal
     return found
 
 
-@dataclass(frozen=True)
-class FlowItem:
-    """Something in a flow, with the room that its labels take above, right and below."""
+class FlowItem(NamedTuple):
+    """Something in a flow, with the room that its labels take."""
 
     size: Size
-    above: int = 0
-    beyond: Size = Size(0, 0)  # noqa: RUF009
+    before: Size = Size(0, 0)  # To its left, and above it.
+    beyond: Size = Size(0, 0)  # To its right, and below it.
     ends_row: bool = False
+    clings: bool = False  # It stays in the row of the item before it.
     drop: int = 0  # This lowers it to the level of the tokens inside its framed neighbours.
+
+    @property
+    def width(self) -> int:
+        return self.before.w + self.size.w + self.beyond.w
 
 
 def flow(items: list[FlowItem], limit: Size, gap: int) -> Grid:
     """Items of any size from left to right, wrapping like words."""
     found = Grid(Size(0, 0))
-    above = max((item.above for item in items), default=0)
-    x = y = right = bottom = 0
+    x = y = right = bottom = above = 0
+    row_ended = False
     for item in items:
-        width, height = item.size.w + item.beyond.w, above + item.drop + item.size.h + item.beyond.h
-        if x and x + width > limit.w:
-            x, y = 0, bottom + gap
+        if x and (row_ended or (x + item.width > limit.w and not item.clings)):
+            x, y, above = 0, bottom + gap, 0
+        above = max(above, item.before.h)
+        height = above + item.drop + item.size.h + item.beyond.h
         if y and y + height > limit.h:
             break
-        found.slots.append((Point(x, y + above + item.drop), item.size))
-        right, bottom = max(right, x + width), max(bottom, y + height)
-        x = limit.w if item.ends_row else x + width + gap
+        found.slots.append((Point(x + item.before.w, y + above + item.drop), item.size))
+        right, bottom = max(right, x + item.width), max(bottom, y + height)
+        x, row_ended = x + item.width + gap, item.ends_row
     if len(found.slots) < len(items):
         # The count takes the place of the last items, so that it needs no room of its own.
         spot, size = found.slots.pop()

@@ -1,171 +1,113 @@
-"""Chooses the size of every panel, so that the diagram fits the window and shows most tokens.
+"""Chooses the bands of every lane, so that the diagram fits its room and reads best.
 
-Each pipeline has a lane, with one column of panels for each stage. Columns that do not fit side by
-side continue in a band below. Nothing in the layout changes from step to step.
+Columns that do not fit side by side continue in a band below. Nothing in the layout changes from
+step to step.
 """
 
-from collections import defaultdict
-from functools import cache
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from pipeline_core.picture.panels import Panel, PanelBuilder
-from pipeline_core.picture.placement import APART, GAP, TRACK, Band, Layout, Placer, width_of
+from pipeline_core.picture.bands import Band, BandMaker
+from pipeline_core.picture.lanes import Lane
+from pipeline_core.picture.place_text import PlaceText
+from pipeline_core.picture.placement import BETWEEN_LANES, MARGIN, Layout, place
+from pipeline_core.picture.scene import Room
 from pipeline_core.picture.svg import Size
-from pipeline_core.trace.places import Place
-
-Column = list[list[str]]  # Its panels, each as the names of its places.
-
-WIDTH, HEIGHT = 1280, 345  # A window of 1366x768 leaves this much for the diagram.
-_PHONE_WIDTH = 384  # Text is then 12 px or more in a window of 390 px.
-_WIDEST = 1500  # Beyond this, scrolling sideways is worse than a second band.
-_MARGIN = 4
-_WIDEST_GAP = 90
-_LEAST_OUTPUT_WIDTH = 420
-_COLUMN_WIDTHS = (400, 300, 230, 170, 110)
 
 
-def arrange(builder: PanelBuilder, narrow: bool = False) -> Layout:
-    """A lesson is fitted to the window. A phone, or labels on the wires, get the height needed."""
-    room = (_PHONE_WIDTH if narrow else WIDTH) - 2 * _MARGIN
-    lanes = [_Lane(builder, names, room) for names in builder.index.lanes]
-    # A lane with panels above one another gets more of the height.
-    weights = [max(map(len, lane.columns)) + 1 for lane in lanes]
-    height = HEIGHT if len(lanes) == 1 else 182 * len(lanes)
-    heights = [height * weight // sum(weights) for weight in weights]
-    fitted = {}
-    if not (narrow or builder.place_text.specs):
-        fitted = {lane: lane.fitted(h) for lane, h in zip(lanes, heights, strict=True)}
-    fitted = {lane: band for lane, band in fitted.items() if lane.accepts(band)}
-    # Outputs begin at the same x where they can, so that they are easy to compare.
-    output_x = max((band.x_of(lane.output) for lane, band in fitted.items()), default=0)
-    layout, y = Layout(), _MARGIN
-    for lane, height in zip(lanes, heights, strict=True):
-        if layout.panels:
-            layout.rules.append(y - APART // 2)
-        if lane not in fitted:
-            bands = lane.wrapped((190, 300) if len(lanes) == 1 else (190,))
-        else:
-            bands = [min(lane.fitted(height, output_x), fitted[lane], key=lane.fitted_cost)]
-        placer = Placer(layout, builder.places, lane.targets, _MARGIN)
-        for band in bands:
-            y = placer.place(band, y) + APART
-    return layout
+class _Bounds(NamedTuple):
+    size: Size
+    height_cost: float  # For each unit beyond `free_height`.
+    free_height: int  # A scene this low is already shown as large as looks good.
+    break_cost: int  # For each further band of a lane.
 
 
-class _Lane:
-    def __init__(self, builder: PanelBuilder, names: list[str], room: int) -> None:
-        self.builder, self.room, places = builder, room, builder.places
-        self.columns = _columns(places, names)
-        kinds = [places[column[0][0]].kind for column in self.columns]
-        self.ends_in_bins = len(kinds) > 1 and kinds[-1] == "bin"
-        self.output = len(kinds) - 1 - self.ends_in_bins  # The index of the outputs' column.
-        self.captioned = any(map(builder.captions, names))
-        number = {n: i for i, column in enumerate(self.columns) for panel in column for n in panel}
-        self.targets: dict[str, list[str]] = {
-            source: [n for n in number if source in places[n].inputs and number[source] < number[n]]
-            for source in number
-        }
-        self.skips_columns = any(number[t] > number[s] + 1 for s in number for t in self.targets[s])
-
-    def fitted(self, height: int, output_x: int = 0) -> Band:
-        """One band of this height. Other columns get narrower until the outputs show in full."""
-        bands = []
-        for width in _COLUMN_WIDTHS:
-            band = Band([self._build(column, Size(width, height)) for column in self.columns])
-            before, own = band.x_of(self.output), width_of(band.columns[self.output])
-            rest = self.room - (band.width - own) - max(0, output_x - before)
-            band.columns[self.output] = self._build(self.columns[self.output], Size(rest, height))
-            spare = max(0, output_x - before if output_x else self.room - band.width)
-            band.gap = min(_WIDEST_GAP, GAP + spare // max(1, len(band.columns) - 1))
-            band.indents[self.output] = max(0, output_x - band.x_of(self.output))
-            bands.append(band)
-            if not self.fitted_cost(band):
-                break
-        return min(bands, key=self.fitted_cost)
-
-    def fitted_cost(self, band: Band) -> int:
-        abridged = [sum(panel.abridged for panel in column) for column in band.columns]
-        return sum(abridged) + 5 * abridged[self.output] + 100 * max(0, band.width - self.room)
-
-    def accepts(self, band: Band) -> bool:
-        """Branches of unequal length squeeze the outputs, so they must show all of their tokens."""
-        return band.width <= _WIDEST and not (self.skips_columns and self.fitted_cost(band))
-
-    def wrapped(self, heights: tuple[int, ...]) -> list[Band]:
-        """As many bands as the width demands."""
-        widths = [width for width in _COLUMN_WIDTHS[:-1] if width < self.room - 2 * GAP]
-        return min((self._wrap(Size(w, h)) for h in heights for w in widths), key=_wrapped_cost)
-
-    def _wrap(self, limit: Size) -> list[Band]:
-        """The outputs, with the bins below them, get the rest of their band."""
-        bands, rest = [Band([])], self.room - 2 * APART
-        for column in self.columns[: self.output]:
-            panels = self._build(column, limit, may_grow=True)
-            if bands[-1].columns and width_of(panels) + self._tracks(panels) - 2 * TRACK > rest:
-                bands, rest = [*bands, Band([])], self._room_below(bands[-1]) - APART
-            bands[-1].columns.append(panels)
-            rest -= width_of(panels) + GAP
-        last = [names for column in self.columns[self.output :] for names in column]
-        panels = self._build(last, Size(rest, limit.h + 45), may_grow=True)
-        squeezed = rest < _LEAST_OUTPUT_WIDTH and any(panel.abridged for panel in panels)
-        if bands[-1].columns and (squeezed or width_of(panels) > rest):
-            bands, rest = [*bands, Band([])], self._room_below(bands[-1])
-            panels = self._build(last, Size(rest, limit.h + 45), may_grow=True)
-        bands[-1].columns.append(panels)
-        return bands
-
-    def _tracks(self, panels: list[Panel]) -> int:
-        """The width that the wires from these panels take when they run side by side."""
-        return TRACK * sum(bool(self.targets[name]) for panel in panels for name in panel.boxes)
-
-    def _room_below(self, band: Band) -> int:
-        return self.room - GAP - self._tracks(band.columns[-1])
-
-    def _build(self, column: Column, limit: Size, may_grow: bool = False) -> list[Panel]:
-        """Panels of a fixed height take theirs first, and the others share what is left."""
-        kinds = [self.builder.places[names[0]].kind for names in column]
-        flexible = [kind not in ("thread", "files", "stage") for kind in kinds]
-        built: dict[int, Panel] = {}
-        rest = limit.h - APART * (len(column) - 1)
-        for i in sorted(range(len(column)), key=flexible.__getitem__):
-            names, height = column[i], rest // (len(column) - len(built))
-            if may_grow:
-                height = max(limit.h // len(column), self.builder.comfortable_height(names))
-            # Headings line up across a lane. Below a queue, room matters more.
-            tall_header = self.captioned and not may_grow and (i == 0 or len(set(kinds)) == 1)
-            built[i] = self.builder.build(names, Size(limit.w, height), tall_header)
-            if targets := self.targets[names[0]]:
-                built[i].wire_label = self.builder.place_text.wire(names[0], targets[0])
-            rest -= built[i].size.h
-        return [built[i] for i in range(len(column))]
+# The smallest text has 14 units. In a scene of these sizes it is shown with 12 px or more, and on
+# a projector with 20 px.
+LARGEST: dict[Room, Size] = {
+    "desk": Size(1200, 350),
+    "phone": Size(436, 650),
+    "projector": Size(930, 413),
+}
+# The later bounds of a room are tried only if the earlier ones lead to a flaw.
+_LESSON_BOUNDS: dict[Room, list[_Bounds]] = {
+    "desk": [_Bounds(Size(1030, 300), 0.25, 210, 120), _Bounds(LARGEST["desk"], 0.25, 210, 120)],
+    "phone": [_Bounds(LARGEST["phone"], 0.3, 360, 0)],
+    "projector": [_Bounds(LARGEST["projector"], 0.1, 280, 90)],
+}
+_TALLEST_BAND = 440
+_TOO_TALL_COST, _EXCESS_COST = 1000, 3
 
 
-def _wrapped_cost(bands: list[Band]) -> int:
-    """The height, with a penalty for each band and for each token that is not drawn in full."""
-    heights = [max(sum(p.size.h for p in column) for column in band.columns) for band in bands]
-    abridged = [min(p.abridged, 20) for band in bands for column in band.columns for p in column]
-    return sum(heights) + 60 * len(bands) + 12 * sum(abridged)
+class _Plan(NamedTuple):
+    height: int
+    cost: float
+    bands: tuple[Band, ...]
 
 
-def _columns(places: dict[str, Place], lane: list[str]) -> list[Column]:
-    """Each place goes to the right of its inputs, but a producer goes below the queue it fills."""
-    producers = {name for name in lane if places[name].role == "producer"}
-    visited: set[str] = set()
+def arrange(place_text: PlaceText, room: Room = "desk") -> Layout:
+    """A lesson is fitted to the room. A program with labels on its wires gets the height needed."""
+    makers = [BandMaker(Lane(place_text, names)) for names in place_text.index.lanes]
+    if place_text.specs:
+        bounds = _Bounds(Size(LARGEST[room].w, 10**6), 0.25, 210, 30)
+        return place(_best(makers, bounds, breaks=True).bands, 0)
+    tried = []
+    for breaks in [True] if room == "phone" else [False, True]:
+        for bounds in _LESSON_BOUNDS[room]:
+            plan = _best(makers, bounds, breaks)
+            if _is_flawless(plan, bounds):
+                return place(plan.bands, _width_to_fill(plan, bounds))
+            tried.append((plan, bounds))
+    plan, bounds = min(tried, key=lambda pair: _total_cost(*pair))
+    return place(plan.bands, _width_to_fill(plan, bounds))
 
-    @cache
-    def depth(name: str) -> int:
-        if name in visited:  # A thread may fill the very queue that it empties.
-            return -1
-        visited.add(name)
-        return max((depth(n) + (n not in producers) for n in places[name].inputs), default=0)
 
-    last = max((depth(name) for name in lane if places[name].kind != "output"), default=0)
-    filled = {source: name for name in lane for source in producers & set(places[name].inputs)}
-    rank = {n: (places[n].kind == "files", lane.index(filled.get(n, n)), n in filled) for n in lane}
-    rejects = {places[name].beside: name for name in lane if places[name].role == "rejected"}
-    columns: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for name in sorted(set(lane) - set(rejects.values()), key=lambda n: (rank[n], lane.index(n))):
-        column = columns[{"output": last + 1, "bin": last + 2}.get(places[name].kind, depth(name))]
-        column[places[name].panel].append(name)
-        if name in rejects:
-            column[rejects[name]].append(rejects[name])
-    return [list(columns[number].values()) for number in sorted(columns)]
+def _best(makers: list[BandMaker], bounds: _Bounds, breaks: bool) -> _Plan:
+    """For each column, `plans` holds the cheapest way of each height to get that far."""
+    room = Size(bounds.size.w - 2 * MARGIN, min(_TALLEST_BAND, bounds.size.h - 2 * MARGIN))
+    done = [_Plan(2 * MARGIN - BETWEEN_LANES, 0, ())]
+    for maker in makers:
+        count, plans = len(maker.lane.columns), {0: done}
+        for end in range(1, count + 1) if breaks else [count]:
+            longer = []
+            for start in reversed(plans):
+                bands = list(maker.bands(start, end, room))
+                if not bands:
+                    break  # More columns would not fit either.
+                gap = maker.lane.crossings[start].height if start else BETWEEN_LANES
+                fee = bounds.break_cost if start else 0
+                longer += [
+                    _Plan(height + gap + band.size.h, cost + fee + band.cost, (*before, band))
+                    for band in bands
+                    for height, cost, before in plans[start]
+                ]
+            plans[end] = _cheapest_by_height(longer)
+        done = plans[count]
+    impossible = _Plan(10**9, 0, ())
+    return min(done, key=lambda plan: _total_cost(plan, bounds), default=impossible)
+
+
+def _cheapest_by_height(plans: Iterable[_Plan]) -> list[_Plan]:
+    kept: list[_Plan] = []
+    for plan in sorted(plans, key=lambda plan: plan[:2]):
+        # Plans that hardly differ would multiply in a long program.
+        if not kept or plan.cost < kept[-1].cost - len(kept) / 8:
+            kept.append(plan)
+    return kept
+
+
+def _total_cost(plan: _Plan, bounds: _Bounds) -> float:
+    excess = max(0, plan.height - bounds.size.h)
+    height_cost = bounds.height_cost * max(0, plan.height - bounds.free_height)
+    return plan.cost + height_cost + _TOO_TALL_COST * bool(excess) + _EXCESS_COST * excess
+
+
+def _is_flawless(plan: _Plan, bounds: _Bounds) -> bool:
+    panels = [panel for band in plan.bands for stack in band.stacks for panel in stack.panels]
+    return plan.height <= bounds.size.h and not any(panel.abridged for panel in panels)
+
+
+def _width_to_fill(plan: _Plan, bounds: _Bounds) -> int:
+    """Up to this width, longer wires do not make the scene any smaller on the screen."""
+    height = max(plan.height, bounds.free_height)
+    return min(bounds.size.w, height * bounds.size.w // bounds.size.h)

@@ -1,25 +1,26 @@
-"""A panel: a heading with the boxes of one place, or of all the threads of one runner."""
+"""A panel: the card of one place, or the cards of all the threads of one runner.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+A panel can take several shapes, and the layout chooses among them.
+"""
 
-from pipeline_core.picture.grid import CELL, FlowItem, Grid, flow, grid
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pipeline_core.picture.grid import CELL, Grid
 from pipeline_core.picture.place_text import PlaceText
+from pipeline_core.picture.slot_grids import Slots, Titles, arrangements
 from pipeline_core.picture.svg import ZERO, Point, Size, text_width
-from pipeline_core.picture.trace_index import examples_per_colour
 from pipeline_core.trace.trace import State
 
 PAD = 7
 ROW = CELL.h + 2 * PAD
-LINE = 19
-_GAUGE = 30
-BATCH_TITLE = 18
-MARKS = Size(34, 20)  # Room for [0] [1] ... beside or below a batch.
-WIRE_LABEL_LINE = 15
+TEXT_INSET = 9
+FIRST_LINE, SECOND_LINE = 13, 30  # The middles of the two lines of text in a card.
+GAUGE = 28
+WIRE_LABEL_LINE = 16
 _BETWEEN = 6
-_FILES_HEIGHT = 400
-_LOW = 160  # In a lane lower than this, two rows of slots are enough.
+_ONE_LINE, _TWO_LINES = 21, 37  # How far a header pushes the slots down.
+_BESIDE_COST, _CORNER_COST = 22, 14
 
 
 @dataclass
@@ -27,34 +28,49 @@ class Box:
     size: Size
     grid: Grid | None = None
     inset: Point = Point(PAD, PAD)  # noqa: RUF009
+    level: int = ROW // 2  # A wire enters at this height.
+    exit_level: int = ROW // 2
     at: Point = ZERO  # This is relative to its panel until the panel is placed.
-    titled: bool = False  # Each of its batches has its number above it.
+    titles: Titles = ""
+    centred: bool = False  # Its slots stay in the middle if it is widened.
+    status: Point = Point(TEXT_INSET, SECOND_LINE)  # noqa: RUF009
 
     @property
     def exit(self) -> Point:
-        return self.at.plus(Point(self.size.w, ROW // 2))
+        return self.at.plus(Point(self.size.w, self.exit_level))
 
-    def entrance(self, middle: bool) -> Point:
-        """One wire ends level with the first row. Several meet in the middle."""
-        titles = BATCH_TITLE if self.titled else 0
-        return self.at.plus(Point(0, titles + (self.size.h if middle else ROW) // 2))
+    @property
+    def entrance(self) -> Point:
+        return self.at.plus(Point(0, self.level))
+
+    @property
+    def bottom(self) -> int:
+        return self.at.y + self.size.h
 
 
 @dataclass
 class Panel:
     size: Size
     boxes: dict[str, Box]
-    wire_level: int  # This height within the panel is put level with the wire that feeds it.
+    cost: float = 0
+    heading: Point = Point(TEXT_INSET, FIRST_LINE + 2)  # noqa: RUF009
+    caption: Point = ZERO
     at: Point = ZERO
     wire_label: Sequence[str] = ()  # Its threads all carry the same, so one label serves them all.
 
     @property
     def wire_label_width(self) -> int:
-        return max((text_width(line, "spec") + 4 for line in self.wire_label), default=0)
+        return max((text_width(line, "spec") + 8 for line in self.wire_label), default=0)
 
     @property
     def first(self) -> str:
         return next(iter(self.boxes))
+
+    @property
+    def level(self) -> int:
+        """This height within the panel is put level with the wires that feed it."""
+        levels = [box.entrance.y - self.at.y for box in self.boxes.values()]
+        return sum(levels) // len(levels)
 
     @property
     def abridged(self) -> int:
@@ -65,132 +81,99 @@ class Panel:
         for box in self.boxes.values():
             box.at = box.at.plus(offset)
 
-
-class PanelBuilder:
-    def __init__(self, place_text: PlaceText) -> None:
-        self.place_text, self.places = place_text, place_text.places
-        self.index, self.drawings = place_text.index, place_text.drawings
-        # The layout tries many widths, and most boxes come out the same in all of them.
-        self.captions, self._item = cache(self._captions), cache(self._flow_item)
-
-    def comfortable_height(self, names: list[str]) -> int:
-        """A panel of this height shows at least one row of tokens in full in each of its boxes."""
-        row = max(ROW, *(self.drawings.largest(name).h + 2 * PAD for name in names))
-        return max(150, (row + _BETWEEN) * len(names) + 2 * LINE + _GAUGE)
-
-    def _captions(self, name: str) -> set[str]:
-        """A sample of the place's captions that includes the widest."""
-        states, counts = {State(""), *self.index.states[name]}, (1, self.index.peak[name])
-        return {self.place_text.caption(name, n, state) for state in states for n in counts} - {""}
-
-    def build(self, names: list[str], limit: Size, tall_header: bool) -> Panel:
-        """`tall_header` leaves a caption's line free, so that boxes line up across a lane."""
-        captions, heading = self.captions(names[0]), self.place_text.heading(names[0])
-        is_producer = self.places[names[0]].role == "producer"
-        header = 4 + LINE * (2 if tall_header or captions else 0 if is_producer else 1)
-        width = max([text_width(*heading), *(text_width(c, "caption") for c in captions)])
-        floor = self.places[names[0]].min_after_dequeue
-        if floor is not None:
-            width = max(width, text_width(f"min_after_dequeue={floor}", "caption"))
-        footer = 0 if floor is None else _GAUGE
-        height = (limit.h - header - footer + _BETWEEN) // len(names) - _BETWEEN
-        boxes, y = {}, header
-        for name in names:
-            box = boxes[name] = self._box(name, Size(max(limit.w, width), height), width)
-            if box.titled and tall_header and not captions:
-                y -= BATCH_TITLE  # The batches' numbers can use the caption's line.
-            box.at = Point(0, y)
-            y += box.size.h + _BETWEEN
-        width = max(width, *(box.size.w for box in boxes.values()))
-        for name, box in boxes.items():
-            kind = self.places[name].kind
-            if kind in ("constant", "source", "files"):
-                continue  # Its wire should start right at its examples.
-            if kind not in ("thread", "output") and box.grid:
-                box.inset = Point((width - box.grid.size.w) // 2, box.inset.y)
+    def widen(self, width: int) -> None:
+        extra, self.size = width - self.size.w, Size(width, self.size.h)
+        for box in self.boxes.values():
             box.size = Size(width, box.size.h)
-        level = header + ROW // 2 if tall_header else boxes[names[0]].entrance(middle=False).y
-        return Panel(Size(width, y - _BETWEEN + footer), boxes, level)
-
-    def _box(self, name: str, limit: Size, text_room: int) -> Box:
-        place, inner = self.places[name], Size(limit.w - 2 * PAD, limit.h - 2 * PAD)
-        slot, count = self.drawings.largest(name), self.index.peak[name]
-        if place.kind == "output":
-            return self._output(name, inner)
-        if place.kind in ("thread", "stage"):
-            return self._card(name, inner)
-        if place.kind == "files":
-            sizes = [*map(self.drawings.size, self.index.ever_held[name])] or [CELL]
-            files = [FlowItem(size, ends_row=True) for size in sizes]
-            return _around(flow(files, Size(inner.w, _FILES_HEIGHT), 4), 3)
-        count = max(count + self.index.unshown(name), place.capacity or 0)
-        columns = (
-            1 if self.index.is_fifo(name) else max(1, (text_room - 2 * PAD + 4) // (slot.w + 4))
-        )
-        if place.kind == "constant" or place.storage == "sliding":
-            columns = count
-        elif place.kind == "source":
-            columns = examples_per_colour(count) if count > 10 else 2
-        elif count <= 4 and not self.index.is_fifo(name):
-            columns = min(columns, 2)
-        if limit.h < _LOW and place.kind != "constant" and not self.index.is_fifo(name):
-            columns = count if count <= 3 else -(-count // 2)
-        box = _around(grid(count, slot, inner, columns, self.index.is_fifo(name)))
-        if place.kind == "constant":  # It has no frame, so it lines up with its heading.
-            box.inset = Point(1, PAD)
-        return box
-
-    def _card(self, name: str, inner: Size) -> Box:
-        """The box of a thread or a stage, which has its name and its status inside."""
-        states = {State(""), *self.index.states[name]}
-        width = max(text_width(self.place_text.status(name, state), "caption") for state in states)
-        if self.places[name].kind == "stage":
-            title = text_width(self.places[name].op, "name code")
-            return Box(Size(max(width, title) + 20, ROW))
-        width = max(width, text_width(self.place_text.thread(name), "name")) + 20
-        # The threads of one runner get cards of one size.
-        team = [n for n, p in self.places.items() if p.panel == self.places[name].panel]
-        count = max(self.index.peak[n] for n in team)
-        if not count:
-            return Box(Size(max(width, 110), ROW))
-        slot = Size.covering([self.drawings.largest(n) for n in team])
-        room = Size(max(inner.w - width, slot.w), min(inner.h, max(slot.h, CELL.h)))
-        slots = grid(count, slot, room, count)
-        size = Size(width + slots.size.w + PAD, slots.size.h + 2 * PAD)
-        return Box(size, slots, Point(width, PAD))
-
-    def _output(self, name: str, inner: Size) -> Box:
-        """Titles, and then the line break after each epoch, are given up if tokens do not fit."""
-        tokens, final = self.index.trace.tokens, self.index.end.members(name)
-        batches = [t for t in self.index.ever_held[name] if tokens[t].kind == "batch"]
-        # A batch that never fills up leaves again. It needs the slot of whatever comes next.
-        dropped = [self.drawings.size(batch) for batch in batches if batch not in final]
-        ends = [position for position, token in enumerate(final) if tokens[token].kind == "end"]
-        framed = bool(batches)
-        for titled, breaks in (framed, True), (False, True), (False, False):
-            items = [self._item(token, framed, titled, breaks) for token in final]
-            for end in ends if dropped else ():
-                size = Size.covering([items[end].size, CELL, *dropped])
-                items[end] = FlowItem(size, ends_row=items[end].ends_row)
-            if dropped and not ends:
-                items.append(FlowItem(Size.covering([CELL, *dropped])))
-            slots = flow(items or [FlowItem(CELL)], inner, 10 if titled else 6 if framed else 4)
-            if not slots.abridged:
-                break
-        return replace(_around(slots), titled=titled)
-
-    def _flow_item(self, number: int, framed: bool, titled: bool, breaks: bool) -> FlowItem:
-        token, size = self.index.trace.tokens[number], self.drawings.size(number)
-        if token.kind != "batch":
-            ends_row = breaks and token.kind == "end" and not token.label
-            return FlowItem(size, ends_row=ends_row, drop=4 if framed else 0)
-        way = self.drawings.arrays(number)[0]
-        beyond = Size(MARKS.w if way == "rows" else 0, MARKS.h if way == "columns" else 0)
-        if titled:
-            title = text_width(self.place_text.text("stage.batch", number=10), "caption")
-            beyond = Size(max(beyond.w, title - size.w), beyond.h)
-        return FlowItem(size, BATCH_TITLE if titled else 0, beyond)
+            box.inset = box.inset.plus(Point(extra // 2 * box.centred, 0))
 
 
-def _around(slots: Grid, pad: int = PAD) -> Box:
-    return Box(Size(slots.size.w + 2 * pad, slots.size.h + 2 * pad), slots, Point(pad, pad))
+def shapes(place_text: PlaceText, names: list[str]) -> Iterator[Panel]:
+    kind = place_text.places[names[0]].kind
+    if kind in ("thread", "stage"):
+        heading = text_width(*place_text.heading(names[0]))
+        for box, cost in _actor_boxes(place_text, names):
+            panel = _stacked(names, box, _ONE_LINE if heading else 0, cost)
+            panel.heading = Point(2, 9)
+            panel.widen(max(heading + 4, panel.size.w))
+            yield panel
+    else:
+        header = _Header(place_text, names[0])
+        for slots in arrangements(place_text, names):
+            yield from header.cards(names, slots)
+
+
+def _stacked(names: list[str], box: Box, top: int, cost: float) -> Panel:
+    pitch = box.size.h + _BETWEEN
+    boxes = {
+        name: Box(**vars(box) | {"at": Point(0, top + number * pitch)})
+        for number, name in enumerate(names)
+    }
+    return Panel(Size(box.size.w, top + len(names) * pitch - _BETWEEN), boxes, cost)
+
+
+def _actor_boxes(place_text: PlaceText, names: list[str]) -> Iterator[tuple[Box, float]]:
+    """A thread or a stage has its name and its status inside. A thread may also hold tokens."""
+    index, place = place_text.index, place_text.places[names[0]]
+    states = {State("")}.union(*(index.states[name] for name in names))
+    status = max(text_width(place_text.status(names[0], state), "caption") for state in states)
+    if place.kind == "stage":
+        title = text_width(place.op, "name code")
+    else:
+        title = max(text_width(place_text.thread(name), "name") for name in names)
+    width = max(title, status) + 2 * TEXT_INSET
+    if place.kind == "stage" or not any(index.peak[name] for name in names):
+        yield Box(Size(width, ROW)), 0
+        return
+    for grid, cost, _ in arrangements(place_text, names):
+        height = grid.size.h + 2 * PAD
+        size = Size(width + grid.size.w + PAD, height)
+        yield Box(size, grid, Point(width, PAD), height // 2, height // 2), cost
+        # The status can run on below the tokens.
+        size = Size(max(width, title + 2 * TEXT_INSET + grid.size.w + PAD), height + 14)
+        inset, middle = Point(size.w - PAD - grid.size.w, PAD), size.h // 2
+        box = Box(size, grid, inset, middle, middle, status=Point(TEXT_INSET, size.h - 12))
+        yield box, cost + _CORNER_COST
+
+
+class _Header:
+    """The heading and the caption of a card that holds tokens."""
+
+    def __init__(self, place_text: PlaceText, name: str) -> None:
+        self.place, self.fifo = place_text.places[name], place_text.index.is_fifo(name)
+        self.heading = text_width(*place_text.heading(name))
+        self.caption = max(text_width(each, "caption") for each in place_text.captions(name))
+        self.footer = text_width(place_text.floor(name), "caption")
+
+    def cards(self, names: list[str], slots: Slots) -> Iterator[Panel]:
+        """The header takes one line or two above the slots, or stands to their left."""
+        widest, top = max(self.heading, self.caption), FIRST_LINE + 2
+        apart = 12 if self.caption else 0
+        card = self._card(names, slots, Point(0, _ONE_LINE), self.heading + apart + self.caption)
+        card.caption = Point(TEXT_INSET + self.heading + apart, top)
+        yield card
+        if self.caption:
+            card = self._card(names, slots, Point(0, _TWO_LINES), widest)
+            card.caption = Point(TEXT_INSET, SECOND_LINE + 2)
+            yield card
+        if len(names) == 1:
+            card = self._card(names, slots, Point(widest + TEXT_INSET + 2, 0), 0)
+            card.heading = Point(TEXT_INSET, FIRST_LINE if self.caption else ROW // 2)
+            card.caption = Point(TEXT_INSET, SECOND_LINE)
+            card.cost += _BESIDE_COST
+            yield card
+
+    def _card(self, names: list[str], slots: Slots, offset: Point, text: int) -> Panel:
+        grid, shared = slots.grid, len(names) > 1
+        natural = offset.x + grid.size.w + 2 * PAD
+        top = 0 if shared else offset.y
+        size = Size(natural, top + grid.size.h + 2 * PAD + GAUGE * bool(self.footer))
+        inset = Point(offset.x + PAD, top + PAD)
+        level = inset.y + grid.size.h // 2
+        # What leaves a queue is at its front, which is in the first row.
+        front = inset.y + grid.slots[0][1].h // 2 if self.fifo and grid.slots else level
+        centred = not offset.x and self.place.kind not in ("output", "files")
+        box = Box(size, grid, inset, level, front, titles=slots.titles, centred=centred)
+        panel = _stacked(names, box, offset.y - top, slots.cost)
+        panel.widen(max(natural, max(text, self.footer) + 2 * TEXT_INSET))
+        return panel

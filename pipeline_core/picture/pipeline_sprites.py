@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.panels import LINE, ROW, WIRE_LABEL_LINE, Panel
+from pipeline_core.picture.panels import FIRST_LINE, GAUGE, ROW, TEXT_INSET, WIRE_LABEL_LINE, Panel
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.placement import Layout, Wire
 from pipeline_core.picture.scene import HIDDEN, Sprite
@@ -14,6 +14,7 @@ from pipeline_core.picture.trace_index import Snapshot
 from pipeline_core.trace.events import Holder
 
 _WIRE_LAYER, _BOX_LAYER, _TEXT_LAYER = 0, 1, 9
+_RADIUS = 10
 _FRONT_WIDTH = 42  # The word that marks the front of a queue needs this much room.
 
 
@@ -67,7 +68,7 @@ class PipelineSprites:
             if panel.first in touched:
                 count = len(snapshot.members(panel.first))
                 caption = self.place_text.caption(panel.first, count, snapshot.state(panel.first))
-                at = panel.at.plus(Point(0, LINE + 10))
+                at = panel.at.plus(panel.caption)
                 self.write(step, panel.first, "caption", svg.text(at, caption, "caption"))
         for name in (name for name in self.boxes if name in touched):
             box, place, state = self.boxes[name], self.places[name], snapshot.state(name)
@@ -75,7 +76,7 @@ class PipelineSprites:
             active_class = " active" if name == actor else ""
             self._outlines[name].show(step, (classes + active_class).strip())
             if place.kind in ("thread", "stage"):
-                at, status = box.at.plus(Point(10, 30)), self.place_text.status(name, state)
+                at, status = box.at.plus(box.status), self.place_text.status(name, state)
                 self.write(step, name, "status", svg.text(at, status, f"caption {classes}"))
             if place.min_after_dequeue is not None:
                 self.write(step, name, "gauge", self._gauge(name, len(snapshot.members(name))))
@@ -94,23 +95,28 @@ class PipelineSprites:
         return []
 
     def _panel_text(self, panel: Panel) -> str:
-        shapes = svg.text(panel.at.plus(Point(0, 10)), *self.place_text.heading(panel.first))
+        # The constants of a panel share one card.
+        shared = self.places[panel.first].kind == "constant"
+        shapes = svg.rect(panel.at, panel.size, "box", _RADIUS) if shared else ""
+        shapes += svg.text(panel.at.plus(panel.heading), *self.place_text.heading(panel.first))
         at = Point(panel.at.x + panel.size.w + 6, self.boxes[panel.first].exit.y - 11)
         for number, line in enumerate(reversed(panel.wire_label)):
             shapes += svg.text(at.plus(Point(0, -WIRE_LABEL_LINE * number)), line, "spec")
         routes = [r for (source, _), r in self.layout.routes.items() if source == panel.first]
-        has_room = routes and routes[0][2].x - at.x > _FRONT_WIDTH
+        has_room = routes and routes[0][0].x < at.x < routes[0][2].x - _FRONT_WIDTH
         if self.index.is_fifo(panel.first) and has_room and not panel.wire_label:
             shapes += svg.text(at, self.place_text.text("stage.front"), "caption")
         return shapes
 
     def _box(self, name: str) -> str:
         box, kind = self.boxes[name], self.places[name].kind
-        shape = svg.rect(box.at, box.size, f"box {kind}", 9)
+        shape = "" if kind == "constant" else svg.rect(box.at, box.size, f"box {kind}", _RADIUS)
         if kind == "thread":
-            shape += svg.text(box.at.plus(Point(10, 13)), self.place_text.thread(name), "name")
+            beside_tokens = box.grid and box.status.y > box.inset.y + box.grid.size.h
+            at = box.at.plus(Point(TEXT_INSET, ROW // 2 if beside_tokens else FIRST_LINE))
+            shape += svg.text(at, self.place_text.thread(name), "name")
         elif kind == "stage":
-            at = box.at.plus(Point(10, 13 if self.index.states[name] else ROW // 2))
+            at = box.at.plus(Point(TEXT_INSET, FIRST_LINE if self.index.states[name] else ROW // 2))
             shape += svg.text(at, self.places[name].op, "name code")
         elif kind in ("queue", "buffer") and box.grid:
             shape += svg.group(box.at.plus(box.inset), empty_slots(box.grid))
@@ -125,21 +131,22 @@ class PipelineSprites:
         """The fill level, with a mark at the floor below which nothing may leave."""
         box, place = self.boxes[name], self.places[name]
         floor, capacity = place.min_after_dequeue or 0, place.capacity or 0
-        scale = box.size.w / max(capacity, floor, self.index.peak[name], 1)
-        at = box.at.plus(Point(0, box.size.h + 6))
+        width = box.size.w - 2 * TEXT_INSET
+        scale = width / max(capacity, floor, self.index.peak[name], 1)
+        at = Point(box.at.x + TEXT_INSET, box.bottom - GAUGE)
         mark = at.plus(Point(round(floor * scale), 0))
         return (
-            svg.rect(at, Size(box.size.w, 6), "gauge", 3)
-            + svg.rect(at, Size(round(count * scale), 6), "level", 3)
-            + svg.line(mark.plus(Point(0, -3)), mark.plus(Point(0, 9)), "floor")
-            + svg.text(at.plus(Point(0, 17)), f"min_after_dequeue={floor}", "caption")
+            svg.rect(at, Size(width, 5), "gauge", 3)
+            + svg.rect(at, Size(round(count * scale), 5), "level", 3)
+            + svg.line(mark.plus(Point(0, -3)), mark.plus(Point(0, 8)), "floor")
+            + svg.text(at.plus(Point(0, 15)), self.place_text.floor(name), "caption")
         )
 
     def _wire(self, source: str, target: str) -> str:
         a, b = self.boxes[source], self.boxes[target]
         if (source, target) in self.layout.routes:
             return svg.arrow(*self.layout.routes[source, target])
-        if a.at.x == b.at.x:  # A producer is below its queue.
+        if a.at.x == b.at.x and a.bottom < b.at.y:  # A producer is above its queue.
             x = b.at.x + min(a.size.w, b.size.w) // 2
-            return svg.arrow(Point(x, a.at.y), Point(x, b.at.y + b.size.h))
-        return svg.arrow(a.exit, b.entrance(middle=True))  # This wire leads back, in a cycle.
+            return svg.arrow(Point(x, a.bottom), Point(x, b.at.y))
+        return svg.arrow(a.exit, b.entrance)  # This wire leads back, in a cycle.

@@ -17,7 +17,6 @@ class PlaceText:
         self.index, self.drawings, self.text, self.specs = index, drawings, text, specs
         self.places = index.trace.places
         self.caption = cache(self._caption)
-        self._legend = cache(self._notes)
 
     def heading(self, name: str) -> tuple[str, str]:
         """A panel's heading and its style."""
@@ -31,8 +30,7 @@ class PlaceText:
         if place.op:
             return place.op, "heading code"
         if place.kind == "thread":
-            count = sum(other.panel == place.panel for other in self.places.values())
-            return self.text(f"stage.threads.{place.role}", count=count), "heading"
+            return "", "heading"
         if name := self.alias(name):
             return name, "heading code"
         key = f"queue.{place.storage}" if place.kind == "queue" else place.kind
@@ -60,11 +58,30 @@ class PlaceText:
         plain = unbatched or not (held or self.index.places("thread"))
         return self.text("stage.output" if plain else "stage.batches"), "heading"
 
+    def captions(self, name: str) -> set[str]:
+        """A sample of the place's captions that includes the widest."""
+        states, peak = {State(""), *self.index.states[name]}, self.index.peak[name]
+        left = len(self.index.end.members(name))
+        return {
+            self.caption(name, count, state)
+            for state in states
+            for count in ([left] if state.name == "abandoned" else [1, peak])
+        }
+
+    def floor(self, name: str) -> str:
+        """The label of the gauge in a queue that keeps some elements back."""
+        floor = self.places[name].min_after_dequeue
+        return "" if floor is None else f"min_after_dequeue={floor}"
+
+    def title(self, batch: int, number: int) -> str:
+        window = self.index.trace.tokens[batch].window
+        return self.text("stage.window" if window else "stage.batch", number=number)
+
     def _caption(self, name: str, count: int, state: State) -> str:
         """The line below a heading, while the place holds `count` tokens."""
         place, kind = self.places[name], self.places[name].kind
         if kind == "queue" and state.name:
-            return self.text(f"stage.{state.name}", count=count)
+            return self.text(f"stage.{state.name if count else 'closed'}", count=count)
         if kind in ("queue", "buffer"):
             capacity = -1 if place.capacity is None else place.capacity
             key = place.role or ("holds" if capacity < 0 else "slots")
@@ -73,30 +90,16 @@ class PlaceText:
             endless = place.total == -1
             return self.text("stage.endless" if endless else "stage.examples", count=place.total)
         if kind == "constant":
-            return self.text("stage.cut" if place.many else "stage.whole", count=place.total)
+            several = sum(other.panel == place.panel for other in self.places.values()) > 1
+            key = "cut" if place.many else "each_whole" if several else "whole"
+            return self.text(f"stage.{key}", count=place.total)
         if kind in ("cache", "bin"):
             return self.text("stage.holds", count=count)
         if kind != "output":
             return ""
         # Batches are put together in the output itself, so no wire shows their shape.
         specs = self._spec(name) if self.specs and place.batches else []
-        legend = self._legend(name).split(" · ")[: 1 if specs else 2]
-        shapes = ", ".join(specs[:2] + ["…"] * (len(specs) > 2))
-        return " · ".join(filter(None, [shapes, *legend]))
-
-    def _notes(self, output: str) -> str:
-        """What the marks on an output's tokens mean."""
-        tokens = self.index.trace.tokens
-        inside = self.index.descendants(output)
-        ways = {self.drawings.arrays(t)[0] for t in inside if tokens[t].kind == "batch"} - {""}
-        notes = [f"stage.arrays_{way}" for way in sorted(ways)]
-        if any(part.padding for t in inside for part in tokens[t].parts):
-            notes.append("stage.padding")
-        if any(tokens[t].epoch for t in inside):
-            notes.append("stage.epoch_dots")
-        if any(State("leaked") in self.index.states[t] for t in inside):
-            notes.insert(0, "stage.leaked")  # Only the first notes have room.
-        return " · ".join(map(self.text, notes[: 1 if self.drawings.narrow else 2]))
+        return ", ".join(specs[:2] + ["…"] * (len(specs) > 2))
 
     def wire(self, source: str, target: str) -> list[str]:
         """The lines that label a wire. A thread passes on what its queue holds."""

@@ -1,21 +1,24 @@
 """Gives each panel its position, and each wire its route.
 
-A panel is level with the wire that feeds it. A wire that skips a column runs through it on a track
-of its own, and a wire to the next band runs round to the left edge.
+A panel is level with the wires that feed it. A wire that skips a column runs through it on a track
+of its own, and a wire to the next band drops there, or runs round to its left edge.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from pipeline_core.picture.panels import WIRE_LABEL_LINE, Panel
+from pipeline_core.picture.bands import Band, Stack
+from pipeline_core.picture.lanes import APART, GAP, TRACK
+from pipeline_core.picture.panels import WIRE_LABEL_LINE, Box, Panel
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.trace.places import Place
 
 Wire = tuple[str, str]  # The places at its start and its end.
 
-GAP = 34  # Columns are at least this far apart, so that a wire can change its level.
-APART = 12  # Between panels in a column, between bands and between lanes.
-TRACK = 8  # Between wires that run side by side.
-_ABOVE_ALL = -10_000
+MARGIN = 3
+BETWEEN_LANES = 18
+_WIDEST_GAP = 120
+_CORNER = 16  # A wire keeps this far from a card's corners.
 
 
 @dataclass
@@ -26,113 +29,190 @@ class Layout:
     routes: dict[Wire, list[Point]] = field(default_factory=dict)  # Of wires that lead onward.
 
 
+def place(bands: Sequence[Band], width: int) -> Layout:
+    """The columns spread out towards this width, if they need less."""
+    if not bands:
+        return Layout()
+    needed = max(band.size.w for band in bands)
+    useful = max(band.size.w + (_WIDEST_GAP - GAP) * (len(band.stacks) - 1) for band in bands)
+    width = max(needed, min(width - 2 * MARGIN, useful))
+    placer, bottom = _Placer(), MARGIN - BETWEEN_LANES
+    for band, xs in zip(bands, _column_xs(bands, width), strict=True):
+        if bottom > 0 and not band.start:
+            placer.layout.rules.append(bottom + BETWEEN_LANES // 2)
+        bottom = placer.place(band, xs, bottom)
+    placer.layout.size = Size(width + 2 * MARGIN, bottom + MARGIN)
+    return placer.layout
+
+
+def _column_xs(bands: Sequence[Band], width: int) -> list[list[int]]:
+    """The outputs of unbroken lanes begin at the same x, so that they are easy to compare."""
+
+    def tail(band: Band) -> int:
+        return sum(stack.w + GAP for stack in band.stacks[band.lane.output :]) - GAP
+
+    whole = [b for b in bands if len(b.stacks) == len(b.lane.columns) and b.lane.output]
+    longest, found = max(map(tail, whole), default=0), []
+    for band in bands:
+        spare, gaps = width - band.size.w, [GAP] * (len(band.stacks) - 1)
+        left = MARGIN + band.lane.crossings[band.start].left
+        if len(bands) > 1 and any(band is other for other in whole):
+            extra = max(0, spare - (longest - tail(band)))
+            for number in range(band.lane.output):
+                gaps[number] += (extra + number) // band.lane.output
+        else:
+            extra = min(_WIDEST_GAP - GAP, spare // max(1, len(gaps)))
+            gaps = [gap + extra for gap in gaps]
+            left += (spare - extra * len(gaps)) // 2
+        steps = [stack.w + gap for stack, gap in zip(band.stacks, gaps, strict=False)]
+        found.append(list(accumulate(steps, initial=left)))
+    return found
+
+
 @dataclass
-class Band:
-    """Columns of panels, side by side."""
+class _Item:
+    """A panel in a column, or the source of a wire that passes through it."""
 
-    columns: list[list[Panel]]
-    gap: int = GAP
-    indents: dict[int, int] = field(default_factory=dict)  # Extra room before a column.
-
-    def x_of(self, number: int) -> int:
-        indent = sum(indent for column, indent in self.indents.items() if column <= number)
-        return indent + sum(width_of(column) + self.gap for column in self.columns[:number])
-
-    @property
-    def width(self) -> int:
-        return self.x_of(len(self.columns)) - self.gap
+    what: Panel | str
+    above: int  # Its extent on either side of its level.
+    below: int
+    space: int  # To the next item.
+    level: int = 0
+    wired: bool = True
 
 
-def width_of(column: list[Panel]) -> int:
-    """The width includes the labels on the wires that leave the column."""
-    return max(p.size.w for p in column) + max(p.wire_label_width for p in column)
+class _Placer:
+    """Adds bands to a layout, from the top down."""
 
-
-class Placer:
-    """Adds the bands of one lane to a layout, from the top down."""
-
-    def __init__(
-        self, layout: Layout, places: dict[str, Place], targets: dict[str, list[str]], margin: int
-    ) -> None:
-        self.layout, self.places, self.targets, self.margin = layout, places, targets, margin
-        self._placed: set[str] = set()
-        self._right = 0  # The right edge of the last band.
+    def __init__(self) -> None:
+        self.layout = Layout()
+        self._boxes: dict[str, Box] = {}
         self._open: dict[str, list[Point]] = {}  # Each source's wire, as far as it has come.
+        self._levels: dict[str, int] = {}  # Where each source would like its targets.
+        self._right = 0  # The right edge of the last band.
 
-    def place(self, band: Band, top: int) -> int:
-        """Returns the bottom. The band is laid out around y = 0, and then moved below `top`."""
-        top, left = self._lead_round(top) if self._open else (top, self.margin)
-        fixed_points = {source: len(points) - 2 for source, points in self._open.items()}
-        earlier, ys = len(self.layout.routes), []
-        for number, column in enumerate(band.columns):
-            ys += self._place_column(column, left + band.x_of(number))
-        shift = Point(0, top - min(ys))
-        for panel in (panel for column in band.columns for panel in column):
-            panel.move_by(shift)
-            self.layout.panels.append(panel)
-        routed = [(source, points) for (source, _), points in self.layout.routes.items()][earlier:]
-        for source, points in (*routed, *self._open.items()):
-            fixed = fixed_points.get(source, 0)
-            points[fixed:] = [point.plus(shift) for point in points[fixed:]]
-        self._right, bottom = left + band.width, max(ys) + shift.y
-        self._extend_to(self._right, bottom)
-        return bottom
+    def place(self, band: Band, xs: list[int], bottom: int) -> int:
+        """Puts the band below `bottom`, and returns its own."""
+        lane = band.lane
+        top = bottom + (lane.crossings[band.start].height if band.start else BETWEEN_LANES)
+        columns = [self._items(band, n, stack) for n, stack in enumerate(band.stacks, band.start)]
+        tallest = max(columns, key=_height)
+        height = _height(tallest)
+        axis = top + (tallest[0].above if len(tallest) == 1 else height // 2)
+        if self._open:
+            self._cross(band, xs[0], bottom, axis)
+        for number, (items, x) in enumerate(zip(columns, xs, strict=True)):
+            self._find_levels(band, items, axis)
+            _settle(items, top, top + height)
+            self._place_column(band, number, items, x)
+        self._right = xs[-1] + band.stacks[-1].w
+        return top + height
 
-    def _extend_to(self, x: int, y: int) -> None:
-        self.layout.size = Size.covering([self.layout.size, Size(x + self.margin, y + self.margin)])
+    def _items(self, band: Band, column: int, stack: Stack) -> list[_Item]:
+        items = [_Item(source, 0, 0, APART) for source in band.lane.passing(column)]
+        width = stack.w - max(panel.wire_label_width for panel in stack.panels)
+        for panel in stack.panels:
+            panel.widen(max(width, panel.size.w))
+            label = WIRE_LABEL_LINE * len(panel.wire_label) + 6 - panel.boxes[panel.first].exit.y
+            above, below = panel.level + max(0, label), panel.size.h - panel.level
+            items.append(_Item(panel, above, below, band.lane.space_below(panel.first)))
+        return items
 
-    def _lead_round(self, top: int) -> tuple[int, int]:
-        """Leads the open wires to the left edge, and returns the next band's top and left."""
-        wires = sorted(self._open.values(), key=lambda points: points[-1].y)
-        right, tracks = self._right + APART, len(wires) * TRACK
-        for number, points in enumerate(wires):
-            outer, y = tracks - (number + 1) * TRACK, number * TRACK
-            turn, level, back = right + outer, top + outer, self.margin + outer
-            points += [Point(turn, points[-1].y), Point(turn, level), Point(back, level)]
-            points += [Point(back, y), Point(self.margin + tracks, y)]
-        self._extend_to(right + tracks - TRACK, top)
-        return top + tracks + APART // 2, self.margin + tracks + GAP
-
-    def _place_column(self, column: list[Panel], x: int) -> list[int]:
-        """Returns the y of every top and bottom edge in the column."""
-        end, ys = x + width_of(column), list[int]()
-        self._placed.update(name for panel in column for name in panel.boxes)
-        onward: dict[str, list[Point]] = {}
-        for level, item in self._from_the_top(column):
-            free = ys[-1] + APART if ys else _ABOVE_ALL
-            if isinstance(item, str):
-                y = max(level, free)
-                onward[item] = [*self._open[item], Point(x, y), Point(end, y)]
-                ys += [y - TRACK, y]
-                continue
-            above = max(0, WIRE_LABEL_LINE * len(item.wire_label) + 6 - item.wire_level)
-            y = max(level - item.wire_level, free + above)
-            item.move_by(Point(x, y))
-            ys += [y - above, y + item.size.h]
-            for name, box in item.boxes.items():
-                inputs = self.places[name].inputs
-                for source in (source for source in inputs if source in self._open):
-                    entrance = box.entrance(middle=len(inputs) > 1)
-                    self.layout.routes[source, name] = [*self._open[source], entrance]
-                if self.targets[name]:
-                    onward[name] = [box.exit, Point(end, box.exit.y)]
-        self._open = onward
-        return ys
-
-    def _from_the_top(self, column: list[Panel]) -> list[tuple[int, Panel | str]]:
-        """The panels and the sources of passing wires, each with the level that it should have."""
-        passing = [s for s in self._open if not self._placed.issuperset(self.targets[s])]
-        items: list[tuple[int, Panel | str]] = [(self._open[s][-1].y, s) for s in passing]
-        level, bins = 0, list[tuple[int, Panel | str]]()
-        for panel in column:
-            place = self.places[panel.first]
-            inputs = [source for name in panel.boxes for source in self.places[name].inputs]
-            levels = [self._open[source][-1].y for source in inputs if source in self._open]
-            # A producer, or a panel that no wire enters, stays below the panel before it.
-            if levels and (place.role != "producer" or panel is column[0]):
-                level = min(levels)
-            if place.kind == "bin" and place.role != "rejected":
-                bins.append((0, panel))
+    def _cross(self, band: Band, x: int, bottom: int, axis: int) -> None:
+        """Leads the open wires to a point above the band, from which they run down."""
+        lane, crossing = band.lane, band.lane.crossings[band.start]
+        sources = sorted(self._open, key=lambda source: self._open[source][-1].y)
+        tracks = list(dict.fromkeys(lane.onward(source, band.start) for source in sources))
+        width = band.stacks[0].panels[0].size.w
+        for source in sources:
+            rank = tracks.index(lane.onward(source, band.start))
+            points, box, outer = self._open[source], self._boxes[source], len(tracks) - 1 - rank
+            level, down = bottom + 9 + outer * TRACK, self._right + 12 + outer * TRACK
+            goal = x + width // 2 if crossing.into_top else x - crossing.left + outer * TRACK
+            if crossing.from_bottom:
+                down = box.at.x + box.size.w // 2
+                first, last = max(x, box.at.x), min(x + width, box.exit.x)
+                if crossing.into_top and last - first > 2 * _CORNER:
+                    down = goal = (first + last) // 2
+                points[:] = [Point(down, box.bottom)]
             else:
-                items.append((level, panel))
-        return sorted(items, key=lambda item: item[0]) + bins
+                points.append(Point(down, points[-1].y))
+                if crossing.into_top and down < x + width - _CORNER:
+                    goal = max(down, x + _CORNER)
+            points += [Point(down, level), Point(goal, level)]
+            self._levels[source] = axis + rank
+
+    def _find_levels(self, band: Band, items: list[_Item], axis: int) -> None:
+        """A panel that no wire enters stays below the one before it."""
+        level = axis
+        for item in items:
+            if isinstance(item.what, str):
+                sources = [item.what]
+            else:
+                sources = [s for name in item.what.boxes for s in band.lane.places[name].inputs]
+            levels = [self._levels[source] for source in sources if source in self._open]
+            level = sum(levels) // len(levels) if levels else level
+            item.level, item.wired = level, bool(levels)
+        items.sort(key=lambda item: item.level)
+
+    def _place_column(self, band: Band, number: int, items: list[_Item], x: int) -> None:
+        lane, end = band.lane, x + band.stacks[number].w
+        onward: dict[str, list[Point]] = {}
+        for item in items:
+            if isinstance(panel := item.what, str):
+                points = self._open[panel]
+                turn = [] if number else [Point(points[-1].x, item.level)]
+                onward[panel] = [*points, *turn, Point(x, item.level), Point(end, item.level)]
+                self._levels[panel] = item.level
+                continue
+            panel.move_by(Point(x, item.level - panel.level))
+            self.layout.panels.append(panel)
+            self._boxes |= panel.boxes
+            for name, box in panel.boxes.items():
+                sources = [source for source in lane.places[name].inputs if source in self._open]
+                for source in sources:
+                    points = self._open[source]
+                    if number:
+                        rest = [_entrance(box, points[-1].y, len(sources) == 1)]
+                    elif lane.crossings[band.start].into_top:
+                        rest = [Point(points[-1].x, box.at.y)]
+                    else:
+                        rest = [Point(points[-1].x, box.entrance.y), box.entrance]
+                    self.layout.routes[source, name] = [*points, *rest]
+                if lane.targets[name]:
+                    onward[name] = [box.exit, Point(end, box.exit.y)]
+                    self._levels[name] = box.entrance.y
+        self._open = onward
+
+
+def _entrance(box: Box, y: int, alone: bool) -> Point:
+    """A single wire runs straight on if it meets the card's edge. Several meet in the middle."""
+    straight = alone and box.at.y + _CORNER - 4 <= y <= box.bottom - _CORNER + 4
+    return Point(box.at.x, y) if straight else box.entrance
+
+
+def _height(items: list[_Item]) -> int:
+    return sum(item.above + item.below + item.space for item in items) - items[-1].space
+
+
+def _settle(items: list[_Item], top: int, bottom: int) -> None:
+    """Moves the items as little as keeps them apart, and between `top` and `bottom`."""
+    together = items[-1].level - items[0].level < len(items)
+    if len(items) > 1 and together and all(item.wired for item in items):
+        # Branches that part here share the band's height, so that their wires can run straight.
+        for number, item in enumerate(items):
+            item.level = top + (bottom - top) * (2 * number + 1) // (2 * len(items))
+    wanted = [item.level for item in items]
+    _push_down(items, wanted[0] - items[0].above)
+    moves = [(item.level - level, item.wired) for item, level in zip(items, wanted, strict=True)]
+    counted = [move for move, wired in moves if wired] or [move for move, _ in moves]
+    for number, item in reversed(list(enumerate(items))):
+        item.level = min(item.level - sum(counted) // len(counted), bottom - item.below)
+        bottom = item.level - item.above - items[number - 1].space
+    _push_down(items, top)
+
+
+def _push_down(items: list[_Item], top: int) -> None:
+    for item in items:
+        item.level = max(item.level, top + item.above)
+        top = item.level + item.below + item.space

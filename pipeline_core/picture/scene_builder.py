@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 
-from pipeline_core.picture import choice_menus, printout, svg
+from pipeline_core.picture import choice_menus, legend, printout, svg
 from pipeline_core.picture.grid import Grid
 from pipeline_core.picture.layout import arrange
 from pipeline_core.picture.narration import Narrator
-from pipeline_core.picture.panels import ROW, PanelBuilder
 from pipeline_core.picture.pipeline_sprites import PipelineSprites
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene import (
@@ -61,9 +60,9 @@ class _SceneBuilder:
     def __init__(self, trace: Trace, text: Text, specs: bool, room: Room) -> None:
         self.trace, self.text = trace, text
         self.index = TraceIndex(trace)
-        self.drawings = Drawings(self.index, text, room == "phone")
+        self.drawings = Drawings(self.index, text, room)
         self.place_text = PlaceText(self.index, self.drawings, text, specs)
-        self.layout = arrange(PanelBuilder(self.place_text), room == "phone")
+        self.layout = arrange(self.place_text, room)
         self.pipeline = PipelineSprites(self.place_text, self.layout)
         self.narrator = Narrator(self.place_text)
         self.snapshot = Snapshot(trace)
@@ -73,6 +72,8 @@ class _SceneBuilder:
 
     def scene(self, stdout: str, manual: bool) -> Scene:
         index, moments, menus = self.index, [], {}
+        for output in index.places("output"):
+            self.pipeline.write(0, output, "titles", self._titles(output))
         for number, step in enumerate(self.trace.steps):
             self._move_tokens(number, step)
             moments.append(self._moment(number, step))
@@ -89,7 +90,8 @@ class _SceneBuilder:
             if self.trace.tokens[token].kind == "example"
         ]
         sprites = sorted([*self.pipeline.sprites, *tokens], key=lambda sprite: sprite.layer)
-        return Scene(self.layout.size, sprites, moments, printed, menus, self._anchors())
+        signs = legend.signs(self.drawings, sprites)
+        return Scene(self.layout.size, sprites, moments, printed, menus, self._anchors(), signs)
 
     def _anchors(self) -> list[Anchor]:
         lane = {name: number for number, names in enumerate(self.index.lanes) for name in names}
@@ -170,7 +172,7 @@ class _SceneBuilder:
         if isinstance(holder, int):
             return self.sprites[holder].keyframe(step).at
         box = self.pipeline.boxes[holder]
-        return box.at.plus(Point(box.size.w // 2 - 14, ROW // 2 - 14))
+        return box.at.plus(Point(box.size.w // 2 - 14, box.level - 14))
 
     def _show_contents(
         self, step: int, holder: Holder, at: Point, slots: Grid, classes: str, paths: _Paths
@@ -207,18 +209,26 @@ class _SceneBuilder:
                     offset = inset.plus(slots.slot(slot)[0])
                     paths.setdefault(member, tuple(point.plus(offset) for point in paths[token]))
             self._show_contents(step, token, at.plus(inset), slots, classes and HIDDEN, paths)
-            self.pipeline.write(step, token, "title", "" if classes else self._title(token, at))
+            self.pipeline.write(step, token, "marks", "" if classes else self._marks(token, at))
 
-    def _title(self, batch: int, at: Point) -> str:
-        """A delivered batch's number, and which printed array each column or row becomes."""
+    def _marks(self, batch: int, at: Point) -> str:
+        """Which printed array each column or row of a delivered batch becomes."""
         place = self.snapshot.holder.get(batch)
         if not isinstance(place, str) or self.trace.places[place].kind != "output":
             return ""
-        shapes = ""
-        if self.pipeline.boxes[place].titled and batch in self.index.end.holder:
-            key = "stage.window" if self.trace.tokens[batch].window else "stage.batch"
-            title = self.text(key, number=self.narrator.batch_number(batch))
-            shapes = svg.text(at.plus(Point(2, -11)), title, "caption")
-        if self.snapshot.state(batch).name == "done":
-            shapes += svg.group(at, self.drawings.array_marks(batch))
+        marks = self.snapshot.state(batch).name == "done" and self.drawings.array_marks(batch)
+        return svg.group(at, marks) if marks else ""
+
+    def _titles(self, output: str) -> str:
+        """The numbers of the batches, which label their slots from the start."""
+        box, shapes = self.pipeline.boxes[output], ""
+        slots = box.grid.slots if box.grid and box.titles else []
+        for token, (spot, size) in zip(self.index.end.members(output), slots, strict=False):
+            if self.trace.tokens[token].kind == "batch":
+                title = self.place_text.title(token, self.narrator.batch_number(token))
+                at = box.at.plus(box.inset).plus(spot)
+                if box.titles == "left":
+                    shapes += svg.text(at.plus(Point(-6, size.h // 2)), title, "caption", "end")
+                else:
+                    shapes += svg.text(at.plus(Point(2, -11)), title, "caption")
         return shapes

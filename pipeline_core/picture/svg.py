@@ -27,23 +27,43 @@ class Size(NamedTuple):
 
 ZERO = Point(0, 0)
 
-# Font size, and a generous width of one Latin character as a share of it.
+# Each style's font size, and how much wider than regular type it runs. None is fixed pitch.
 _FONTS = {
-    "cell": (14, 0.56),
-    "heading": (15, 0.56),
-    "heading code": (15, 0.62),
-    "caption": (13, 0.5),
-    "spec": (13, 0.52),
-    "caption code": (13, 0.62),
-    "name": (14, 0.54),
-    "name code": (14, 0.62),
+    "cell": (14, 1.0),
+    "heading": (15, 1.07),
+    "heading code": (15, None),
+    "caption": (14, 1.0),
+    "spec": (14, 1.0),
+    "caption code": (14, None),
+    "name": (14, 1.07),
+    "name code": (14, None),
+}
+_FIXED_PITCH, _USUAL = 0.61, 0.55
+# The widths of the other characters, as shares of the font size, rounded up.
+_ADVANCES = {
+    character: share
+    for characters, share in {
+        " ,.:;'|!iljI": 0.26,
+        "()[]-/frt": 0.35,
+        '0123456789#_=+"acekszvxy': 0.5,
+        "ABCDGHKNOPQRUXw&": 0.7,
+        "mMW%@": 0.85,
+        "…→—": 1.0,
+    }.items()
+    for character in characters
 }
 
 
 @lru_cache(maxsize=4096)
 def text_width(content: str, style: str) -> int:
-    size, latin = _FONTS[style]
-    return round(sum(size * (1 if east_asian_width(c) in "WF" else latin) for c in content))
+    size, weight = _FONTS[style]
+
+    def share(character: str) -> float:
+        if east_asian_width(character) in "WF":
+            return 1
+        return weight * _ADVANCES.get(character, _USUAL) if weight else _FIXED_PITCH
+
+    return round(size * sum(map(share, content)))
 
 
 def text(at: Point, content: str, style: str, anchor: str = "start") -> str:
@@ -70,24 +90,28 @@ def line(start: Point, end: Point, style: str) -> str:
 
 
 def arrow(*points: Point) -> str:
-    """An arrow that points straight up, or one that ends to the right with rounded corners."""
-    *way, end = dict.fromkeys(points)
-    path, head = f"M{way[0].x} {way[0].y}", "l-8 -4.5v9z"
-    if len(way) == 1 and way[0].x == end.x:
-        path, head, way = f"{path}V{end.y + 5}", "l-4.5 8h9z", []
-    for a, b, c in zip(way, [*way[1:], end], [*way[2:], end, end], strict=False):
-        is_corner = b != end and (a.x == b.x or (a.y == b.y and b.x == c.x))
-        if is_corner:
+    """An arrow that ends to the right or downward. It rounds its corners, and curves if it slants."""
+    way = list(dict.fromkeys(points))
+    end, down = way[-1], way[-2].x == way[-1].x
+    way[-1] = end.plus(Point(0, -6) if down else Point(-6, 0))
+    path = f"M{way[0].x} {way[0].y}"
+    for a, b, c in zip(way, way[1:], [*way[2:], way[-1]], strict=False):
+        if a.x != b.x and a.y != b.y:
+            middle = (a.x + b.x) // 2
+            path += f"C{middle} {a.y} {middle} {b.y} {b.x} {b.y}"
+        elif b != c and (a.x == b.x) != (b.x == c.x):
             before, after = _towards(b, a), _towards(b, c)
             path += f"L{before.x} {before.y}Q{b.x} {b.y} {after.x} {after.y}"
         else:
-            middle, stop = (a.x + b.x) // 2, b.x - 6 if b == end else b.x
-            path += f"C{middle} {a.y} {middle} {b.y} {stop} {b.y}"
+            path += f"L{b.x} {b.y}"
+    head = "l-5 -9h10z" if down else "l-9 -5v10z"
     return f'<path class="wire" d="{path}"/><path class="head" d="M{end.x} {end.y}{head}"/>'
 
 
 def _towards(start: Point, goal: Point) -> Point:
-    return start.plus(Point(*(max(-7, min(7, b - a)) for a, b in zip(start, goal, strict=True))))
+    """The point where a corner's curve begins. It leaves half of the way to the next corner."""
+    halves = (int((b - a) / 2) for a, b in zip(start, goal, strict=True))
+    return start.plus(Point(*(max(-7, min(7, half)) for half in halves)))
 
 
 def group(at: Point, content: str, style: str = "") -> str:

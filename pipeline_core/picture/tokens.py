@@ -7,17 +7,21 @@ from typing import Literal
 
 from pipeline_core.picture import svg
 from pipeline_core.picture.grid import CELL, DOT, Grid, grid
+from pipeline_core.picture.scene import Room
 from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Token
 
-_LINE_HEIGHT = 21
+MARKS = Size(28, 20)  # Room for [0] [1] ... beside or below a batch.
+_LINE_HEIGHT = 19
+_CELL_WIDTH = 22
 _INSET = 4
 _BATCH_LIMIT = Size(560, 260)
 _LARGE = 16  # A batch of more examples is drawn compactly.
-_NARROW_BATCH = Size(300, 480)
+_PHONE_BATCH = Size(378, 480)
+_FLAT_BATCH = Size(1200, 260)
 _FILE_LIMIT = Size(200, 200)
 _MOST_DOTS = 5  # From the second epoch on, dots on an example count the passes.
 
@@ -30,8 +34,8 @@ class Cell:
 
 
 @lru_cache(maxsize=4096)
-def lines(token: Token) -> list[list[Cell]]:
-    """Components go side by side, unless they are the rows of a table."""
+def lines(token: Token, flat: bool = False) -> list[list[Cell]]:
+    """Components go side by side, unless they are the rows of a table that is not `flat`."""
     parts = [
         [
             [Cell(text, (r, c) in part.padding, c == 0) for c, text in enumerate(row)]
@@ -39,7 +43,7 @@ def lines(token: Token) -> list[list[Cell]]:
         ]
         for part in token.parts
     ]
-    if _one_part_per_line(token) or any(len(part) > 1 for part in parts):
+    if (_one_part_per_line(token) and not flat) or any(len(part) > 1 for part in parts):
         return [row for part in parts for row in part]
     return [[cell for part in parts for cell in part[0]]]
 
@@ -61,16 +65,21 @@ def words(token: Token) -> str:
 
 
 class Drawings:
+    """With `flat`, an example's components lie in one row, and so do a batch's examples."""
+
     def __init__(
-        self, index: TraceIndex, text: Text, narrow: bool = False, flat: bool = False
+        self, index: TraceIndex, text: Text, room: Room = "desk", flat: bool = False
     ) -> None:
-        self.flat = flat
-        self.index, self.text = index, text
-        self.narrow, self._batch_limit = narrow, _NARROW_BATCH if narrow else _BATCH_LIMIT
+        self.index, self.text, self.flat = index, text, flat
+        self._batch_limit = (
+            _FLAT_BATCH if flat else _PHONE_BATCH if room == "phone" else _BATCH_LIMIT
+        )
         self.tokens = index.trace.tokens
         # One width for all numbers keeps the columns of a batch in line.
         numbers = [c.text for t in self.tokens for row in lines(t) for c in row if c.text.isdigit()]
-        self._cell_width = max([26, *(svg.text_width(text, "cell") + 8 for text in numbers)])
+        self._cell_width = max(
+            [_CELL_WIDTH, *(svg.text_width(text, "cell") + 8 for text in numbers)]
+        )
         self._holder = {
             t: holder for holder, ever_held in index.ever_held.items() for t in ever_held
         }
@@ -93,7 +102,7 @@ class Drawings:
             return Size(at.x + slots.size.w + _INSET, slots.size.h + 2 * _INSET)
         if token.kind == "end":
             return Size(svg.text_width(self._end(token), "caption") + 16, CELL.h)
-        rows = lines(token)
+        rows = lines(token, self.flat)
         width = max(self._width(cell.text for cell in row) for row in rows) + 2
         return Size(max(CELL.w, width), CELL.h + _LINE_HEIGHT * (len(rows) - 1))
 
@@ -133,7 +142,13 @@ class Drawings:
         """Whether a batch's columns or rows become the printed arrays, and the middle of each."""
         members = [self.tokens[member] for member in self.index.end.members(batch)]
         slots = self.frame(batch)[1]
-        if not members or len(members[0].parts) < 2 or slots.abridged or self.tokens[batch].window:
+        if (
+            self.flat
+            or not members
+            or len(members[0].parts) < 2
+            or slots.abridged
+            or self.tokens[batch].window
+        ):
             return "", []
         rows = lines(members[0])
         if (
@@ -178,15 +193,15 @@ class Drawings:
         return shape
 
     def array_marks(self, batch: int) -> str:
-        """Numbers the columns or rows that become printed arrays, and outlines the first."""
+        """Numbers the columns or rows that become printed arrays, and shades the first."""
         (way, middles), size = self.arrays(batch), self.size(batch)
         if way == "columns":
             spots = [Point(x, size.h + 11) for x in middles]
-            half = middles[0] - self.frame(batch)[0].x - 2
-            first = svg.rect(Point(middles[0] - half, 1), Size(2 * half, size.h - 2), "first")
+            half = middles[0] - self.frame(batch)[0].x - 1
+            first = svg.rect(Point(middles[0] - half, -2), Size(2 * half, size.h + 23), "first", 4)
         elif way == "rows":
-            spots = [Point(size.w + 17, y) for y in middles]
-            first = svg.rect(Point(1, middles[0] - 10), Size(size.w - 2, 20), "first")
+            spots = [Point(size.w + 13, y) for y in middles]
+            first = svg.rect(Point(-2, middles[0] - 10), Size(size.w + 28, 20), "first", 4)
         else:
             return ""
         return first + "".join(
@@ -195,17 +210,18 @@ class Drawings:
 
     def _example(self, token: Token, size: Size, colour: str) -> str:
         shapes = [svg.rect(ZERO, size, f"body {colour}", 14 if token.kind == "name" else 6)]
-        rows = lines(token)
+        rows = lines(token, self.flat)
         divided = len(rows) == 1 and (token.zipped or not all(part.scalar for part in token.parts))
         if token.zipped and len(rows) == 1 and len(token.origins) == len(token.parts):
             shapes += self._tints(token, size)
         for index, row in enumerate(rows):
-            x, y = 1, CELL.h // 2 + _LINE_HEIGHT * index
+            x = 1 if len(row) > 1 else (size.w - self._width(c.text for c in row)) // 2
+            y = CELL.h // 2 + _LINE_HEIGHT * index
             for cell in row:
                 width = self._width([cell.text])
                 if cell.padding:
-                    shapes.append(svg.rect(Point(x + 2, y - 10), Size(width - 4, 20), "padding", 4))
-                if divided and cell.starts_part and x > 1:
+                    shapes.append(svg.rect(Point(x + 2, y - 9), Size(width - 4, 18), "padding", 4))
+                if divided and cell.starts_part and cell is not row[0]:
                     shapes.append(svg.line(Point(x, 1), Point(x, size.h - 1), "divider"))
                 shapes.append(svg.text(Point(x + width // 2, y), cell.text, "cell", "middle"))
                 x += width

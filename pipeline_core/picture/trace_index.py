@@ -142,6 +142,10 @@ class TraceIndex:
             found.update(dict.fromkeys(sources, sources))
         return found
 
+    @property
+    def colours_by_source(self) -> bool:
+        return any(len(sources) > 1 for sources in self._lane_sources.values())
+
     def origin(self, token: int) -> Origin | None:
         return next(iter(self.trace.tokens[token].origins), None)
 

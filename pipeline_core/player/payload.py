@@ -14,7 +14,6 @@ from pipeline_core.lessons import playground, samples
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
-from pipeline_core.picture.layout import WIDTH
 from pipeline_core.picture.scene import Printed, Scene
 from pipeline_core.player.rendered_run import compared, render
 from pipeline_core.player.scripts import bundle
@@ -34,7 +33,7 @@ def player_styles() -> str:
 def payload(view: View, narrow: bool = False) -> dict[str, Any]:
     """With `narrow`, it holds a second stage for a phone."""
     link, lang = view.link, view.lang
-    shown, comparison = render(link, lang, manual=view.manual), compared(view, WIDTH)
+    shown, comparison = render(link, lang, manual=view.manual), compared(view, 1280)
     run, scene = shown.run, shown.scene
     places = link.trace.places.values()
     phone = render(link, lang, manual=view.manual, room="phone") if narrow else None
