@@ -8,7 +8,7 @@ from html import escape, unescape
 from pipeline_core.export import fonts
 from pipeline_core.paths import asset
 from pipeline_core.picture import svg
-from pipeline_core.picture.scene import Phrase
+from pipeline_core.picture.scene import Phrase, Sign
 from pipeline_core.picture.svg import Point, Size
 
 MARGIN = 18
@@ -16,8 +16,8 @@ MARGIN = 18
 _STYLES = {
     "title": (20, 28, fonts.SANS),
     "sentence": (17, 25, fonts.SANS),
-    "caption": (13, 19, fonts.SANS),
-    "caption code": (13, 19, fonts.MONO),
+    "caption": (14, 20, fonts.SANS),
+    "caption code": (14, 20, fonts.MONO),
     "code": (14, 20, fonts.MONO),
 }
 _CHIP = 6  # Padding of a token that is named in a text.
@@ -63,6 +63,20 @@ class Sheet:
     def figure(self, shapes: str, size: Size) -> None:
         self.shapes.append(svg.group(Point(MARGIN + (self.room - size.w) // 2, self.y), shapes))
         self.y += size.h
+
+    def legend(self, signs: list[Sign]) -> None:
+        x, (size, pitch, family) = MARGIN, _STYLES["caption"]
+        for sign in signs:
+            width = sign.size.w + _CHIP + round(fonts.width(sign.words, size, family))
+            if x + width > MARGIN + self.room:
+                x, self.y = MARGIN, self.y + pitch + 2
+            words = Point(x + sign.size.w + _CHIP, self.y + sign.size.h // 2)
+            self.shapes += [
+                svg.group(Point(x, self.y), sign.svg),
+                svg.text(words, sign.words, "caption"),
+            ]
+            x += width + MARGIN
+        self.y += pitch * bool(signs)
 
     def paragraph(self, text: str, style: str) -> None:
         self.lines(wrap([Phrase(text)], style, self.room), style)

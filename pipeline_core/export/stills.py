@@ -7,7 +7,7 @@ from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.export.sheet import Sheet, wrap
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import svg
-from pipeline_core.picture.scene import HIDDEN, Phrase, Sprite
+from pipeline_core.picture.scene import HIDDEN, Phrase, Scene, Sprite
 from pipeline_core.picture.svg import Point
 from pipeline_core.player.rendered_run import compared, render
 from pipeline_core.text import Text
@@ -38,8 +38,9 @@ class Stills:
         else:
             sheet.paragraph(text(f"{link.lesson.route}.title"), "title")
         sheet.y += 10
-        shapes = "".join(_sprite(sprite, step, progress) for sprite in self.scene.sprites)
-        sheet.figure(shapes, self.scene.size)
+        sheet.figure(diagram(self.scene, step, progress), self.scene.size)
+        sheet.y += 10
+        sheet.legend(self.scene.legend)
         sheet.y += 8
         band = "alarm" if self.scene.moments[step].alarm else "narration"
         sheet.lines(self._sentence(step), "sentence", self._sentence_lines, band)
@@ -117,6 +118,11 @@ def _path(sprite: Sprite, step: int) -> tuple[Point, ...]:
         return ()
     points = (*(key.path or ([] if old.classes == HIDDEN else [old.at])), key.at)
     return points if len(set(points)) > 1 else ()
+
+
+def diagram(scene: Scene, step: int, progress: float = 1) -> str:
+    """The stage's shapes at one step."""
+    return "".join(_sprite(sprite, step, progress) for sprite in scene.sprites)
 
 
 def _sprite(sprite: Sprite, step: int, progress: float) -> str:

@@ -29,7 +29,7 @@ class Crossing(NamedTuple):
 
     @property
     def left(self) -> int:
-        return 0 if self.into_top or not self.tracks else 10 + self.tracks * TRACK
+        return 0 if self.into_top or not self.tracks else 6 + self.tracks * TRACK
 
     @property
     def height(self) -> int:
@@ -88,7 +88,7 @@ def _feeds_downward(place: Place) -> bool:
 
 
 def _columns(places: dict[str, Place], lane: list[str]) -> list[Column]:
-    """Each place goes to the right of its inputs, but a producer without any goes above its queue."""
+    """Each place goes to the right of its inputs. A producer with none goes above its queue."""
     producers = {name for name in lane if _feeds_downward(places[name])}
     visited: set[str] = set()
 

@@ -20,6 +20,7 @@ class _Bounds(NamedTuple):
     height_cost: float  # For each unit beyond `free_height`.
     free_height: int  # A scene this low is already shown as large as looks good.
     break_cost: int  # For each further band of a lane.
+    slack: int = 18  # Wires are longer by this than they must be, if there is room.
 
 
 # The smallest text has 14 units. In a scene of these sizes it is shown with 12 px or more, and on
@@ -32,7 +33,7 @@ LARGEST: dict[Room, Size] = {
 # The later bounds of a room are tried only if the earlier ones lead to a flaw.
 _LESSON_BOUNDS: dict[Room, list[_Bounds]] = {
     "desk": [_Bounds(Size(1030, 300), 0.25, 210, 120), _Bounds(LARGEST["desk"], 0.25, 210, 120)],
-    "phone": [_Bounds(LARGEST["phone"], 0.3, 360, 0)],
+    "phone": [_Bounds(LARGEST["phone"], 0.3, 360, 0, slack=8)],
     "projector": [_Bounds(LARGEST["projector"], 0.1, 280, 90)],
 }
 _TALLEST_BAND = 440
@@ -50,7 +51,8 @@ def arrange(place_text: PlaceText, room: Room = "desk") -> Layout:
     makers = [BandMaker(Lane(place_text, names)) for names in place_text.index.lanes]
     if place_text.specs:
         bounds = _Bounds(Size(LARGEST[room].w, 10**6), 0.25, 210, 30)
-        return place(_best(makers, bounds, breaks=True).bands, 0)
+        plan = _best(makers, bounds, breaks=True)
+        return place(plan.bands, _width_to_fill(plan, bounds))
     tried = []
     for breaks in [True] if room == "phone" else [False, True]:
         for bounds in _LESSON_BOUNDS[room]:
@@ -108,6 +110,7 @@ def _is_flawless(plan: _Plan, bounds: _Bounds) -> bool:
 
 
 def _width_to_fill(plan: _Plan, bounds: _Bounds) -> int:
-    """Up to this width, longer wires do not make the scene any smaller on the screen."""
+    """Up to the room's proportions, longer wires do not make the scene smaller on the screen."""
     height = max(plan.height, bounds.free_height)
-    return min(bounds.size.w, height * bounds.size.w // bounds.size.h)
+    loose = [band.size.w + bounds.slack * (len(band.stacks) - 1) for band in plan.bands]
+    return min(bounds.size.w, max([height * bounds.size.w // bounds.size.h, *loose]))

@@ -19,7 +19,7 @@ FIRST_LINE, SECOND_LINE = 13, 30  # The middles of the two lines of text in a ca
 GAUGE = 28
 WIRE_LABEL_LINE = 16
 _BETWEEN = 6
-_ONE_LINE, _TWO_LINES = 21, 37  # How far a header pushes the slots down.
+_ONE_LINE, _TWO_LINES = 21, 38  # How far a header pushes the slots down.
 _BESIDE_COST, _CORNER_COST = 22, 14
 
 
@@ -170,8 +170,9 @@ class _Header:
         size = Size(natural, top + grid.size.h + 2 * PAD + GAUGE * bool(self.footer))
         inset = Point(offset.x + PAD, top + PAD)
         level = inset.y + grid.size.h // 2
-        # What leaves a queue is at its front, which is in the first row.
-        front = inset.y + grid.slots[0][1].h // 2 if self.fifo and grid.slots else level
+        # What leaves a queue is at its front, which in a single column is the top.
+        upright = self.fifo and grid.slots and grid.size.w == grid.slots[0][1].w
+        front = inset.y + grid.slots[0][1].h // 2 if upright else level
         centred = not offset.x and self.place.kind not in ("output", "files")
         box = Box(size, grid, inset, level, front, titles=slots.titles, centred=centred)
         panel = _stacked(names, box, offset.y - top, slots.cost)

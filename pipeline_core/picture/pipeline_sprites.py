@@ -104,7 +104,12 @@ class PipelineSprites:
             shapes += svg.text(at.plus(Point(0, -WIRE_LABEL_LINE * number)), line, "spec")
         routes = [r for (source, _), r in self.layout.routes.items() if source == panel.first]
         has_room = routes and routes[0][0].x < at.x < routes[0][2].x - _FRONT_WIDTH
-        if self.index.is_fifo(panel.first) and has_room and not panel.wire_label:
+        if (
+            self.index.is_fifo(panel.first)
+            and has_room
+            and len(routes) == 1
+            and not panel.wire_label
+        ):
             shapes += svg.text(at, self.place_text.text("stage.front"), "caption")
         return shapes
 

@@ -15,9 +15,10 @@ from pipeline_core.picture.svg import Point, Size
 
 Wire = tuple[str, str]  # The places at its start and its end.
 
-MARGIN = 3
+MARGIN = 2
 BETWEEN_LANES = 18
 _WIDEST_GAP = 120
+_SLIGHT = 20  # A wire may run this far from a card's level, to stay straight.
 _CORNER = 16  # A wire keeps this far from a card's corners.
 
 
@@ -179,6 +180,11 @@ class _Placer:
                     else:
                         rest = [Point(points[-1].x, box.entrance.y), box.entrance]
                     self.layout.routes[source, name] = [*points, *rest]
+                    offset = rest[-1].y - box.entrance.y
+                    if number and box.exit_level == box.level and abs(offset) <= _SLIGHT:
+                        box.level = box.exit_level = box.level + offset
+                if len(lane.targets[name]) > 1:
+                    box.exit_level = box.level  # The wires fan out evenly.
                 if lane.targets[name]:
                     onward[name] = [box.exit, Point(end, box.exit.y)]
                     self._levels[name] = box.entrance.y

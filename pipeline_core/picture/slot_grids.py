@@ -75,7 +75,7 @@ def _awkwardness(place_text: PlaceText, name: str, slots: Grid) -> float:
     if place.kind in ("constant", "thread") or place.storage == "sliding":
         return 25 * (rows > 1)
     if place_text.index.is_fifo(name):
-        return ragged + (0 if rows == 1 else 8 if columns == 1 else 14)
+        return ragged + (0 if rows == 1 else 4 + 2 * rows if columns == 1 else 14)
     if place.kind == "source" and count and columns % examples_per_colour(count):
         ragged += 8  # A colour would be split between two rows.
     return ragged + abs(slots.size.w - 1.2 * slots.size.h) / 30

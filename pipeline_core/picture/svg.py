@@ -90,7 +90,7 @@ def line(start: Point, end: Point, style: str) -> str:
 
 
 def arrow(*points: Point) -> str:
-    """An arrow that ends to the right or downward. It rounds its corners, and curves if it slants."""
+    """An arrow that ends to the right or downward. Its corners are round, and slants are curved."""
     way = list(dict.fromkeys(points))
     end, down = way[-1], way[-2].x == way[-1].x
     way[-1] = end.plus(Point(0, -6) if down else Point(-6, 0))

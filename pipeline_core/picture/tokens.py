@@ -101,7 +101,7 @@ class Drawings:
             at, slots = self.frame(number)
             return Size(at.x + slots.size.w + _INSET, slots.size.h + 2 * _INSET)
         if token.kind == "end":
-            return Size(svg.text_width(self._end(token), "caption") + 16, CELL.h)
+            return Size(svg.text_width(self._end(token), "caption") + 12, CELL.h)
         rows = lines(token, self.flat)
         width = max(self._width(cell.text for cell in row) for row in rows) + 2
         return Size(max(CELL.w, width), CELL.h + _LINE_HEIGHT * (len(rows) - 1))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from pipeline_core.picture.scene import Room
 from pipeline_core.picture.svg import Point, Size
 
 
@@ -22,7 +23,7 @@ class Layout(NamedTuple):
     curve_size: Size
 
 
-LAYOUTS = {
+LAYOUTS: dict[Room, Layout] = {
     "desk": Layout(
         size=Size(1030, 300),
         width=400,

@@ -2,10 +2,20 @@
 
 from itertools import accumulate
 
-from pipeline_core.picture.scene import Moment, Printed, Room, Scene
+from pipeline_core.picture.legend import swatches
+from pipeline_core.picture.scene import Anchor, Moment, Printed, Room, Scene, Sign
+from pipeline_core.picture.svg import Size
 from pipeline_core.text import Text
+from pipeline_core.trace.places import Place
 from pipeline_core.training import sprites
-from pipeline_core.training.batches import BATCHES, NUMBER, PRINT_LINE, SOURCE_LINE, read_batches
+from pipeline_core.training.batches import (
+    BATCHES,
+    CLASSES,
+    NUMBER,
+    PRINT_LINE,
+    SOURCE_LINE,
+    read_batches,
+)
 from pipeline_core.training.layouts import LAYOUTS
 from pipeline_core.training.model import train
 from pipeline_core.training.narration import sentence
@@ -38,4 +48,15 @@ def scene(stdout: str, text: Text, room: Room) -> Scene:
         for number, label in zip(NUMBER.finditer(stdout), training.labels.flat, strict=True)
     ]
     parts.sort(key=lambda sprite: sprite.layer)
-    return Scene(layout.size, parts, moments, printed)
+    shuffle = Size(layout.width, layout.arrivals.y - layout.stored.y)
+    anchors = [Anchor(0, Place("buffer", "shuffle"), layout.stored, shuffle)]
+    return Scene(layout.size, parts, moments, printed, anchors=anchors, legend=_legend(text))
+
+
+def _legend(text: Text) -> list[Sign]:
+    classes = [f"c{label}" for label in range(len(CLASSES))]
+    return [
+        swatches([f"body {name}" for name in classes], text("legend.by_class")),
+        swatches([f"region sample {name}" for name in classes], text("legend.region")),
+        swatches(["current-batch"], text("legend.current")),
+    ]

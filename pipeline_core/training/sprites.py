@@ -31,7 +31,7 @@ def stored(at: Layout, text: Text) -> Iterator[Sprite]:
         shape += svg.text(Point(left + 8, middle), name, "cell class-name")
         shape += svg.text(Point(left + pitch - 10, middle), numbers, "cell", "end")
     top, bottom = _STORED_HEIGHT + 5, at.arrivals.y - at.stored.y - 27
-    shape += _down_arrow(Point(13, top), bottom)
+    shape += svg.arrow(Point(13, top), Point(13, bottom))
     shape += svg.text(Point(28, (top + bottom) // 2), "shuffle", "heading code")
     yield _from(0, shape, _FIXED, at.stored)
 
@@ -60,9 +60,7 @@ def batch(training: Training, at: Layout, text: Text) -> Iterator[Sprite]:
     empty = "".join(svg.rect(slot, token, "empty-slot") for slot in slots)
     yield _only(0, _heading(text("training.no_batch")) + empty, _CHANGING, at.batch)
     yield _from(1, svg.rect(ZERO, size, "current-batch", 9), _CHANGING, at.batch)
-    start, end = at.feed
-    arrow = svg.arrow(start, end) if start.y == end.y else _down_arrow(start, end.y)
-    feed = _from(0, arrow, _FIXED, ZERO)
+    feed = _from(0, svg.arrow(*at.feed), _FIXED, ZERO)
     feed.show(1, "active")
     yield feed
 
@@ -154,11 +152,6 @@ def _in_plot(points: Floats, side: int) -> list[Point]:
 
 def _heading(words: str) -> str:
     return svg.text(Point(0, -14), words, "heading")
-
-
-def _down_arrow(start: Point, bottom: int) -> str:
-    head = f'<path class="head" d="M{start.x} {bottom}l-4.5 -8h9z"/>'
-    return svg.line(start, Point(start.x, bottom - 6), "wire") + head
 
 
 def _from(step: int, shape: str, layer: int, at: Point) -> Sprite:

@@ -1,45 +1,48 @@
-// Loads a Scene into the player, and lists what overlaps or is clipped at a sample of its steps.
-export function findFaults(root, data) {
-  root.player.load(data);
+// Draws each picture on a blank page, and lists what overlaps, is clipped or is too small to read.
+export function findFaults({ size: [width, height], pictures }) {
   const faults = new Set();
-  const stage = root.querySelector(".stage");
+  const stage = document.querySelector(".stage");
+  stage.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  stage.style.width = `${width}px`;
   const shown = (selector) =>
     [...stage.querySelectorAll(selector)]
-      .map((node) => ({
-        node,
-        box: node.getBoundingClientRect(),
-        name: node.parentNode.textContent,
-      }))
-      .filter(({ box }) => box.width);
-  const inside = (a, b, slack) =>
-    a.left >= b.left - slack &&
-    a.right <= b.right + slack &&
-    a.top >= b.top - slack &&
-    a.bottom <= b.bottom + slack;
-  const overlap = (a, b, slack) =>
+      .map((node) => {
+        const { left, right, top, bottom } = node.getBoundingClientRect();
+        // A text's box includes the space above and below its letters.
+        const slack = node.matches("text") ? (bottom - top) / 5 : 0;
+        const name = node.textContent || node.parentNode.textContent || node.classList.value;
+        return { node, name, left, right, top: top + slack, bottom: bottom - slack };
+      })
+      .filter(({ left, right }) => right > left);
+  const inside = (a, b) =>
+    a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+  const overlap = (a, b) =>
     Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 &&
-    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > slack;
-  const last = data.moments.length - 1;
-  const steps = new Set([0, 1, 2, 3, 4, 5, 6].map((part) => Math.round((last * part) / 6)));
-  for (const step of data.stage.size[1] ? steps : []) {
-    root.player.jump(step);
-    const frame = stage.getBoundingClientRect();
-    const tokens = shown(".body, .end");
-    const labels = shown("text:not(.cell, .end + text)");
-    // A text's box includes the space above and below its letters.
-    const slack = (7 * frame.width) / data.stage.size[0];
-    [...tokens, ...labels].forEach((a, index, all) => {
-      if (!inside(a.box, frame, a.node.matches("text") ? slack : 1))
-        faults.add(`clipped: ${a.name}`);
-      for (const b of all.slice(0, index)) {
-        if (overlap(a.box, b.box, a.node.matches("text") ? slack : 2)) {
-          faults.add(`overlap: ${a.node.textContent || a.name} / ${b.node.textContent || b.name}`);
-        }
+    Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+  const findOverlaps = (shapes) =>
+    shapes.forEach((a, index) => {
+      if (!inside(a, stage.getBoundingClientRect())) faults.add(`clipped: ${a.name}`);
+      for (const b of shapes.slice(0, index)) {
+        if (overlap(a, b)) faults.add(`overlap: ${a.name} / ${b.name}`);
       }
     });
-    for (const { node, box, name } of shown(".cell")) {
-      if (!inside(box, node.parentNode.firstChild.getBoundingClientRect(), 1))
-        faults.add(`spills: ${name}`);
+  for (const picture of pictures) {
+    stage.innerHTML = picture;
+    const cards = shown(".box");
+    const contents = shown(".body, .end, text:not(.cell, .end + text)");
+    findOverlaps(cards);
+    findOverlaps(contents);
+    for (const shape of contents) {
+      if (cards.some((card) => overlap(shape, card) && !inside(shape, card)))
+        faults.add(`crosses a card's edge: ${shape.name}`);
+    }
+    for (const cell of shown(".body ~ .cell, .end + text")) {
+      const bodies = [...cell.node.parentNode.querySelectorAll(".body, .end")];
+      if (!bodies.some((body) => inside(cell, body.getBoundingClientRect())))
+        faults.add(`spills: ${cell.name}`);
+    }
+    for (const { node, name } of shown("text")) {
+      if (Number.parseFloat(getComputedStyle(node).fontSize) < 14) faults.add(`small: ${name}`);
     }
   }
   return [...faults].slice(0, 4);

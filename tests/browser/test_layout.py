@@ -1,27 +1,70 @@
+"""Measures the stage in Chromium, on a blank page with its own styles and fonts."""
+
+import base64
 import json
+from itertools import product
 from pathlib import Path
 
 import pytest
 
-from pipeline_core.lessons.links import LESSONS
-from pipeline_core.lessons.view import View
-from pipeline_core.player.payload import payload
-from pipeline_core.text import LANGUAGES
-from tests.support.links import PRESETS, extremes
+from pipeline_core import training
+from pipeline_core.export import fonts
+from pipeline_core.export.stills import diagram
+from pipeline_core.paths import asset
+from pipeline_core.picture.scene_builder import build_scene
+from pipeline_core.simulation import run
+from pipeline_core.text import LANGUAGES, Text
+from tests.picture.rooms import DEFAULTS, ROOMS, TAUGHT, scene_of
+from tests.picture.test_pipelines import PROGRAMS
+from tests.support.links import extremes
 
-FAULTS = Path(__file__).with_name("faults.js").read_text(encoding="utf-8")
+FAULTS = Path(__file__).with_name("faults.js").read_text(encoding="utf-8").replace("export ", "")
 
 
-@pytest.mark.parametrize("route", LESSONS)
-def test_nothing_overlaps_or_is_clipped_at_the_ends_of_any_control(visit, route):
-    player = visit(route, reduced_motion="reduce").locator(".player[data-steps]")
-    presets = [link for link in PRESETS if link.lesson.route == route]
-    views = [(link, lang) for link in presets for lang in LANGUAGES]
-    views += [(link, LANGUAGES[i % 2]) for i, link in enumerate(extremes(route, mixtures=25))]
-    script = f"(root, json) => ({FAULTS.replace('export ', '')})(root, JSON.parse(json))"
-    found = {
-        (str(link), lang): player.evaluate(script, json.dumps(payload(View(link, lang))))
-        for link, lang in views
-    }
-    report = "\n".join(f"{view}: {faults}" for view, faults in found.items() if faults)
-    assert not report, report
+@pytest.fixture(scope="module")
+def check(browser):
+    faces = "".join(
+        f"@font-face {{ font-family: '{face.family}'; font-weight: {face.weight}; "
+        f"src: url(data:font/otf;base64,{base64.b64encode(face.path.read_bytes()).decode()}) }}"
+        for face in fonts.FACES
+    )
+    styles = (asset("stage.css") + asset("training.css")).replace(":host", ":root")
+    families = f":root {{ --sans: {fonts.SANS_STACK}; --mono: {fonts.MONO_STACK} }}"
+    page = browser.new_page()
+    page.set_content(f'<style>{faces}{styles}{families}</style><svg class="stage"></svg>')
+    page.evaluate("Promise.all([...document.fonts].map((face) => face.load())).then(() => {})")
+
+    def faults(scene):
+        last = len(scene.moments) - 1
+        pictures = [diagram(scene, step) for step in {last * part // 4 for part in range(5)}]
+        data = json.dumps({"size": scene.size, "pictures": pictures})
+        return page.evaluate(f"(json) => ({FAULTS})(JSON.parse(json))", data)
+
+    def check(scenes):
+        report = [f"{name}: {found}" for name, scene in scenes if (found := faults(scene))]
+        assert not report, "\n".join(report)
+
+    yield check
+    page.close()
+
+
+@pytest.mark.parametrize("room", ROOMS)
+@pytest.mark.parametrize("route", [link.lesson.route for link in DEFAULTS])
+def test_nothing_overlaps_or_is_clipped_at_the_ends_of_any_control(check, route, room):
+    views = [(link, lang) for link in TAUGHT if link.lesson.route == route for lang in LANGUAGES]
+    views += [(link, LANGUAGES[i % 2]) for i, link in enumerate(extremes(route, mixtures=12))]
+    check((f"{link} {lang}", scene_of(link, lang, room)) for link, lang in views)
+
+
+@pytest.mark.parametrize("room", ["desk", "phone"])
+def test_nothing_overlaps_or_is_clipped_in_pasted_programs(check, room):
+    runs = ((name, run(PROGRAMS[name][0], record=True)) for name in list(PROGRAMS)[::8])
+    check((name, build_scene(r.trace, r.stdout, Text("en"), True, room=room)) for name, r in runs)
+
+
+def test_nothing_overlaps_or_is_clipped_in_the_training(check):
+    stdout = run(training.program(16)).stdout
+    check(
+        (f"{room} {lang}", training.scene(stdout, Text(lang), room))
+        for room, lang in product(ROOMS, LANGUAGES)
+    )

@@ -10,8 +10,7 @@ from checks import recordings
 from checks.pipelines import branches
 from pipeline_core import run
 from pipeline_core.lessons.links import parse_link
-from pipeline_core.picture.layout import WIDTH, arrange
-from pipeline_core.picture.panels import PanelBuilder
+from pipeline_core.picture.layout import LARGEST, arrange
 from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.tokens import Drawings, words
@@ -51,8 +50,8 @@ def test_any_pipeline_is_narrated_and_its_panels_fit_side_by_side(name):
     assert (result.outcome, result.line) == ending, result.message
     assert all(all(sentences(result, lang)) for lang in LANGUAGES)
     index, text = TraceIndex(result.trace), Text("en")
-    layout = arrange(PanelBuilder(PlaceText(index, Drawings(index, text), text, specs=True)))
-    assert layout.size.w <= WIDTH + 50
+    layout = arrange(PlaceText(index, Drawings(index, text), text, specs=True))
+    assert layout.size.w <= LARGEST["desk"].w
     for a, b in combinations(layout.panels, 2):
         spans = zip(a.at, a.size, b.at, b.size, strict=True)
         assert not all(max(p, q) < min(p + m, q + n) for p, m, q, n in spans)

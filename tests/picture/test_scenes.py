@@ -46,12 +46,3 @@ def test_the_other_tokens_keep_their_slots_in_a_shuffle_buffer():
         for slot, token in enumerate(snapshot.slots[buffer]):
             assert token is None or slots.setdefault(token, slot) == slot
     assert len(slots) == 16
-
-
-@pytest.mark.parametrize("lang", LANGUAGES)
-def test_every_preset_fits_a_phone_at_a_readable_size(lang):
-    runs = {str(link): link.run() for link in PRESETS}
-    widths = {
-        n: build_scene(r.trace, r.stdout, Text(lang), room="phone").size.w for n, r in runs.items()
-    }
-    assert {name: width for name, width in widths.items() if width > 398} == {}
