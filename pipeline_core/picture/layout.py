@@ -34,7 +34,7 @@ LARGEST: dict[Room, Size] = {
 _LESSON_BOUNDS: dict[Room, list[_Bounds]] = {
     "desk": [_Bounds(Size(1030, 300), 0.25, 210, 120), _Bounds(LARGEST["desk"], 0.25, 210, 120)],
     "phone": [_Bounds(LARGEST["phone"], 0.3, 360, 0, slack=8)],
-    "projector": [_Bounds(LARGEST["projector"], 0.1, 280, 90)],
+    "projector": [_Bounds(LARGEST["projector"], 0.15, 280, 90)],
 }
 _TALLEST_BAND = 440
 _TOO_TALL_COST, _EXCESS_COST = 1000, 3

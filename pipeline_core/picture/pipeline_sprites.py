@@ -9,13 +9,13 @@ from pipeline_core.picture.place_text import PlaceText
 from pipeline_core.picture.placement import Layout, Wire
 from pipeline_core.picture.scene import HIDDEN, Sprite
 from pipeline_core.picture.svg import Point, Size
-from pipeline_core.picture.tokens import empty_slots
+from pipeline_core.picture.tokens import NAME_RADIUS, empty_slots
 from pipeline_core.picture.trace_index import Snapshot
 from pipeline_core.trace.events import Holder
 
 _WIRE_LAYER, _BOX_LAYER, _TEXT_LAYER = 0, 1, 9
 _RADIUS = 10
-_FRONT_WIDTH = 42  # The word that marks the front of a queue needs this much room.
+_FRONT_WIDTH = 34  # The word that marks the front of a queue needs this much room.
 
 
 class PipelineSprites:
@@ -103,14 +103,10 @@ class PipelineSprites:
         for number, line in enumerate(reversed(panel.wire_label)):
             shapes += svg.text(at.plus(Point(0, -WIRE_LABEL_LINE * number)), line, "spec")
         routes = [r for (source, _), r in self.layout.routes.items() if source == panel.first]
-        has_room = routes and routes[0][0].x < at.x < routes[0][2].x - _FRONT_WIDTH
-        if (
-            self.index.is_fifo(panel.first)
-            and has_room
-            and len(routes) == 1
-            and not panel.wire_label
-        ):
-            shapes += svg.text(at, self.place_text.text("stage.front"), "caption")
+        if self.index.is_fifo(panel.first) and len(routes) == 1 and not panel.wire_label:
+            start, _, end = routes[0][:3]
+            if start.x < at.x < end.x - _FRONT_WIDTH and end.y >= start.y:
+                shapes += svg.text(at, self.place_text.text("stage.front"), "caption")
         return shapes
 
     def _box(self, name: str) -> str:
@@ -123,7 +119,9 @@ class PipelineSprites:
         elif kind == "stage":
             at = box.at.plus(Point(TEXT_INSET, FIRST_LINE if self.index.states[name] else ROW // 2))
             shape += svg.text(at, self.places[name].op, "name code")
-        elif kind in ("queue", "buffer") and box.grid:
+        elif self.places[name].storage == "names" and box.grid:
+            shape += svg.group(box.at.plus(box.inset), empty_slots(box.grid, NAME_RADIUS))
+        elif kind in ("queue", "buffer", "tray") and box.grid:
             shape += svg.group(box.at.plus(box.inset), empty_slots(box.grid))
         elif kind == "output" and box.grid:
             final, tokens = self.index.end.members(name), self.index.trace.tokens

@@ -22,6 +22,7 @@ _NEVER_ABRIDGED = 16 * CELL.w * CELL.h  # Tokens of this area fit in any room.
 _LIMITS = Size(380, 252), Size(252, 220), Size(252, 124), Size(124, 220), Size(124, 124)
 _OUTPUT_LIMITS = Size(700, 290), Size(400, 290), Size(400, 120), Size(250, 250), Size(250, 76)
 _TITLE_COSTS: dict[Titles, int] = {"left": 0, "above": 4, "": 30}
+_UNTITLED: list[Titles] = [""]
 _RUN_ON_EPOCHS = 60
 
 
@@ -86,28 +87,32 @@ def _output(place_text: PlaceText, name: str) -> Iterator[Slots]:
     index = place_text.index
     framed = any(index.trace.tokens[token].kind == "batch" for token in index.ever_held[name])
     gap = 6 if framed else GAP
-    for titles, cost in _TITLE_COSTS.items() if framed else [("", 0)]:
+    titled = any(index.trace.tokens[token].kind == "batch" for token in index.end.members(name))
+    for titles in _TITLE_COSTS if titled else _UNTITLED:
+        cost = _TITLE_COSTS[titles] * titled
         items = _output_items(place_text, name, framed, titles)
         epochs = 1 + sum(item.ends_row for item in items[:-1])
         for width in _row_widths(items, gap):
             slots = flow(items, Size(width, _LARGEST.h), gap)
             if not slots.abridged:
-                yield Slots(slots, cost + _wrapping(slots, epochs, framed), titles)
-    if len(items) > 4 or any(item.size.h > CELL.h * 2 for item in items):
+                yield Slots(
+                    slots, cost + _wrapping(slots, epochs, framed, len(index.lanes)), titles
+                )
+    if slots.abridged or len(items) > 4 or any(item.size.h > CELL.h * 2 for item in items):
         items = [item._replace(ends_row=False, clings=False) for item in items]
         for limit in _OUTPUT_LIMITS:
             slots = flow(items, limit, gap)
             yield Slots(slots, cost + _RUN_ON_EPOCHS + 2 * _abridgement(slots))
-    elif not slots.slots or slots.abridged:
-        yield Slots(slots, cost)
 
 
-def _wrapping(slots: Grid, epochs: int, framed: bool) -> float:
-    """An epoch reads best as one row, or as one batch in each row."""
+def _wrapping(slots: Grid, epochs: int, framed: bool, lanes: int) -> float:
+    """An epoch reads best as one row, or as one batch in each row. Lanes compare best as rows."""
     breaks = sum(spot.x == slots.slots[0][0].x for spot, _ in slots.slots) - epochs
     if breaks <= 0:
         return 0
-    return 20 if epochs > 1 else 0 if framed else 8 + 3 * breaks
+    if epochs > 1 or lanes > 1:
+        return 20 + 4 * breaks
+    return 0 if framed else 8 + 3 * breaks
 
 
 def _row_widths(items: list[FlowItem], gap: int) -> list[int]:
@@ -131,7 +136,8 @@ def _output_items(place_text: PlaceText, name: str, framed: bool, titles: Titles
         if tokens[token].kind == "batch" and index.end.holder.get(token) != name
     ]
     widest = 10 if len(final) > 9 else 1
-    title = max((text_width(place_text.title(t, widest), "caption") for t in final), default=0)
+    batches = [token for token in final if tokens[token].kind == "batch"]
+    title = max((text_width(place_text.title(t, widest), "caption") for t in batches), default=0)
     before = {"left": Size(title + 8, 0), "above": Size(0, TITLE_HEIGHT), "": Size(0, 0)}[titles]
     items = []
     for number in final:

@@ -18,6 +18,7 @@ MARKS = Size(28, 20)  # Room for [0] [1] ... beside or below a batch.
 _LINE_HEIGHT = 19
 _CELL_WIDTH = 22
 _INSET = 4
+_RADIUS, NAME_RADIUS = 6, 14  # A file's name is a pill, which tells it from an example.
 _BATCH_LIMIT = Size(560, 260)
 _LARGE = 16  # A batch of more examples is drawn compactly.
 _PHONE_BATCH = Size(378, 480)
@@ -209,7 +210,9 @@ class Drawings:
         )
 
     def _example(self, token: Token, size: Size, colour: str) -> str:
-        shapes = [svg.rect(ZERO, size, f"body {colour}", 14 if token.kind == "name" else 6)]
+        shapes = [
+            svg.rect(ZERO, size, f"body {colour}", NAME_RADIUS if token.kind == "name" else _RADIUS)
+        ]
         rows = lines(token, self.flat)
         divided = len(rows) == 1 and (token.zipped or not all(part.scalar for part in token.parts))
         if token.zipped and len(rows) == 1 and len(token.origins) == len(token.parts):
@@ -242,8 +245,8 @@ class Drawings:
             x += width
 
 
-def empty_slots(slots: Grid) -> str:
+def empty_slots(slots: Grid, radius: int = _RADIUS) -> str:
     return "".join(
-        [svg.rect(spot, size, "empty-slot") for spot, size in slots.slots]
+        [svg.rect(spot, size, "empty-slot", radius) for spot, size in slots.slots]
         + [svg.circle(spot.plus(Point(DOT // 2, DOT // 2)), 5, "empty-slot") for spot in slots.dots]
     )

@@ -29,7 +29,8 @@ export function findFaults({ size: [width, height], pictures }) {
   for (const picture of pictures) {
     stage.innerHTML = picture;
     const cards = shown(".box");
-    const contents = shown(".body, .end, text:not(.cell, .end + text)");
+    // The points of a scatter plot may overlap, so other circles are left out.
+    const contents = shown("rect.body, .small, .end, text:not(.cell, .end + text)");
     findOverlaps(cards);
     findOverlaps(contents);
     for (const shape of contents) {
