@@ -11,12 +11,12 @@ _STRAIGHT = 0.995  # The cosine of the smallest turn that counts as a corner.
 _STRIDE = 8  # Between corners, an outline has points only on every so many lines of the grid.
 
 # A cell's corners are numbered clockwise from the top left, and side i runs from corner i to the
-# next. An outline enters by a side that runs from positive to negative, and leaves by the next
-# side that ends positive. This table gives that side, for each pattern of positive corners.
+# next. An outline enters by a side that runs from positive to negative, and leaves by the last
+# side before it that starts negative. This table gives that side for each pattern of corners.
 _EXITS = np.array(
     [
         [
-            next((j % 4 for j in range(i + 1, i + 4) if pattern >> (j + 1) % 4 & 1), 0)
+            next((j % 4 for j in range(i - 1, i - 4, -1) if not pattern >> j % 4 & 1), 0)
             for i in range(4)
         ]
         for pattern in range(16)
@@ -45,11 +45,12 @@ def outlines(grids: Floats) -> list[str]:
     unvisited = dict(zip(indices.tolist(), pairs, strict=True))
     paths = [""] * len(grids)
     while unvisited:
-        index, loop = next(iter(unvisited)), {}
+        index, loop = next(iter(unvisited)), dict[str, None]()
         while index in unvisited:
             x, y, index = unvisited.pop(index)
             loop[f"{x} {y}"] = None
-        paths[grid[index]] += f"M{' '.join(loop)}z"
+        if len(loop) > 2:  # A speck can round to a point or a line.
+            paths[grid[index]] += f"M{' '.join(loop)}z"
     return paths
 
 

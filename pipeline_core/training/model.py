@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pipeline_core.training.batches import CLASSES, PER_CLASS, Integers
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 
 # With this seed and the program's, each accuracy is near the mean of many seeds.
 SEED = 24
@@ -58,7 +58,7 @@ class Training(NamedTuple):
         answers = self.networks[step].scores(self.fresh).argmax(1).reshape(len(CLASSES), -1)
         right = answers == np.arange(len(CLASSES))[:, None]
         counted = right if of_class is None else right[of_class]
-        return round(100 * int(counted.sum()) / counted.size)
+        return round(100 * int(counted.sum()) / int(counted.size))
 
 
 def train(batches: Integers, seed: int = SEED) -> Training:
