@@ -15,7 +15,7 @@ _MOST_SIGNS, _WIDTH, _BETWEEN = 5, 820, 24
 
 def signs(drawings: Drawings, sprites: list[Sprite]) -> list[Sign]:
     """As many as fit in one line. Those that are hardest to guess come first."""
-    found, width = [], 0
+    found, width = list[Sign](), 0
     for sign in _candidates(drawings, sprites):
         width += sign.size.w + svg.text_width(sign.words, "caption") + _BETWEEN
         if width > _WIDTH or len(found) == _MOST_SIGNS:

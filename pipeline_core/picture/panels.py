@@ -4,7 +4,7 @@ A panel can take several shapes, and the layout chooses among them.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline_core.picture.grid import CELL, Grid
 from pipeline_core.picture.place_text import PlaceText
@@ -106,8 +106,7 @@ def shapes(place_text: PlaceText, names: list[str]) -> Iterator[Panel]:
 def _stacked(names: list[str], box: Box, top: int, cost: float) -> Panel:
     pitch = box.size.h + _BETWEEN
     boxes = {
-        name: Box(**vars(box) | {"at": Point(0, top + number * pitch)})
-        for number, name in enumerate(names)
+        name: replace(box, at=Point(0, top + number * pitch)) for number, name in enumerate(names)
     }
     return Panel(Size(box.size.w, top + len(names) * pitch - _BETWEEN), boxes, cost)
 

@@ -13,7 +13,7 @@ from pipeline_core.picture.tokens import NAME_RADIUS, empty_slots
 from pipeline_core.picture.trace_index import Snapshot
 from pipeline_core.trace.events import Holder
 
-_WIRE_LAYER, _BOX_LAYER, _TEXT_LAYER = 0, 1, 9
+_WIRE_LAYER, _RAISED_LAYER, _BOX_LAYER, _TEXT_LAYER = -1, 0, 1, 9
 _RADIUS = 10
 _FRONT_WIDTH = 34  # The word that marks the front of a queue needs this much room.
 
@@ -33,6 +33,12 @@ class PipelineSprites:
             (source, name): self._add(self._wire(source, name), _WIRE_LAYER)
             for name in self.boxes
             for source in self.places[name].inputs
+        }
+        # Wires between bands can share a track, where an idle one would cover the active one.
+        self._raised = {
+            ends: self._add(self.wires[ends].svg, _RAISED_LAYER)
+            for ends, points in layout.routes.items()
+            if len(points) > 3
         }
         rules = [svg.line(Point(0, y), Point(layout.size.w, y), "rule") for y in layout.rules]
         self._add("".join([*rules, *map(self._panel_text, layout.panels)]), _BOX_LAYER).show(0, "")
@@ -62,6 +68,8 @@ class PipelineSprites:
         actor, active = self.index.trace.steps[step].actor, set(route)
         for ends in self._active | active if step else self.wires:
             self.wires[ends].show(step, "active" if ends in active else "")
+            if ends in self._raised:
+                self._raised[ends].show(step, "active" if ends in active else HIDDEN)
         touched = changed | {actor, self._actor} if step else self.boxes
         self._active, self._actor = active, actor
         for panel in self.layout.panels:

@@ -91,8 +91,8 @@ class PlaceText:
             return self.text("stage.endless" if endless else "stage.examples", count=place.total)
         if kind == "constant":
             several = sum(other.panel == place.panel for other in self.places.values()) > 1
-            key = "cut" if place.many else "each_whole" if several else "whole"
-            return self.text(f"stage.{key}", count=place.total)
+            how = "cut" if place.many else "each_whole" if several else "whole"
+            return self.text(f"stage.{how}", count=place.total)
         if kind in ("cache", "bin"):
             return self.text("stage.holds", count=count)
         if kind != "output":
