@@ -9,6 +9,13 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.picture.summary import deliveries, ended
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.result import Run
+from pipeline_core.text import Text
+
+ARTICLES = "000", "001", "002"
+
+
+def name_of(article: str, text: Text) -> str:
+    return text("examples.article", number=ARTICLES.index(article) + 1)
 
 
 def numbers_and_brackets(printed: str) -> list[str]:

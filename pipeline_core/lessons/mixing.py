@@ -15,6 +15,8 @@ from pipeline_core.mixing.score import (
 )
 
 MAX_SHARDS = 10_000
+_ROUND = [step * 10**power for power in range(10) for step in (1, 2, 5)]
+_POWERS_OF_TWO = [2**power for power in range(17)]
 
 
 def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
@@ -80,6 +82,14 @@ dataset = tf.data.Dataset.range({count})
 
 print(next(iter(dataset))[:12].numpy())
 """
+
+
+def neighbour(name: str, value: int, direction: int) -> int:
+    """The next round value of a setting, upward for 1 or downward for -1, within its range."""
+    setting = next(s for s in LESSON.settings if s.name == name and isinstance(s, Number))
+    stops = _POWERS_OF_TWO if name == "batch_size" else _ROUND
+    beyond = (stop for stop in stops[::direction] if (stop - value) * direction > 0)
+    return max(setting.low, min(setting.high, next(beyond, value)))
 
 
 def unused(values: Values) -> list[str]:

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline_core.lessons.articles import RESULTS
+from pipeline_core.lessons.articles import ERRATA, RESULTS, name_of
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.text import Text
+
+_ARTICLE_LINKS = {name: result.link for name, result in RESULTS.items()} | {
+    name: link for name, (_, link) in ERRATA.items()
+}
 
 
 class Preset(NamedTuple):
@@ -25,9 +29,8 @@ def all_presets(text: Text) -> Iterator[Preset]:
                 route, name, text(f"{key}.title"), text(f"{key}.point"), lesson.preset(name)
             )
     for name, result in RESULTS.items():
-        key, article = f"examples.results.{name}", text("examples.article", number=result.article)
-        title = f"{article}: {text(f'{key}.title')}"
-        yield Preset("examples", name, title, text(f"{key}.note"), result.link)
+        title = f"{name_of(result.article, text)}: {text(f'examples.results.{name}.title')}"
+        yield Preset("examples", name, title, text(f"examples.points.{name}"), result.link)
 
 
 def presets(text: Text) -> dict[Link, str]:
@@ -40,12 +43,12 @@ def presets(text: Text) -> dict[Link, str]:
 
 
 def point(link: Link, text: Text) -> str | None:
-    """What to watch for, if the link is a preset."""
+    """What to watch for, if the link is one of /examples or a preset."""
     lesson = link.lesson
-    keys = [
+    keys = [f"examples.points.{name}" for name, found in _ARTICLE_LINKS.items() if found == link]
+    keys += [
         f"{lesson.route}.presets.{name}.point"
         for name in lesson.presets
-        if lesson.preset(name) == link and f"{lesson.route}.presets.{name}.point" in text
+        if lesson.preset(name) == link
     ]
-    keys += [f"examples.results.{name}.note" for name, e in RESULTS.items() if e.link == link]
-    return text(keys[0]) if keys else None
+    return next((text(key) for key in keys if key in text), None)

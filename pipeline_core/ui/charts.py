@@ -1,7 +1,7 @@
 """Altair charts of real runs. Each comes with a note that says only what it draws."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import altair as alt
 
@@ -14,11 +14,12 @@ from pipeline_core.picture.trace_index import TraceIndex, snapshots
 from pipeline_core.search.outcomes import Sample
 from pipeline_core.search.verdicts import one_line
 from pipeline_core.text import Text
-from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec
+from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, chart, spec, tooltip
 
 # The charts use the diagram's palette, so that a colour means the same in both.
 _PALETTE = dict(re.findall(r"--(c\d): (#\w+)", asset("stage.css")))
 _MOST_BARS = 12
+_ONE_LINE_LEGEND = 720  # The width in pixels from which all states of a thread fit in one line.
 
 
 class Chart(NamedTuple):
@@ -53,9 +54,8 @@ def positions(link: Link, lang: str) -> Chart:
         if amber := 0 < ahead < total - 1:
             layers.append(_diagonal(ahead, len(rows), total, AMBER).encode(x, y))
         dots = chart(points).mark_point(size=130, stroke=INK, strokeWidth=1, opacity=1)
-        layers.append(
-            dots.encode(x, y, alt.Fill("fill:N", scale=None), tooltip=["input:Q", "output:Q"])
-        )
+        tips = [tooltip(end, text(f"charts.positions.{end}"), "d") for end in ("input", "output")]
+        layers.append(dots.encode(x, y, alt.Fill("fill:N", scale=None), tooltip=tips))
         title = name if len(names) > 1 else ""
         specs.append(
             spec(alt.layer(*layers).properties(height=340 if len(names) == 1 else 240, title=title))
@@ -127,7 +127,11 @@ def activity(link: Link, lang: str) -> Chart:
         .scale(domain=[0, len(index.trace.steps)], nice=False)
         .axis(tickMinStep=1)
     )
-    legend = alt.Legend(orient="top", title=None)
+    # A legend does not wrap by itself.
+    columns = alt.ExprRef(f"containerSize()[0] < {_ONE_LINE_LEGEND} ? 2 : {len(groups)}")
+    legend = alt.Legend(orient="top", title=None, columns=columns)
+    queues = alt.Legend(orient="top", title=None, direction="vertical")
+    step_tip = tooltip("step", text("charts.activity.step"), "d")
     colours = alt.Scale(
         domain=[text(f"charts.activity.{name}") for name in groups], range=list(groups.values())
     )
@@ -139,6 +143,10 @@ def activity(link: Link, lang: str) -> Chart:
             alt.X2("end"),
             alt.Y("thread:N", sort=None, title=None).axis(minExtent=90),
             alt.Color("state:N", scale=colours, legend=legend),
+            tooltip=[
+                step_tip,
+                *(tooltip(f, text(f"charts.tips.{f}")) for f in ("thread", "state")),
+            ],
         )
     )
     fill = (
@@ -149,8 +157,13 @@ def activity(link: Link, lang: str) -> Chart:
             alt.Y("size:Q", title=text("charts.activity.size")).axis(
                 tickMinStep=1, format="d", minExtent=70
             ),
-            alt.Color("queue:N", sort=None, legend=legend).scale(range=[GREY, BLUE, AMBER]),
-            alt.StrokeDash("queue:N", sort=None, legend=legend),
+            alt.Color("queue:N", sort=None, legend=queues).scale(range=[GREY, BLUE, AMBER]),
+            alt.StrokeDash("queue:N", sort=None, legend=queues),
+            tooltip=[
+                step_tip,
+                tooltip("queue", text("charts.tips.queue")),
+                tooltip("size", text("charts.activity.size"), "d"),
+            ],
         )
     )
     lanes = [spec(threads.properties(height=alt.Step(28)))] if states else []
@@ -158,30 +171,39 @@ def activity(link: Link, lang: str) -> Chart:
 
 
 def frequencies(sample: Sample, text: Text) -> Spec:
+    """Each output stands above its bar, since a narrow chart has no room for it on an axis."""
     shown = list(sample.counts.items())[:_MOST_BARS]
-    rows = [
-        {
-            "output": f"{rank}. {one_line(outcome.stdout, text)[:200]}"
+    bars = [
+        (
+            f"{rank}. {one_line(outcome.stdout, text)[:200]}"
             + ("" if outcome.outcome == "ok" else f" → {outcome.outcome}"),
-            "share": count / sample.runs,
-            "fill": BLUE,
-        }
+            count,
+            BLUE,
+        )
         for rank, (outcome, count) in enumerate(shown, 1)
     ]
     if others := len(sample.counts) - len(shown):
-        rest = 1 - sum(count for _, count in shown) / sample.runs
-        rows.append({"output": text("outcomes.others", count=others), "share": rest, "fill": GREY})
-    bars = chart(rows).encode(
-        alt.X("share:Q", title=text("outcomes.share")).axis(format="%", tickCount=6),
-        alt.Y("output:N", sort=None, title=None).axis(
-            labelLimit=520, labelFont="monospace", maxExtent=540
-        ),
+        rest = sample.runs - sum(count for _, count in shown)
+        bars.append((text("outcomes.others", count=others), rest, GREY))
+    rows = [
+        {"output": name, "share": runs / sample.runs, "fill": fill} for name, runs, fill in bars
+    ]
+    # The scale leaves room for the number after the longest bar.
+    widest = 1.2 * max(runs for _, runs, _ in bars) / sample.runs
+    x = alt.X("share:Q", title=text("outcomes.share")).scale(domain=[0, widest], nice=False)
+    x = x.axis(labels=False, ticks=False, grid=False)
+    base = chart(rows).encode(
+        alt.Y("output:N", sort=None, axis=None),
+        tooltip=[
+            tooltip("output", text("outcomes.output")),
+            tooltip("share", text("outcomes.share"), ".1%"),
+        ],
     )
-    shares = bars.mark_text(align="left", dx=4, color="currentColor").encode(
-        alt.Text("share:Q", format=".1%")
+    words: dict[str, Any] = {"align": "left", "color": "currentColor", "fontSize": 13}
+    outputs = base.mark_text(x=0, dy=-9, font="monospace", limit=alt.ExprRef("width"), **words)
+    layers = alt.layer(
+        outputs.encode(alt.Text("output:N")),
+        base.mark_bar(size=12, yOffset=8).encode(x, alt.Color("fill:N", scale=None)),
+        base.mark_text(dx=4, dy=9, **words).encode(x, alt.Text("share:Q", format=".1%")),
     )
-    return spec(
-        (bars.mark_bar().encode(alt.Color("fill:N", scale=None)) + shares).properties(
-            height=alt.Step(24)
-        )
-    )
+    return spec(layers.properties(height=alt.Step(42)))

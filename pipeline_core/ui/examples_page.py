@@ -1,54 +1,74 @@
-"""Each published result beside the simulated one, then what the articles get wrong."""
+"""For each article: its results beside the simulated ones, then what it gets wrong."""
 
-from itertools import groupby
+from html import escape
 
 import streamlit as st
 
-from pipeline_core.lessons.articles import ERRATA, RESULTS, ArticleResult
+from pipeline_core.lessons.articles import ARTICLES, ERRATA, RESULTS, ArticleResult, name_of
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.text import Text
-from pipeline_core.ui import address
+from pipeline_core.ui import address, cards
 
 
 def show() -> None:
     text = address.text()
-    runs = {name: example.link.run() for name, example in RESULTS.items()}
-    holds = {name: RESULTS[name].holds(run) for name, run in runs.items()}
-    with st.container(key="welcome", gap="xxsmall"):
-        st.title(text("examples.title"), anchor=False)
-        st.markdown(text("examples.lead", agree=sum(holds.values()), total=len(holds)))
+    holds = {name: result.holds(result.link.run()) for name, result in RESULTS.items()}
+    intro, right = cards.columns()
+    if not st.context.is_embedded:
+        with intro:
+            cards.heading(text("examples.kicker"), text("examples.title"))
+            facts = {"agree": sum(holds.values()), "total": len(holds), "errors": len(ERRATA)}
+            st.markdown(text("examples.lead", **facts))
+            st.caption(text("examples.remarks"))
+    with right:
         address.warn([problem.describe(text) for problem in address.read()[1]])
-    for article, names in groupby(RESULTS, lambda name: RESULTS[name].article):
-        title = text("examples.article", number=article)
-        st.header(f"{title} · {text(f'examples.topics.a{article}')}", anchor=False)
-        for name in names:
-            _result(name, RESULTS[name], runs[name].stdout, holds[name], text)
-    st.header(text("examples.errata_title"), anchor=False)
-    for name, (article, link) in ERRATA.items():
-        claim, truth, watch = st.container(border=True).columns(
-            [4, 5, 1.3], vertical_alignment="center"
-        )
-        source = text("examples.article", number=article)
-        claim.markdown(f"**{source}** · {text(f'examples.errata.{name}.claim')}")
-        truth.markdown(f"**TensorFlow** · {text(f'examples.errata.{name}.truth')}")
-        with watch:
-            address.link_to(link, text("examples.watch"))
+    for article in ARTICLES:
+        with cards.card(right, f"article_{article}"):
+            _heading(article, text)
+            for name, result in RESULTS.items():
+                if result.article == article:
+                    _result(name, result, holds[name], text)
+        with cards.card(right, f"errata_{article}"):
+            st.subheader(text("examples.errata_title", name=name_of(article, text)), anchor=False)
+            for name, (source, link) in ERRATA.items():
+                if source == article:
+                    _erratum(name, link, text)
 
 
-def _result(name: str, example: ArticleResult, stdout: str, holds: bool, text: Text) -> None:
-    with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+def _heading(article: str, text: Text) -> None:
+    """The article's own title, above its translation in any other language."""
+    original, translated = (said(f"examples.titles.a{article}") for said in (Text("zh"), text))
+    lines = [f"<p>{name_of(article, text)}</p>", f'<h2 lang="zh-Hans">{escape(original)}</h2>']
+    if translated != original:
+        lines.append(f"<p>{escape(translated)}</p>")
+    st.html(f'<hgroup class="article-title">{"".join(lines)}</hgroup>')
+
+
+def _result(name: str, result: ArticleResult, holds: bool, text: Text) -> None:
+    row = st.container(key=f"article_row_result_{name}")
+    with row.container():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(f"**{text(f'examples.results.{name}.title')}**", width="content")
-            verdict = "differs" if not holds else "confirmed" if example.claim else "matches"
+            verdict = "differs" if not holds else "confirmed" if result.claim else "matches"
             st.badge(text(f"examples.{verdict}"), color="green" if holds else "red")
-            st.space("stretch")
-            address.link_to(example.link, text("examples.watch"))
         st.markdown(text(f"examples.results.{name}.note"))
-        theirs, ours = st.columns(2, gap="small")
-        if example.claim:
-            theirs.caption(text("examples.claimed"))
-            theirs.markdown(text(f"examples.results.{name}.claim"))
-        else:
-            theirs.caption(text("examples.published" if example.published else "examples.measured"))
-            theirs.code(example.printed, language=None, wrap_lines=True)
-        ours.caption(text("examples.simulated"))
-        ours.code(stdout, language=None, wrap_lines=True)
+        address.link_to(result.link, text("examples.watch"))
+    theirs, ours = row.container(), row.container()
+    if result.claim:
+        theirs.caption(text("examples.claimed"))
+        theirs.markdown(text(f"examples.results.{name}.claim"))
+    else:
+        theirs.caption(text("examples.published" if result.published else "examples.measured"))
+        theirs.code(result.printed, language=None, wrap_lines=True)
+    ours.caption(text("examples.simulated"))
+    ours.code(result.link.run().stdout, language=None, wrap_lines=True)
+
+
+def _erratum(name: str, link: Link, text: Text) -> None:
+    row = st.container(key=f"article_row_erratum_{name}")
+    for part in "claim", "truth":
+        with row.container():
+            st.caption(text(f"examples.{part}"))
+            st.markdown(text(f"examples.errata.{name}.{part}"))
+    with row:
+        address.link_to(link, text("examples.watch"))

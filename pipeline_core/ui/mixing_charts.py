@@ -2,6 +2,7 @@
 
 import json
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 import altair as alt
@@ -9,21 +10,23 @@ import altair as alt
 from pipeline_core.mixing.report import memory
 from pipeline_core.mixing.score import GRID, Curve, Mix, Overview
 from pipeline_core.text import Text
-from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec
+from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec, tooltip
 
-_HEIGHT, _GREEN = 300, "#1f9d6b"
+_GREEN = "#1f9d6b"
 
 
 def positions(found: Overview, n: int, text: Text) -> Spec:
-    width = n / min(GRID, n)
+    bands = min(GRID, n)
+    edges = [-(-band * n // bands) for band in range(bands + 1)]
+    spans = [f"{start:,}–{end - 1:,}" for start, end in pairwise(edges)]
     rows = [
-        {"x": round(out * width), "x2": round((out + 1) * width), "examples": count}
-        | {"y": round(source * width), "y2": round((source + 1) * width)}
+        {"x": edges[out], "x2": edges[out + 1], "output_position": spans[out], "examples": count}
+        | {"y": edges[source], "y2": edges[source + 1], "stored_position": spans[source]}
         for out, source, count in found.cells
     ]
     scale, axis = (
         alt.Scale(domain=[0, n], nice=False),
-        alt.Axis(format="~s", tickCount=5, grid=False),
+        alt.Axis(format="~s", tickCount=3, grid=False),
     )
     darkness = alt.Scale(
         type="sqrt", domain=[0, max(row["examples"] for row in rows)], range=[0, 1]
@@ -31,24 +34,27 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
     cells = chart(rows).mark_rect(color=BLUE, aria=False)
     return spec(
         cells.encode(
-            alt.X("x:Q", title=text("charts.positions.output"), scale=scale, axis=axis),
+            alt.X("x:Q", title=text("mixing.output_position"), scale=scale, axis=axis),
             alt.X2("x2"),
             alt.Y("y:Q", title=text("mixing.stored_position"), scale=scale, axis=axis),
             alt.Y2("y2"),
             alt.Opacity("examples:Q", scale=darkness, legend=None),
-            tooltip=[alt.Tooltip("examples:Q", title=text("mixing.examples"))],
-        ).properties(height=_HEIGHT)
+            tooltip=[
+                tooltip("stored_position", text("mixing.stored_position")),
+                tooltip("output_position", text("mixing.output_position")),
+                tooltip("examples", text("mixing.examples"), ","),
+            ],
+        )
     )
 
 
-def legend(groups: list[tuple[str, str]]) -> str:
+def legend(groups: list[tuple[str, str]], text: Text) -> str:
     """HTML, because a chart's own legend does not wrap to the width that it has."""
     entries = "".join(
-        f'<span><span style="color: {colour}">■</span>&nbsp;{escape(name)}</span>'
+        f'<span><i style="background: {colour}"></i>{escape(name)}</span>'
         for name, colour in groups
     )
-    style = "display: flex; flex-wrap: wrap; gap: 0 14px; overflow-wrap: anywhere"
-    return f'<div style="{style}">{entries}</div>'
+    return f'<div class="class-legend">{text("mixing.legend")}{entries}</div>'
 
 
 def classes(mixes: list[Mix], groups: list[tuple[str, str]], text: Text) -> Spec:
@@ -59,15 +65,20 @@ def classes(mixes: list[Mix], groups: list[tuple[str, str]], text: Text) -> Spec
         chart(rows)
         .mark_bar(aria=False)
         .encode(
-            alt.X("batch:O", title=text("mixing.batch")).axis(values=batches[::10], labelAngle=0),
+            alt.X("batch:O", title=text("mixing.batch")).axis(
+                values=batches[:: -(-len(batches) // 4)], format=",", labelAngle=0
+            ),
             alt.Y("share:Q", title=text("mixing.share"))
-            .axis(format="%", tickCount=4)
+            .axis(format="%", values=[0, 0.5, 1])
             .scale(domain=[0, 1], nice=False),
             alt.Color("group:O", scale=colours, legend=None),
             alt.Order("group:Q"),
-            tooltip=["batch:O", "classes:O", alt.Tooltip("share:Q", format=".0%")],
+            tooltip=[
+                tooltip("batch", text("mixing.batch"), ","),
+                tooltip("classes", text("mixing.class")),
+                tooltip("share", text("mixing.share"), ".0%"),
+            ],
         )
-        .properties(height=_HEIGHT)
     )
 
 
@@ -85,13 +96,18 @@ def sweep(
     ]
     n = max(curves[0].scores)
     ticks = {10**k: [f"{10**k:,}", memory(10**k * each)] for k in range(len(str(n)))}
-    axis = alt.Axis(values=list(ticks), labelExpr=f"{json.dumps(ticks)}[datum.value]")
+    axis = alt.Axis(
+        values=list(ticks),
+        labelExpr=f"{json.dumps(ticks)}[datum.value]",
+        labelOverlap=True,
+        labelSeparation=8,
+    )
     x = alt.X("buffer_size:Q", title=text("mixing.buffer_axis"), axis=axis).scale(
         type="log", domain=[1, n], nice=False
     )
     y = alt.Y("score:Q", title=text("mixing.score_axis")).axis(format="%").scale(domain=[0, 1])
     legend: dict[str, Any] = {
-        "legend": alt.Legend(orient="top", direction="vertical", title=None, labelLimit=500),
+        "legend": alt.Legend(orient="top", direction="vertical", title=None),
         "sort": names,
     }
     lines = chart(rows).mark_line(point=True, strokeWidth=2.5)
@@ -101,9 +117,10 @@ def sweep(
         alt.Color("curve:N", **legend).scale(range=[AMBER, BLUE, _GREEN]),
         alt.Shape("curve:N", **legend),
         tooltip=[
-            alt.Tooltip("buffer_size:Q", format=","),
-            "memory:N",
-            alt.Tooltip("score:Q", format=".1%"),
+            tooltip("curve", text("mixing.pipeline")),
+            tooltip("buffer_size", "buffer_size", ","),
+            tooltip("memory", text("mixing.rows.memory")),
+            tooltip("score", text("mixing.score_axis"), ".1%"),
         ],
     )
     goal = (
@@ -112,6 +129,10 @@ def sweep(
     here = chart([{"buffer_size": min(now[0], n), "score": now[1]}]).encode(x, y)
     ring = here.mark_point(size=260, color="currentColor", strokeWidth=2, opacity=1)
     label = here.mark_text(
-        text=text("mixing.yours"), dy=22 if now[1] > 0.5 else -20, color="currentColor", fontSize=14
+        text=text("mixing.yours"),
+        align="right" if now[0] ** 2 > n else "left",
+        dy=22 if now[1] > 0.5 else -20,
+        color="currentColor",
+        fontSize=14,
     )
-    return spec((goal + lines + ring + label).properties(height=420))
+    return spec((goal + lines + ring + label).properties(height=380))

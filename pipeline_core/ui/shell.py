@@ -26,7 +26,7 @@ def main() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
-    st.html(f"<style>{asset('page.css')}</style>")
+    st.html(f"<style>{asset('page.css')}{asset('cards.css')}</style>")
     if not st.context.is_embedded:
         _nav(pages, page, text)
     token = _routing.set(True)

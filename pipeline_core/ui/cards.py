@@ -1,0 +1,19 @@
+"""The layout of the pages that have no player: a column of text beside a column of cards."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+
+def columns() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """The left column takes no room while it is empty. assets/cards.css has the measures."""
+    page = st.container(key="card_page")
+    return page.container(key="page_intro"), page.container(key="page_cards")
+
+
+def card(parent: DeltaGenerator, name: str) -> DeltaGenerator:
+    return parent.container(key=f"panel_card_{name}")
+
+
+def heading(kicker: str, title: str) -> None:
+    st.container(key="page_kicker").markdown(kicker)
+    st.title(title, anchor=False)
