@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import comparisons
+from pipeline_core.lessons.conclusions import conclusion
 from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
@@ -50,6 +51,9 @@ def render(link: Link, lang: str, manual: bool = False, room: Room = "desk") -> 
     if opening := point(link, text):
         first = scene.moments[0]._replace(phrases=[Phrase(opening)])
         scene = replace(scene, moments=[first, *scene.moments[1:]])
+    if closing := conclusion(link, text):
+        last = scene.moments[-1]._replace(phrases=[Phrase(closing)])
+        scene = replace(scene, moments=[*scene.moments[:-1], last])
     error = diagnosis.error(run, text, detail=link.pasted)
     return RenderedRun(
         run, scene, opening is not None, _verdict(link, text), error, _hang(run, text)

@@ -76,8 +76,8 @@ def test_a_repeat_before_the_split_is_told_on_steps_that_stored_links_already_ha
     result = parse_link("stage_order?a=repeat,split").run()
     assert len(result.trace.steps) == 44
     assert alarms(result)[0] == (
-        "1 is next in the input and goes to the program. Now in both splits: 1."
-        " The repeat before the split gave copies to both."
+        "1 is next in the input and goes to the program. Both sets now hold 1."
+        " That is because repeat made copies before the split."
     )
     fixed = parse_link("stage_order?a=shuffle,repeat,split&reshuffle_each_iteration=false").run()
     assert len(fixed.trace.steps) == 76
