@@ -8,11 +8,9 @@ from pipeline_core.lessons.conclusions.ending import Ending
 
 def failure(end: Ending) -> Iterator[Claim]:
     error = end.run.outcome
-    if end.steps("hung_unstarted"):
-        yield Claim("failure.unstarted")
-        yield Claim("failure.waits")
-    elif error == "hang":
-        yield Claim("failure.stuck")
+    if error == "hang":
+        if end.steps("hung_unstarted"):
+            yield Claim("failure.unstarted")
         yield Claim("failure.waits")
     elif end.steps("revealed"):
         if end.steps("exhausted", "short"):
