@@ -12,6 +12,13 @@ from pipeline_core.result import Run
 from pipeline_core.text import Text
 
 ARTICLES = "000", "001", "002"
+# No article names its author or its own address, and only this one lists its sources.
+SOURCES = {
+    "001": (
+        "https://www.cnblogs.com/marsggbo/p/9603789.html",
+        "https://blog.csdn.net/m0_37663944/article/details/103842670",
+    )
+}
 
 
 def name_of(article: str, text: Text) -> str:

@@ -18,7 +18,7 @@ class Trial(NamedTuple):
 
     score: float
     classes_per_batch: float  # The mean number of different classes.
-    batches: dict[int, list[int]]  # By a batch's number from 1, its examples in each group.
+    batches: list[list[int]]  # Evenly spaced batches, each as its examples in each group.
 
 
 def round_sizes(n: int) -> list[int]:
@@ -48,10 +48,10 @@ def trials(data: LabelledData, pipeline: Pipeline, sizes: Sequence[int]) -> dict
 
 def _trial(output: Labels, data: LabelledData, batch_size: int) -> Trial:
     total, groups = -(-data.n // batch_size), min(GROUPS, data.classes)
-    batches = {}
+    batches = []
     for index in sorted({k * (total - 1) // (_BATCHES - 1) for k in range(_BATCHES)}):
         batch = output[index * batch_size : (index + 1) * batch_size]
-        batches[index + 1] = np.bincount(batch * groups // data.classes).tolist()
+        batches.append(np.bincount(batch * groups // data.classes).tolist())
     # A short last batch is filled with copies of its last example, which add no class.
     rows = np.sort(np.pad(output, (0, -data.n % batch_size), "edge").reshape(total, -1))
     different = 1 + int(np.count_nonzero(np.diff(rows))) / total

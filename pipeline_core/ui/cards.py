@@ -17,3 +17,8 @@ def card(parent: DeltaGenerator, name: str) -> DeltaGenerator:
 def heading(kicker: str, title: str) -> None:
     st.container(key="page_kicker").markdown(kicker)
     st.title(title, anchor=False)
+
+
+def steps(parts: list[str]) -> None:
+    """A numbered list. Each part is one paragraph of Markdown, whose bold opening is its title."""
+    st.container(key="page_steps").markdown("\n".join(f"1. {part}" for part in parts))

@@ -1,7 +1,9 @@
 """Altair charts of real runs. Each comes with a note that says only what it draws."""
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, TypeVar
 
 import altair as alt
 
@@ -20,6 +22,25 @@ from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, INK, RED, Spec, char
 _PALETTE = dict(re.findall(r"--(c\d): (#\w+)", asset("stage.css")))
 _MOST_BARS = 12
 _ONE_LINE_LEGEND = 720  # The width in pixels from which all states of a thread fit in one line.
+_MARGIN = 70  # The same room for each chart's labels keeps their steps in line.
+# The pale colours are translucent, so that they recede in both themes.
+_STATES = {
+    "acts": BLUE,
+    "ready": f"{BLUE}55",
+    "waits_room": AMBER,
+    "waits_data": "#9a86d1",
+    "ended": f"{GREY}66",
+    "failed": RED,
+}
+_SHOWN_AS = {
+    "holds": "ready",
+    "opened": "ready",
+    "waits_name": "waits_data",
+    "finished": "ended",
+    "stopped": "ended",
+}
+
+_Value = TypeVar("_Value")
 
 
 class Chart(NamedTuple):
@@ -87,87 +108,72 @@ def activity(link: Link, lang: str) -> Chart:
     """What each thread does at each step, above how full each queue is."""
     text, index = Text(lang), TraceIndex(link.trace)
     place_text = PlaceText(index, Drawings(index, text), text)
-    groups = {
-        "acts": BLUE,
-        "ready": "#b9d2f5",
-        "waits_room": AMBER,
-        "waits_data": "#9a86d1",
-        "ended": GREY,
-        "failed": RED,
-    }
-    alias = {
-        "holds": "ready",
-        "opened": "ready",
-        "waits_name": "waits_data",
-        "finished": "ended",
-        "stopped": "ended",
-    }
-    states, levels = [], []
-    for step, snapshot in enumerate(snapshots(index.trace)):
-        for thread in index.places("thread"):
+    states: dict[int, list[str]] = {thread: [] for thread in index.places("thread")}
+    levels: dict[int, list[int]] = {queue: [] for queue in index.places("queue")}
+    for step, snapshot in zip(index.trace.steps, snapshots(index.trace), strict=True):
+        for thread, history in states.items():
             state = snapshot.state(thread).name
-            if index.trace.steps[step].actor == thread and alias.get(state, state) == "ready":
-                state = "acts"
-            if state:
-                name = text(f"charts.activity.{alias.get(state, state)}")
-                states.append(
-                    {
-                        "step": step,
-                        "end": step + 1,
-                        "thread": place_text.thread(thread),
-                        "state": name,
-                    }
-                )
-        for queue in index.places("queue"):
-            capacity = index.trace.places[queue].capacity
-            title = f"{place_text.heading(queue)[0]} (capacity={capacity})"
-            levels.append({"step": step, "queue": title, "size": len(snapshot.members(queue))})
-    x = (
-        alt.X("step:Q", title=text("charts.activity.step"))
-        .scale(domain=[0, len(index.trace.steps)], nice=False)
-        .axis(tickMinStep=1)
-    )
+            state = _SHOWN_AS.get(state, state)
+            history.append("acts" if step.actor == thread and state == "ready" else state)
+        for queue, sizes in levels.items():
+            sizes.append(len(snapshot.members(queue)))
+    x = alt.X("first:Q", title=text("charts.activity.step")).axis(tickMinStep=1, grid=False)
+    x = x.scale(domain=[0, len(index.trace.steps)], nice=False)
+    spans = [
+        span | {"thread": place_text.thread(thread), "state": text(f"charts.activity.{state}")}
+        for thread, history in states.items()
+        for state, span in _spans(history)
+        if state
+    ]
+    specs = [_threads(spans, x, text)] if spans else []
+    for queue, sizes in levels.items():
+        name, capacity = place_text.heading(queue)[0], index.trace.places[queue].capacity
+        specs.append(_queue(name, capacity, sizes, x, text))
+    return Chart(text("charts.activity.note"), specs)
+
+
+def _spans(history: Sequence[_Value]) -> Iterator[tuple[_Value, dict[str, Any]]]:
+    """Each stretch of steps in which the value stays the same."""
+    first = 0
+    for value, same in groupby(history):
+        end = first + len(list(same))
+        steps = str(first) if end == first + 1 else f"{first}–{end - 1}"
+        yield value, {"first": first, "end": end, "steps": steps}
+        first = end
+
+
+def _threads(spans: list[dict[str, Any]], x: alt.X, text: Text) -> Spec:
     # A legend does not wrap by itself.
-    columns = alt.ExprRef(f"containerSize()[0] < {_ONE_LINE_LEGEND} ? 2 : {len(groups)}")
-    legend = alt.Legend(orient="top", title=None, columns=columns)
-    queues = alt.Legend(orient="top", title=None, direction="vertical")
-    step_tip = tooltip("step", text("charts.activity.step"), "d")
-    colours = alt.Scale(
-        domain=[text(f"charts.activity.{name}") for name in groups], range=list(groups.values())
+    columns = alt.ExprRef(f"containerSize()[0] < {_ONE_LINE_LEGEND} ? 2 : {len(_STATES)}")
+    names = [text(f"charts.activity.{state}") for state in _STATES]
+    bars = chart(spans).mark_bar(cornerRadius=2)
+    bars = bars.encode(
+        x,
+        alt.X2("end"),
+        alt.Y("thread:N", sort=None, title=None).axis(minExtent=_MARGIN),
+        alt.Color("state:N")
+        .scale(domain=names, range=list(_STATES.values()))
+        .legend(orient="top", title=None, columns=columns),
+        tooltip=[tooltip(f, text(f"charts.activity.{f}")) for f in ("thread", "steps", "state")],
     )
-    threads = (
-        chart(states)
-        .mark_bar(cornerRadius=2)
-        .encode(
-            x,
-            alt.X2("end"),
-            alt.Y("thread:N", sort=None, title=None).axis(minExtent=90),
-            alt.Color("state:N", scale=colours, legend=legend),
-            tooltip=[
-                step_tip,
-                *(tooltip(f, text(f"charts.tips.{f}")) for f in ("thread", "state")),
-            ],
-        )
+    return spec(bars.properties(height=alt.Step(28)))
+
+
+def _queue(name: str, capacity: int | None, sizes: list[int], x: alt.X, text: Text) -> Spec:
+    """Each queue has a chart of its own, because lines of small whole numbers hide each other."""
+    # A capacity far above what the queue ever holds would flatten the bars.
+    top = max(1, *sizes, min(capacity or 0, 2 * max(sizes)))
+    bars = chart([span | {"size": size} for size, span in _spans(sizes)]).mark_rect(color=GREY)
+    bars = bars.encode(
+        x,
+        alt.X2("end"),
+        alt.Y("size:Q", title=None)
+        .scale(domain=[0, top], nice=False)
+        .axis(values=sorted({0, top // 2, top}), format="d", minExtent=_MARGIN),
+        alt.Y2(datum=0),
+        tooltip=[tooltip(f, text(f"charts.activity.{f}")) for f in ("steps", "size")],
     )
-    fill = (
-        chart(levels)
-        .mark_line(interpolate="step-after", strokeWidth=2)
-        .encode(
-            x,
-            alt.Y("size:Q", title=text("charts.activity.size")).axis(
-                tickMinStep=1, format="d", minExtent=70
-            ),
-            alt.Color("queue:N", sort=None, legend=queues).scale(range=[GREY, BLUE, AMBER]),
-            alt.StrokeDash("queue:N", sort=None, legend=queues),
-            tooltip=[
-                step_tip,
-                tooltip("queue", text("charts.tips.queue")),
-                tooltip("size", text("charts.activity.size"), "d"),
-            ],
-        )
-    )
-    lanes = [spec(threads.properties(height=alt.Step(28)))] if states else []
-    return Chart(text("charts.activity.note"), [*lanes, spec(fill.properties(height=260))])
+    return spec(bars.properties(height=150, title=f"{name} (capacity={capacity})"))
 
 
 def frequencies(sample: Sample, text: Text) -> Spec:

@@ -1,10 +1,17 @@
 """For each article: its results beside the simulated ones, then what it gets wrong."""
 
-from html import escape
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from pipeline_core.lessons.articles import ARTICLES, ERRATA, RESULTS, ArticleResult, name_of
+from pipeline_core.lessons.articles import (
+    ARTICLES,
+    ERRATA,
+    RESULTS,
+    SOURCES,
+    ArticleResult,
+    name_of,
+)
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.text import Text
 from pipeline_core.ui import address, cards
@@ -19,6 +26,9 @@ def show() -> None:
             cards.heading(text("examples.kicker"), text("examples.title"))
             facts = {"agree": sum(holds.values()), "total": len(holds), "errors": len(ERRATA)}
             st.markdown(text("examples.lead", **facts))
+            cards.steps(
+                [f"[{text(f'examples.topics.a{each}')}](#article-{each})" for each in ARTICLES]
+            )
             st.caption(text("examples.remarks"))
     with right:
         address.warn([problem.describe(text) for problem in address.read()[1]])
@@ -38,10 +48,14 @@ def show() -> None:
 def _heading(article: str, text: Text) -> None:
     """The article's own title, above its translation in any other language."""
     original, translated = (said(f"examples.titles.a{article}") for said in (Text("zh"), text))
-    lines = [f"<p>{name_of(article, text)}</p>", f'<h2 lang="zh-Hans">{escape(original)}</h2>']
-    if translated != original:
-        lines.append(f"<p>{escape(translated)}</p>")
-    st.html(f'<hgroup class="article-title">{"".join(lines)}</hgroup>')
+    with st.container(key=f"article_title_{article}"):
+        st.caption(name_of(article, text))
+        st.header(original, anchor=f"article-{article}")
+        if translated != original:
+            st.markdown(translated)
+        if sources := SOURCES.get(article):
+            first, second = (f"[{urlsplit(url).hostname}]({url})" for url in sources)
+            st.caption(text("examples.sources", first=first, second=second))
 
 
 def _result(name: str, result: ArticleResult, holds: bool, text: Text) -> None:

@@ -26,12 +26,13 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
     ]
     scale, axis = (
         alt.Scale(domain=[0, n], nice=False),
-        alt.Axis(format="~s", tickCount=3, grid=False),
+        alt.Axis(labelExpr="format(datum.value, '~s')", tickCount=3, tickMinStep=1, grid=False),
     )
     darkness = alt.Scale(
         type="sqrt", domain=[0, max(row["examples"] for row in rows)], range=[0, 1]
     )
-    cells = chart(rows).mark_rect(color=BLUE, aria=False)
+    # Colour stands for a class on this page, so this chart has none.
+    cells = chart(rows).mark_rect(color="currentColor", aria=False)
     return spec(
         cells.encode(
             alt.X("x:Q", title=text("mixing.output_position"), scale=scale, axis=axis),
@@ -48,13 +49,14 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
     )
 
 
-def legend(groups: list[tuple[str, str]], text: Text) -> str:
+def legend(groups: list[tuple[str, str]], class_count: int, text: Text) -> str:
     """HTML, because a chart's own legend does not wrap to the width that it has."""
     entries = "".join(
         f'<span><i style="background: {colour}"></i>{escape(name)}</span>'
         for name, colour in groups
     )
-    return f'<div class="class-legend">{text("mixing.legend")}{entries}</div>'
+    caveat = f"<span>{text('mixing.grouped')}</span>" if class_count > len(groups) else ""
+    return f'<div class="class-legend">{text("mixing.legend")}{entries}{caveat}</div>'
 
 
 def classes(mixes: list[Mix], groups: list[tuple[str, str]], text: Text) -> Spec:

@@ -1,6 +1,7 @@
 """Choosing a buffer_size for a dataset of real size."""
 
 from dataclasses import replace
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -73,7 +74,7 @@ def show() -> None:
 
 def _introduce(link: Link, text: Text) -> None:
     cards.heading(text("mixing.kicker"), text("mixing.title"))
-    st.markdown(text("mixing.guide"))
+    cards.steps([text(f"mixing.guide.{part}") for part in ("why", "score", "size", "shards")])
     # The presets describe other datasets, and would say nothing about the visitor's own.
     if not link.uploads:
         st.markdown(text("mixing.presets_lead"))
@@ -114,7 +115,7 @@ def _show_charts(scenario: Scenario, found: Overview, text: Text) -> None:
     figures = st.container(key="mixing_charts")
     groups = report.legend(scenario)
     with st.container(key="mixing_key", horizontal=True, vertical_alignment="center"):
-        st.container(key="legend").html(charts.legend(groups, text))
+        st.container(key="legend").html(charts.legend(groups, scenario.data.classes, text))
         which = st.segmented_control(
             text("mixing.which"),
             ("spread", "first"),
@@ -148,8 +149,14 @@ def _show_program(link: Link, text: Text) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         st.markdown(f"**{text('mixing.program')}**", width="content")
         st.popover(text("mixing.whole_program"), type="tertiary").code(link.program)
-    pipeline = link.program[link.program.index("\ndataset = ") :]
-    st.code(pipeline.strip().replace("\n\n", "\n"), wrap_lines=True)
+    lines = [line for line in link.program.splitlines() if line.startswith(("dataset", "print"))]
+    # A shuffle of the shards may come first, and may read the same as that of the buffer.
+    marked = max(index for index, line in enumerate(lines) if ".shuffle(" in line)
+    rows = (
+        f"<mark>{escape(line)}</mark>" if index == marked else f"<span>{escape(line)}</span>"
+        for index, line in enumerate(lines)
+    )
+    st.html(f'<code class="program-lines">{"".join(rows)}</code>')
 
 
 def _advise(link: Link, scenario: Scenario, score: float, text: Text) -> None:

@@ -1,7 +1,6 @@
 """The comparison on /mixing: one row for each size of buffer, which a click sets."""
 
 from functools import partial
-from html import escape
 from itertools import accumulate
 
 import streamlit as st
@@ -17,21 +16,21 @@ from pipeline_core.ui import address
 def show(scenario: Scenario, trials: dict[int, Trial], text: Text) -> None:
     n, current = scenario.data.n, scenario.pipeline.buffer_size
     colours = [colour for _, colour in report.legend(scenario)]
-    numbers = [text("mixing.rows.batch", number=number) for number in trials[n].batches]
+    sizes = offered_sizes(n, current)
+    # Each row is a grid of its own, so all are told the width of the longest size.
+    row = partial(_row, len(f"{max(sizes):,}"))
     st.markdown(text("mixing.rows.title"))
     columns = (text(f"mixing.rows.{name}") for name in ("size", "score", "memory"))
-    st.html(_row("columns", *columns, [f"<span>{escape(number)}</span>" for number in numbers]))
-    for index, size in enumerate(offered_sizes(n, current)):
+    st.html(row("columns", *columns, text("mixing.rows.batches", count=len(trials[n].batches))))
+    for index, size in enumerate(sizes):
         trial = trials[min(size, n)]
-        score, memory = (
-            f"{trial.score:.0%}",
-            report.memory(min(size, n) * scenario.bytes_per_example),
-        )
-        batches = [_batch(counts, colours) for counts in trial.batches.values()]
+        score = f"{trial.score:.0%}"
+        memory = report.memory(min(size, n) * scenario.bytes_per_example)
+        batches = "".join(_batch(counts, colours) for counts in trial.batches)
         key = "current" if size == current else "choose"
         # The button lies unseen over the row, so that keys and screen readers can use it.
         with st.container(key=f"mixing_row_{index}"):
-            st.html(_row(key, f"{size:,}", score, memory, batches))
+            st.html(row(key, f"{size:,}", score, memory, batches))
             st.button(
                 text(f"mixing.rows.{key}", size=size, score=score, memory=memory),
                 key=f"mixing_choose_{index}",
@@ -39,9 +38,10 @@ def show(scenario: Scenario, trials: dict[int, Trial], text: Text) -> None:
             )
 
 
-def _row(kind: str, size: str, score: str, memory: str, batches: list[str]) -> str:
-    cells = f"<b>{size}</b><span>{score}</span><span>{memory}</span><div>{''.join(batches)}</div>"
-    return f'<div class="size-row {kind}" aria-hidden="true">{cells}</div>'
+def _row(digits: int, kind: str, size: str, score: str, memory: str, batches: str) -> str:
+    cells = f"<b>{size}</b><span>{score}</span><span>{memory}</span><div>{batches}</div>"
+    style = f"--digits: {digits}"
+    return f'<div class="size-row {kind}" style="{style}" aria-hidden="true">{cells}</div>'
 
 
 def _batch(counts: list[int], colours: list[str]) -> str:
