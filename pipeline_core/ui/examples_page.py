@@ -65,8 +65,9 @@ def _result(name: str, result: ArticleResult, holds: bool, text: Text) -> None:
             st.markdown(f"**{text(f'examples.results.{name}.title')}**", width="content")
             verdict = "differs" if not holds else "confirmed" if result.claim else "matches"
             st.badge(text(f"examples.{verdict}"), color="green" if holds else "red")
+            st.space("stretch")
+            address.link_to(result.link, text("examples.watch"))
         st.markdown(text(f"examples.results.{name}.note"))
-        address.link_to(result.link, text("examples.watch"))
     theirs, ours = row.container(), row.container()
     if result.claim:
         theirs.caption(text("examples.claimed"))

@@ -12,7 +12,7 @@ from pipeline_core.mixing.score import GRID, Curve, Mix, Overview
 from pipeline_core.text import Text
 from pipeline_core.ui.chart_style import AMBER, BLUE, GREY, Spec, chart, spec, tooltip
 
-_GREEN = "#1f9d6b"
+_GREEN, _SLATE = "#1f9d6b", "#6f7c94"
 
 
 def positions(found: Overview, n: int, text: Text) -> Spec:
@@ -31,8 +31,8 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
     darkness = alt.Scale(
         type="sqrt", domain=[0, max(row["examples"] for row in rows)], range=[0, 1]
     )
-    # Colour stands for a class on this page, so this chart has none.
-    cells = chart(rows).mark_rect(color="currentColor", aria=False)
+    # Colour stands for a class on this page, so this chart is grey.
+    cells = chart(rows).mark_rect(color=_SLATE, aria=False)
     return spec(
         cells.encode(
             alt.X("x:Q", title=text("mixing.output_position"), scale=scale, axis=axis),
@@ -102,7 +102,7 @@ def sweep(
         values=list(ticks),
         labelExpr=f"{json.dumps(ticks)}[datum.value]",
         labelOverlap=True,
-        labelSeparation=8,
+        labelSeparation=14,
     )
     x = alt.X("buffer_size:Q", title=text("mixing.buffer_axis"), axis=axis).scale(
         type="log", domain=[1, n], nice=False

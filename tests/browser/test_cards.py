@@ -10,6 +10,7 @@ from pipeline_core.text import Text
 
 PHONE, WIDE = {"width": 390, "height": 844}, {"width": 1920, "height": 1080}
 CHART = "[data-testid=stVegaLiteChart]"
+DRAWING = f"{CHART} :is(svg, canvas).marks"
 
 
 def scrolls_sideways(page):
@@ -19,20 +20,20 @@ def scrolls_sideways(page):
 @pytest.mark.parametrize(("lang", "scheme"), [("en", "light"), ("zh", "dark")])
 def test_mixing_fits_a_laptop_grows_and_fits_a_phone(visit, lang, scheme):
     page = visit(f"mixing?lang={lang}", color_scheme=scheme)
-    expect(page.locator(f"{CHART} svg.marks")).to_have_count(4)
+    expect(page.locator(DRAWING)).to_have_count(4)
     onward = page.get_by_role("link", name=Text(lang)("mixing.next"))
     for part in page.locator(".st-key-mixing_screen"), onward:
         expect(part).to_be_in_viewport(ratio=1)
-    chart = page.locator(f"{CHART} svg.marks").first
+    chart = page.locator(DRAWING).first
     taller = 1.5 * chart.bounding_box()["height"]
     page.set_viewport_size(WIDE)
     page.wait_for_function(
         "([css, least]) => document.querySelector(css)?.clientHeight > least",
-        arg=[f"{CHART} svg.marks", taller],
+        arg=[DRAWING, taller],
     )
     expect(page.locator(".st-key-mixing_screen")).to_be_in_viewport(ratio=1)
     page.set_viewport_size(PHONE)
-    expect(chart).to_have_attribute("width", re.compile(r"^3\d\d"))
+    expect(chart).to_have_css("width", re.compile(r"^3\d\d"))
     assert not scrolls_sideways(page)
     onward.click()
     expect(page).to_have_url(re.compile(r"/batch(\?|$)"))
@@ -81,7 +82,8 @@ def test_a_chart_fits_a_phone_and_names_its_values_in_words(visit, route, panel,
     if panel:
         page.get_by_text(text(f"charts.{panel}.title")).click()
     chart = page.locator(CHART).first
-    chart.locator(".role-mark:is(.mark-rect, .mark-symbol) path").last.click()
+    # The first chart of /mixing has so many marks that it is drawn on a canvas.
+    chart.locator("canvas, .role-mark:is(.mark-rect, .mark-symbol) path").last.click()
     expect(page.locator("#vg-tooltip-element .key")).to_have_text(list(map(text, names)))
     expect(page.get_by_role("button", name="Show data")).to_have_count(0)
     assert chart.evaluate("chart => chart.scrollWidth <= chart.clientWidth")
