@@ -108,8 +108,8 @@ def activity(link: Link, lang: str) -> Chart:
     """What each thread does at each step, above how full each queue is."""
     text, index = Text(lang), TraceIndex(link.trace)
     place_text = PlaceText(index, Drawings(index, text), text)
-    states: dict[int, list[str]] = {thread: [] for thread in index.places("thread")}
-    levels: dict[int, list[int]] = {queue: [] for queue in index.places("queue")}
+    states: dict[str, list[str]] = {thread: [] for thread in index.places("thread")}
+    levels: dict[str, list[int]] = {queue: [] for queue in index.places("queue")}
     for step, snapshot in zip(index.trace.steps, snapshots(index.trace), strict=True):
         for thread, history in states.items():
             state = snapshot.state(thread).name

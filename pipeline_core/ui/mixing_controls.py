@@ -53,7 +53,8 @@ def refused() -> list[Problem]:
 
 
 def distance(link: Link, text: Text) -> None:
-    arguments = _bound(link, "distance", text) | {"label": text("mixing.distance")}
+    arguments = _bound(link, "distance", text)
+    arguments["label"] = text("mixing.distance")
     st.slider(min_value=1, max_value=90, format="%d%%", **arguments)
 
 

@@ -20,8 +20,9 @@ def show(scenario: Scenario, trials: dict[int, Trial], text: Text) -> None:
     # Each row is a grid of its own, so all are told the width of the longest size.
     row = partial(_row, len(f"{max(sizes):,}"))
     st.markdown(text("mixing.rows.title"))
-    columns = (text(f"mixing.rows.{name}") for name in ("size", "score", "memory"))
-    st.html(row("columns", *columns, text("mixing.rows.batches", count=len(trials[n].batches))))
+    columns = ("size", "score", "memory", "batches")
+    count = len(trials[n].batches)
+    st.html(row("columns", *(text(f"mixing.rows.{name}", count=count) for name in columns)))
     for index, size in enumerate(sizes):
         trial = trials[min(size, n)]
         score = f"{trial.score:.0%}"
