@@ -28,9 +28,8 @@ def positions(found: Overview, n: int, text: Text) -> Spec:
         alt.Scale(domain=[0, n], nice=False),
         alt.Axis(labelExpr="format(datum.value, '~s')", tickCount=3, tickMinStep=1, grid=False),
     )
-    darkness = alt.Scale(
-        type="sqrt", domain=[0, max(row["examples"] for row in rows)], range=[0, 1]
-    )
+    most = max(count for _, _, count in found.cells)
+    darkness = alt.Scale(type="sqrt", domain=[0, most], range=[0, 1])
     # Colour stands for a class on this page, so this chart is grey.
     cells = chart(rows).mark_rect(color=_SLATE, aria=False)
     return spec(
