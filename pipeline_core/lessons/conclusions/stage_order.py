@@ -18,9 +18,9 @@ def claims(end: Ending) -> Iterator[Claim]:
         yield a.main_point
     else:
         pairs = list(zip(a.points, b.points, strict=True))
-        contrasts = [(x, y) for x, y in pairs if x and y and x.key != y.key]
-        contrasts += [(x, y) for x, y in pairs if _content(x) != _content(y)]
-        of_a, of_b = contrasts[0] if contrasts else (None, None)
+        opposed = [(x, y) for x, y in pairs if x and y and x.key != y.key]
+        different = [(x, y) for x, y in pairs if _content(x) != _content(y)]
+        of_a, of_b = (opposed or different or [(None, None)])[0]
         yield of_a or a.main_point
         yield of_b or b.main_point
 
