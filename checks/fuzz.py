@@ -32,7 +32,7 @@ from pipeline_core.lessons.uploads import Upload, Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.mixing.labelling import labelling
 from pipeline_core.mixing.score import overview
-from pipeline_core.player.payload import payload
+from pipeline_core.player.screen import answer
 from pipeline_core.records import description
 from pipeline_core.records.feature_choice import label_names
 from pipeline_core.records.inspection import inspect
@@ -110,7 +110,7 @@ def check_program(source: str, record: bool = False) -> str:
 
 def check_page(view: View) -> None:
     """All that a page computes for its player must work, and fit in JSON."""
-    json.dumps(payload(view))
+    assert json.loads(answer({"address": str(view), "room": "desk"}))["link"] == str(view.link)
     assert view.link.run().outcome != "internal_error", view.link.run().message
 
 

@@ -3,6 +3,7 @@
 `multiprocessing` would not do: its children import `__main__`, which under Streamlit is a page.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -18,6 +19,7 @@ from typing import Any, TypeVar
 from pipeline_core.progress import Progress
 
 MAX_BYTES = 1536 * 2**20  # Address space of one worker.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 T = TypeVar("T")
 _Process = subprocess.Popen[bytes]
@@ -119,6 +121,8 @@ def serve(niceness: int) -> None:
         os.nice(niceness)
         with suppress(ValueError):  # macOS has no such limit.
             resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
+    # Garbage is collected after a job, when it costs half as much and nobody waits for it.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
 
     def send(kind: str, value: object) -> None:
@@ -139,6 +143,7 @@ def serve(niceness: int) -> None:
                 traceback.print_exc()
                 send("raise", WorkerError("crashed"))
             del args  # They may hold a visitor's files.
+            gc.collect(0)
 
 
 # Separate pools, so that slow work never makes quick work wait.

@@ -1,6 +1,6 @@
 // Lets the learner make the scheduler's choices, with buttons below the diagram and outlines on it.
 
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 
 const firstChoiceFrom = (scene, start) =>
   Object.keys(scene.menus)
@@ -30,7 +30,7 @@ export function showChooser(player) {
   const menu = scene.menus[step];
   const next = firstChoiceFrom(scene, step + 1);
   const buttons = (menu?.options ?? []).map(({ label, classes, answer, area }) => {
-    const onclick = () => player.request({ do: "choose", step, index: menu.index, answer });
+    const onclick = () => player.requests.choose(menu.index, answer);
     if (area.length && answer !== null) addOutline(diagram.svg, area, onclick);
     return element("button", {
       textContent: label,
@@ -39,11 +39,7 @@ export function showChooser(player) {
       onclick,
     });
   });
-  if (!menu && next !== undefined) {
-    buttons.push(
-      element("button", { textContent: words.next_choice, onclick: () => player.jump(next) }),
-    );
-  }
+  if (!menu && next !== undefined) buttons.push(button(words.next_choice, () => player.jump(next)));
   const prompt = words[menu?.kind ?? (next === undefined ? "no_more_choices" : "no_choice")];
   box.ariaLabel = prompt;
   box.firstElementChild.textContent = prompt;

@@ -2,22 +2,21 @@
 
 import { scrollBehavior } from "./dom.js";
 
-const SMALLEST_SCALE = 12 / 13; // The smallest text is 13 px, and must not shrink below 12.
 const NOT_YET_SHOWN = { step: 0, at: [0, 0], classes: "hidden", path: [] };
 
 const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
 
-// `share` is the part of the available width that the picture takes.
-export function setSize(svg, [width, height], share) {
+// The style sheets scale the picture within limits, for which they need its size.
+export function setSize(svg, [width, height]) {
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.style.minWidth = `${Math.ceil(width * SMALLEST_SCALE)}px`;
-  svg.style.setProperty("--share", `${100 * share}%`);
+  svg.style.setProperty("--width", width);
+  svg.style.setProperty("--height", height);
 }
 
 export class Diagram {
-  constructor(svg, { size, share, sprites }) {
+  constructor(svg, { size, sprites }) {
     this.svg = svg;
-    setSize(svg, size, share);
+    setSize(svg, size);
     svg.innerHTML = sprites.map(([shape]) => `<g class="hidden">${shape}</g>`).join("");
     this.sprites = sprites.map(([, rows, examples, label], index) => {
       const node = svg.children[index];

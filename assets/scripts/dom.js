@@ -1,6 +1,24 @@
 // Small helpers for the browser's own interfaces.
 
-export const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+export function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
+
+export const button = (textContent, onclick, className = "") =>
+  element("button", { textContent, onclick, className });
+
+export const opensNewTab = (event) =>
+  Boolean(event.currentTarget.target) || event.ctrlKey || event.metaKey || event.shiftKey;
+
+// Runs `fill` only if `key` differs from last time, so that focus and a half-made click survive.
+export function refill(node, key, fill) {
+  const text = JSON.stringify(key);
+  if (node.filledWith === text) return;
+  node.filledWith = text;
+  fill(node);
+}
 
 export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 

@@ -1,23 +1,22 @@
-// What appears below the transport: the cause of an error, who waits in a hang, and a comparison.
+// What appears at the end of a run that failed: the cause of its error, and who waits in a hang.
 
 import { setSize } from "./diagram.js";
 
-const FULL_WIDTH_PX = 1200;
+export function fillFigure(node, figure) {
+  node.hidden = !figure;
+  if (!figure) return;
+  const svg = node.querySelector("svg");
+  setSize(svg, figure.size);
+  Object.assign(svg, { innerHTML: figure.svg, ariaLabel: figure.gist });
+}
 
-export function fillFigures({ find, data: { error, comparison, hang } }) {
+export function fillFailure({ find, data: { error, hang } }) {
+  find(".diagnosis").hidden = !error;
   find(".diagnosis strong").textContent = error?.title;
   find(".diagnosis p").textContent = error?.advice;
-  find(".comparison").hidden = !comparison;
-  for (const [name, figure] of Object.entries({ comparison, hang })) {
-    if (!figure) continue;
-    const svg = find(`.${name} svg`);
-    setSize(svg, figure.size, Math.min(1, figure.size[0] / FULL_WIDTH_PX));
-    Object.assign(svg, { innerHTML: figure.svg, ariaLabel: figure.gist });
-    find(`.${name} p`).textContent = figure.caption;
-  }
+  fillFigure(find(".hang"), hang);
 }
 
 export function showFailureAtLastStep({ find, data, step, last }) {
-  find(".hang").hidden = !data.hang || step < last;
-  find(".diagnosis").hidden = !data.error || step < last;
+  find(".failure").hidden = !(data.error || data.hang) || step < last;
 }

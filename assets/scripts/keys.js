@@ -7,10 +7,13 @@ const TOOL_KEYS = {
   p: "pin",
   f: "present",
   s: "manual",
+  w: "compare",
   "?": "help",
 };
 const FOCUS_OFFSETS = { ArrowDown: 1, ArrowUp: -1 };
-const PAGE_WIDE_KEYS = ["ArrowLeft", "ArrowRight", "PageUp", "PageDown", "?"];
+const PAGE_WIDE_KEYS = ["ArrowLeft", "ArrowRight", "PageUp", "PageDown", "f", "F", "?"];
+const TAKES_KEYS = "input, textarea, select, canvas, [role=dialog], [role=radiogroup]";
+const CLICKER_KEYS = ["PageUp", "PageDown", "f", "F"];
 
 function actionOf({ actions, diagram, tools, find }, { key, shiftKey, target }) {
   if (key in FOCUS_OFFSETS) {
@@ -41,16 +44,23 @@ export function handleKey(player, event) {
   event.stopPropagation();
   const pressesButton = key === " " && target.closest("button, [role=button]");
   if (pressesButton || target.closest("dialog, select")) return;
+  // A stepper's field passes on a presenter's keys, unless something is being typed into it.
+  const isTyping = target.value !== target.defaultValue || !CLICKER_KEYS.includes(key);
+  if (target.matches("input[type=text]") && isTyping) return;
   const action = actionOf(player, event);
   if (!action) return;
   event.preventDefault();
   action();
 }
 
-// A presenter's remote control should work before anything on the page has the focus.
+// A presenter's remote control should work wherever on the page the focus is.
 export function handlePageKey(player, event) {
-  const nothingFocused = event.target.matches("body, [data-testid=stMain]");
-  if (!nothingFocused || player.data.demo || !PAGE_WIDE_KEYS.includes(event.key)) return;
+  const path = event.composedPath();
+  const isOthers = path.includes(player.root) || path[0].closest?.(TAKES_KEYS);
+  if (isOthers || player.data.demo || !PAGE_WIDE_KEYS.includes(event.key)) return;
   const { top, bottom } = player.find(".viewer").getBoundingClientRect();
-  if (top >= 0 && bottom <= innerHeight) handleKey(player, event);
+  const middle = (top + bottom) / 2;
+  if (event.key.toLowerCase() === "f" || (middle > 0 && middle < innerHeight)) {
+    handleKey(player, event);
+  }
 }

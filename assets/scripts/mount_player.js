@@ -2,7 +2,8 @@
 
 import { highlightExamples } from "./highlight.js";
 import { handleKey, handlePageKey } from "./keys.js";
-import { PHONE, Player } from "./player.js";
+import { NARROW, Player } from "./player.js";
+import { showTips } from "./terms.js";
 import { writeStepToAddressBar } from "./url.js";
 
 const POLL_MS = 250;
@@ -10,17 +11,16 @@ const POLL_MS = 250;
 // Returns a function that undoes whatever would outlive the player's own element.
 function connect(player) {
   const listeners = new AbortController();
-  const { signal } = listeners;
+  const listen = (target, type, listener) =>
+    target.addEventListener(type, listener, { signal: listeners.signal, capture: true });
   highlightExamples(player.root);
+  showTips(player.root);
   player.root.onkeydown = (event) => handleKey(player, event);
-  document.addEventListener("keydown", (event) => handlePageKey(player, event), {
-    signal,
-    capture: true,
-  });
-  document.addEventListener("batchscope-badge", ({ detail }) => player.showBadge(detail), {
-    signal,
-  });
-  PHONE.addEventListener("change", () => player.fitToWindow(), { signal });
+  listen(document, "keydown", (event) => handlePageKey(player, event));
+  listen(document, "pointerdown", (event) => player.controls.closeUnlessWithin(event));
+  listen(document, "batchscope-badge", ({ detail }) => player.showBadge(detail));
+  listen(NARROW, "change", () => player.enterRoom());
+  listen(window, "popstate", () => player.requests.served && player.requests.expectHistory());
   const timer = setInterval(() => {
     // Streamlit rewrites the URL whenever a control changes, so the step is written repeatedly.
     writeStepToAddressBar(player);
@@ -34,14 +34,15 @@ function connect(player) {
   };
 }
 
+// `data.screen` is the JSON of `screen.answer`, and `data.host` is what only the host knows.
 // Streamlit calls this again, on the same element, whenever the data or the theme changes.
-export default function mount({ data, parentElement, setTriggerValue }) {
+export default function mount({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".player");
   if (!root.player) {
     root.player = new Player(root);
     root.disconnect = connect(root.player);
   }
-  root.player.request = setTriggerValue && ((request) => setTriggerValue("request", request));
-  root.player.load(data);
+  root.player.requests.post = setStateValue && ((request) => setStateValue("request", request));
+  root.player.load(data.screen, data.host);
   return root.disconnect;
 }

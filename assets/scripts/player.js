@@ -1,18 +1,23 @@
 // Holds a run's data and the current step, and keeps every part of the player on that step.
 
 import { jumpToChoice, showChooser } from "./chooser.js";
+import { Controls } from "./controls.js";
 import { Diagram } from "./diagram.js";
-import { element, prefersReducedMotion, scrollBehavior } from "./dom.js";
-import { fillFigures, showFailureAtLastStep } from "./figures.js";
+import { element, prefersReducedMotion, refill, scrollBehavior } from "./dom.js";
+import { fillFailure, showFailureAtLastStep } from "./figures.js";
+import { Guide } from "./guide.js";
 import { fillPanes, showStepInPanes } from "./panes.js";
+import { Requests } from "./requests.js";
+import { markTerms } from "./terms.js";
 import { Tools } from "./tools.js";
 import { Transport } from "./transport.js";
+import { WhatIf } from "./what_if.js";
 
-export const PHONE = matchMedia("(max-width: 640px)");
+export const NARROW = matchMedia("(max-width: 760px)");
 
 const MOVE_MS = 380;
 const ARIA_LABELS = {
-  ".stage": "stage",
+  "[data-stage]": "stage",
   ".track input": "scrub",
   ".speed": "speed",
   ".lines": "program",
@@ -21,14 +26,16 @@ const ARIA_LABELS = {
 
 export class Player {
   step = 0;
-  // This sends a request to Python. It stays undefined on an exported page, which has no server.
-  request;
 
   constructor(root) {
     this.root = root;
     this.find = (selector) => root.querySelector(selector);
+    this.requests = new Requests(this);
     this.transport = new Transport(this);
     this.tools = new Tools(this);
+    this.controls = new Controls(this);
+    this.guide = new Guide(this);
+    this.whatIf = new WhatIf(this);
     this.actions = { ...this.transport.actions, ...this.tools.actions };
     for (const button of root.querySelectorAll("[data-do]")) {
       button.onclick = this.actions[button.dataset.do];
@@ -39,58 +46,83 @@ export class Player {
     return this.data.moments.length - 1;
   }
 
-  get scene() {
-    return (PHONE.matches && this.data.narrow) || this.data.stage;
+  // Python lays the stage out for one of three rooms.
+  get room() {
+    if (NARROW.matches) return "phone";
+    return this.tools.presenting ? "projector" : "desk";
   }
 
-  load(data) {
+  get scene() {
+    return this.data.stages[this.room] ?? Object.values(this.data.stages)[0];
+  }
+
+  load(json, host) {
+    const asked = this.requests.settle(host);
+    if (!asked) return;
     const old = this.data;
-    const wasAtEnd = old && this.step === this.last;
+    const isNew = json !== this.json;
+    const before = { step: this.step, atEnd: old && this.step === this.last };
+    this.json = json;
+    this.data = { ...(isNew ? JSON.parse(json) : old), ...host };
+    const { data } = this;
     // Python changes the cue when something else on the page sends the learner to the player.
     const cued = old && old.cue !== data.cue;
-    this.data = data;
-    this.tools.load();
-    fillFigures(this);
-    if (old?.link === data.link && old.lang === data.lang && old.files === data.files) {
-      if (cued && data.step !== null) this.jump(data.step);
-      if (cued) this.scrollIntoView();
-      this.fitToWindow();
-      if (cued || old.manual !== data.manual) jumpToChoice(this);
-      return showChooser(this);
-    }
-    this.build();
-    // Whoever changes a setting at the end of a run wants to see the new result.
-    const opening = data.step ?? (wasAtEnd && !data.preset ? this.last : data.opening);
-    const step = Math.min(old?.link === data.link ? this.step : opening, this.last);
-    this.transport.pause();
-    this.show(data.stage.size[1] ? step : this.last, false);
-    if (data.demo && !prefersReducedMotion()) this.transport.play();
-    if (cued) {
-      this.scrollIntoView();
-      jumpToChoice(this);
-    }
+    const fromAddress = !old || cued || ["history", "choose"].includes(asked.do);
+    const sameRun = old?.link === data.link && old.files === data.files;
+    let step = asked.step ?? data.step ?? (before.atEnd && !fromAddress ? this.last : data.opening);
+    if (sameRun && !fromAddress && asked.step === undefined) step = before.step;
+    if (!sameRun || step !== before.step) this.transport.pause();
+    this.showProblems(fromAddress && step > this.last ? step : null);
+    this.step = this.scene.size[1] ? Math.min(step, this.last) : this.last;
+    if (isNew) this.build();
+    this.controls.load();
+    this.guide.load();
+    this.show(this.step, false);
+    if (cued) this.scrollIntoView();
+    if (cued || asked.do === "choose" || (old && data.manual && asked.view)) jumpToChoice(this);
+    if (asked.do === "qr" && data.qr) this.tools.showQr(data.qr);
+    if (!old && data.demo && !prefersReducedMotion()) this.transport.play();
+    asked.shown?.();
+    this.askForRoom();
+  }
+
+  showProblems(missingStep) {
+    const { problems = [], words } = this.data;
+    const noStep = words.no_step.replace("{last}", this.last).replace("{given}", missingStep);
+    const all = [...new Set(problems), ...(missingStep === null ? [] : [noStep])];
+    Object.assign(this.find(".problems"), { textContent: all.join("\n"), hidden: !all.length });
   }
 
   scrollIntoView() {
-    const top = this.find(".viewer");
-    if (top.getBoundingClientRect().top < 0) top.scrollIntoView({ behavior: scrollBehavior() });
+    const { top, bottom } = this.find(".viewer").getBoundingClientRect();
+    if (top >= 0 && (bottom <= innerHeight || !NARROW.matches)) return;
+    const fitsWindow = this.root.offsetHeight <= innerHeight;
+    (fitsWindow ? this.root : this.find(".viewer")).scrollIntoView({ behavior: scrollBehavior() });
   }
 
   build() {
     const { root, find, data } = this;
-    const hasDiagram = data.stage.size[1] > 0;
+    const hasDiagram = this.scene.size[1] > 0;
     root.lang = data.tag;
     root.dataset.link = data.link;
     root.dataset.steps = data.moments.length;
     root.classList.toggle("racy", data.racy);
+    root.classList.toggle("demo", Boolean(data.demo));
+    root.classList.toggle("lesson", Boolean(data.guide) && !data.demo);
+    root.classList.toggle("stageless", !hasDiagram);
     find("header .badge").textContent = data.badge;
     this.showBadge(window.batchscopeBadge);
     find(".no-stage").hidden = hasDiagram || Boolean(data.error);
-    find(".scroll").hidden = !hasDiagram;
-    this.writeLabels();
-    this.buildDiagram();
+    refill(root, data.lang, () => this.writeLabels());
+    refill(find(".legend"), data.legend, (list) => {
+      const sign = ([innerHTML, words]) => element("li", { innerHTML }, words);
+      list.replaceChildren(...data.legend.map(sign));
+    });
+    this.tools.load();
     this.transport.load();
+    fillFailure(this);
     fillPanes(this);
+    this.buildStage();
   }
 
   writeLabels() {
@@ -114,17 +146,20 @@ export class Player {
     if (message?.link === this.data.link) this.find("header .badge").textContent = message.badge;
   }
 
-  buildDiagram() {
-    this.isNarrow = this.scene === this.data.narrow;
-    this.diagram = new Diagram(this.find(".stage"), this.scene);
-    if (PHONE.matches && !this.isNarrow) this.request?.({ do: "narrow" });
+  buildStage() {
+    this.diagram = new Diagram(this.find("[data-stage]"), this.scene);
+    this.root.dataset.room = this.room in this.data.stages ? this.room : "";
+    this.whatIf.load();
   }
 
-  // The diagram is rebuilt when the window changes its width, or when the one for phones arrives.
-  fitToWindow() {
-    if (this.isNarrow === PHONE.matches) return;
-    this.buildDiagram();
+  enterRoom() {
+    this.buildStage();
     this.show(this.step, false);
+    this.askForRoom();
+  }
+
+  askForRoom() {
+    if (!this.root.dataset.room && !this.requests.pending) this.requests.send({ do: "room" });
   }
 
   show(step, animate) {
@@ -140,9 +175,11 @@ export class Player {
         className ? element("b", { textContent, className }) : textContent,
       ),
     );
+    markTerms(find(".narration span"), data.terms);
     find(".narration").classList.toggle("alarm", alarm);
     if (animate && !data.demo) this.diagram.scrollToMovingToken(find(".console"));
     this.transport.show();
+    this.guide.showProgress();
     showChooser(this);
     showFailureAtLastStep(this);
     showStepInPanes(this);

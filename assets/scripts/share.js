@@ -16,7 +16,7 @@ export async function copyLink(player) {
     if (!document.execCommand("copy")) return;
     find(".share").close();
   }
-  find(".toast").textContent = data.words.copied;
+  find(".toast").textContent = data.words[data.kept ? "copied_too_long" : "copied"];
   setTimeout(() => find(".toast").replaceChildren(), TOAST_MS);
 }
 

@@ -1,45 +1,42 @@
 // The buttons beside the transport: link, QR code, export, pin, present mode and the list of keys.
 
-import { element } from "./dom.js";
+import { element, opensNewTab } from "./dom.js";
 import { copyLink, openShareDialog } from "./share.js";
-import { urlOfStep } from "./url.js";
+import { addressOf, urlOfStep } from "./url.js";
 
 const NEED_A_SERVER = ["qr", "export", "pin", "manual"];
 
-function openOutcomesPanel() {
-  const panel = document.querySelector(".st-key-panel_outcomes details");
+// The panels belong to the page around the player.
+export function openPanel(name) {
+  const panel = document.querySelector(`.st-key-panel_${name} details`);
   if (panel && !panel.open) panel.querySelector("summary").click();
   panel?.scrollIntoView({ block: "center" });
 }
 
 export class Tools {
   constructor(player) {
-    const { root, find } = player;
-    const request = (action, more) => player.request({ do: action, step: player.step, ...more });
+    const { root, find, requests } = player;
     this.player = player;
     this.actions = {
       copy: () => copyLink(player),
-      qr: () => {
-        this.pendingQrUrl = urlOfStep(player);
-        request("qr", { url: this.pendingQrUrl });
-      },
+      qr: () => requests.send({ do: "qr", url: urlOfStep(player) }),
       export: async () => {
         // The dialog exports one step, so the player must stay on it.
         player.transport.pause();
         await this.present(false);
-        request("export");
+        requests.send({ do: "export", step: player.step });
       },
-      pin: () => request("pin"),
-      manual: () => request("manual"),
+      pin: () => requests.setOptions({ pin: player.data.options.pin ? null : player.data.link }),
+      manual: () => requests.setOptions({ manual: player.data.manual ? null : "true" }),
+      compare: () => this.compare(!root.classList.contains("comparing")),
       present: () => this.present(!this.presenting),
       help: () => find(".help").showModal(),
     };
-    find("header .badge").onclick = openOutcomesPanel;
+    find("header .badge").onclick = () => openPanel("outcomes");
     find(".edit").onclick = (event) => {
-      const opensNewTab = event.target.target || event.ctrlKey || event.metaKey || event.shiftKey;
-      if (opensNewTab) return;
+      if (opensNewTab(event)) return;
       event.preventDefault();
-      request("edit");
+      requests.leaveFor(player.data.edit);
     };
     root.onfullscreenchange = () => document.fullscreenElement || this.present(false);
     for (const dialog of root.querySelectorAll("dialog")) {
@@ -52,18 +49,18 @@ export class Tools {
   }
 
   load() {
-    const { find, request, data } = this.player;
-    const { words, comparison, qr, demo, edit, manual, steerable } = data;
-    for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !request;
-    find("header .badge").disabled = !request || demo;
-    find("[data-do=pin]").hidden ||= demo;
-    find("[data-do=pin]").ariaPressed = Boolean(comparison);
-    find("[data-do=manual]").hidden ||= demo || !(steerable || manual);
+    const { find, requests, data } = this.player;
+    const { words, options, demo, edit, manual, steerable } = data;
+    for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !requests.served || demo;
+    find("header .badge").disabled = !requests.served || demo;
+    find("[data-do=pin]").ariaPressed = "pin" in options;
+    find("[data-do=compare]").hidden = !(data.what_if || options.pin);
+    find("[data-do=manual]").hidden ||= !(steerable || manual);
     find("[data-do=manual]").ariaPressed = manual;
     find("[data-do=manual]").textContent = words.manual;
     find("[data-do=manual]").title = words.manual_hint;
-    find(".edit").hidden = !edit || !request;
-    find(".edit").href = edit ?? "";
+    find(".edit").hidden = !edit || !requests.served;
+    find(".edit").href = edit ? addressOf(edit, requests.preferences) : "";
     find(".edit").target = window.top === window ? "" : "_blank";
     const shortcuts = words.shortcuts.split("\n").map((row) => row.split("|"));
     find(".help dl").replaceChildren(
@@ -72,20 +69,28 @@ export class Tools {
         element("dd", { textContent: effect }),
       ]),
     );
-    if (qr && qr.url === this.pendingQrUrl) {
-      this.pendingQrUrl = undefined;
-      openShareDialog(this.player, qr.url, qr.image);
-    }
+  }
+
+  showQr({ url, image }) {
+    openShareDialog(this.player, url, image);
+  }
+
+  // In present mode the comparison takes the place of the stage.
+  compare(on) {
+    const { root, find } = this.player;
+    root.classList.toggle("comparing", on && this.presenting);
+    find("[data-do=compare]").ariaPressed = root.classList.contains("comparing");
   }
 
   // Where full screen is refused, as on a phone or in an iframe, the player still fills the window.
   async present(on) {
-    const { root, find } = this.player;
+    const { root, find, data } = this.player;
     root.classList.toggle("presenting", on);
     find("[data-do=present]").ariaPressed = on;
+    this.compare("pin" in data.options);
     root.focus({ preventScroll: true });
+    this.player.enterRoom();
     if (on) await root.requestFullscreen?.().catch(() => {});
     else if (document.fullscreenElement) await document.exitFullscreen();
-    this.player.show(this.player.step, false);
   }
 }

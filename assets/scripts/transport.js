@@ -2,6 +2,8 @@
 
 const STEP_MS = 1500;
 const DEMO_REST_MS = 5000;
+const WATCH_MS = 14000; // A guide's stretch takes about this long, however many steps it has.
+const QUICKEST_STEP_MS = 500;
 
 export class Transport {
   constructor(player) {
@@ -43,22 +45,31 @@ export class Transport {
       .replace("{last}", last);
   }
 
-  play() {
+  playTo(goal) {
+    const pace = WATCH_MS / Math.max(1, goal - this.player.step);
+    this.play(goal, Math.min(STEP_MS, Math.max(QUICKEST_STEP_MS, pace)));
+  }
+
+  play(goal = this.player.last, pace = STEP_MS) {
     const { player } = this;
+    this.pause();
     player.root.classList.add("playing");
     const advance = () => {
       if (player.step === player.last) player.show(0, false);
       else player.show(player.step + 1, true);
-      const atEnd = player.step === player.last;
-      if (atEnd && !player.data.demo) return this.pause();
-      this.timer = setTimeout(advance, atEnd ? DEMO_REST_MS : STEP_MS / this.speed);
+      const arrived = player.step === goal;
+      if (arrived && !player.data.demo) return this.pause();
+      this.timer = setTimeout(advance, arrived ? DEMO_REST_MS : pace / this.speed);
     };
     // A demo leaves time to read its opening sentence, but a click on Play answers at once.
     this.timer = setTimeout(advance, player.data.demo && !player.step ? 2 * STEP_MS : 0);
+    player.guide.showProgress();
   }
 
   pause() {
+    if (!this.playing) return;
     clearTimeout(this.timer);
     this.player.root.classList.remove("playing");
+    this.player.guide.showProgress();
   }
 }

@@ -10,6 +10,7 @@ from pipeline_core.export import four_ways_sheet
 from pipeline_core.export.sheet import Sheet
 from pipeline_core.export.stills import Stills
 from pipeline_core.lessons.view import View
+from pipeline_core.player.rendered_run import render
 from pipeline_core.progress import Progress, silent
 from pipeline_core.text import Text
 
@@ -22,7 +23,7 @@ def export(view: View, kind: str, scale: float = 1, progress: Progress = silent)
     start. An animation is of the whole run. Raises ValueError if that cannot be done."""
     if view.link.lesson.route == "mixing":
         return _mixing(replace(view, step=None), kind, scale)
-    last = len(view.link.trace.steps) - 1
+    last = render(view.link, view.lang).last
     if view.step is not None and view.step > last:
         raise ValueError(Text(view.lang)("problem.step", given=view.step, last=last))
     if kind == "html":

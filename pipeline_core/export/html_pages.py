@@ -5,18 +5,18 @@ from dataclasses import replace
 from html import escape
 from itertools import groupby
 from string import Template
-
-from markdown_it import MarkdownIt
+from typing import get_args
 
 from pipeline_core.export import fonts
 from pipeline_core.lessons.presets import all_presets
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
-from pipeline_core.player.payload import payload, player_script, player_styles
+from pipeline_core.picture.scene import Room
+from pipeline_core.player.markup import paragraphs
+from pipeline_core.player.payload import payload
+from pipeline_core.player.scripts import player_script, player_styles
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text
-
-_markdown = MarkdownIt("commonmark", {"html": False})
 
 
 def _document(text: Text, title: str, body: str, head: str, nav: str) -> str:
@@ -35,14 +35,14 @@ def _lesson(view: View, head: str, nav: str = "") -> str:
     view = replace(view, manual=False)  # Each choice would need a server to run it.
     text, route = Text(view.lang), view.link.lesson.route
     # An escaped "<" keeps a program's strings from ending the script.
-    data = json.dumps(payload(view, narrow=True), ensure_ascii=False, separators=(",", ":"))
+    data = json.dumps(payload(view, get_args(Room)), ensure_ascii=False, separators=(",", ":"))
     body = Template(asset("offline_player.html")).substitute(
         settings=escape(view.link.caption),
         css=player_styles(),
-        player=asset("player.html"),
+        player=asset("player/player.html"),
         script=player_script().replace("export default ", ""),
-        data=data.replace("<", "\\u003c"),
-        explanation=_markdown.render(text(f"{route}.explanation").replace("### ", "## ")),
+        data=json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"),
+        explanation=paragraphs(text(f"{route}.explanation").replace("### ", "## ")),
     )
     head = f'<meta name="batchscope-link" content="{escape(str(view))}">\n{head}'
     return _document(text, text(f"{route}.title"), body, head, nav)
@@ -72,7 +72,7 @@ def site(progress: Progress) -> dict[str, str]:
             name = f"{route}-{preset}.html"
             progress(len(files) / ((len(entries) + 2) * len(folders)))
             files[folder + name] = _lesson(View(link, lang), head, nav(name))
-        body = _markdown.render(text("site.lead"))
+        body = paragraphs(text("site.lead"))
         for route, group in groupby(entries, lambda entry: entry.route):
             items = "".join(
                 f'<li><a href="{route}-{name}.html">{escape(title)}</a> {escape(point)}</li>'

@@ -1,7 +1,7 @@
 """`tf.train.batch` and `shuffle_batch`: threads that all run the same input."""
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Comparison, Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Flag, Number, OneOf, Values, chance, seed
 
 
@@ -74,16 +74,17 @@ LESSON = Lesson(
     },
     (
         Comparison("enqueue_many", lambda values: [False, True]),
+        # A table's rows are tall, and its copies look alike in any order.
         Comparison(
-            "num_threads",
-            lambda values: [1, 2, 4, 6],
-            # Copies of one constant look alike in any order.
-            lambda values: (
-                {"input": "stream", "n": 12, "enqueue_many": False}
-                if values["input"] == "table"
-                else {}
-            ),
-            races=3,
+            "num_threads", lambda v: [1, 4] if v["input"] == "table" else [1, 2, 4], races=2
         ),
+        Comparison("allow_smaller_final_batch", lambda values: [False, True]),
+        Comparison("dynamic_pad", lambda values: [False, True]),
+    ),
+    (
+        Control("input", "input"),
+        Control("enqueue_many", "input"),
+        Control("num_threads", "worker"),
+        Control("batch_size", "output"),
     ),
 )

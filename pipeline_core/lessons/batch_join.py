@@ -1,7 +1,7 @@
 """`tf.train.batch_join` and `shuffle_batch_join`: one thread for each input."""
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Comparison, Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Flag, Number, OneOf, Values, chance, seed
 
 
@@ -80,7 +80,13 @@ LESSON = Lesson(
         "shuffle_batch_join": _FILES | {"shuffle": True, "capacity": 6, "schedule_seed": 0},
     },
     (
-        Comparison("enqueue_many", lambda values: [False, True]),
-        Comparison("inputs", lambda values: [1, 2, 5], races=3),
+        Comparison("inputs", lambda v: [1, 2, v["inputs"] if v["inputs"] > 2 else 5], races=2),
+        Comparison("enqueue_many", lambda values: [False, True], races=3),
+    ),
+    (
+        Control("enqueue_many", "input"),
+        Control("inputs", "thread"),
+        Control("capacity", "queue"),
+        Control("batch_size", "output"),
     ),
 )

@@ -1,60 +1,54 @@
-"""The runs that a comparison shows, and what can be said of them."""
+"""The runs that a comparison shows: "What if this setting were…"."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Comparison, Link
-from pipeline_core.lessons.settings import Values
-from pipeline_core.text import Text
+from pipeline_core.lessons.searching import any_schedule
+
+_MOST_TRIES = 4  # So many schedules are tried for a race that ends differently.
+
+# A run's output, and whether a race could change it. The caller may remember these.
+Outcome = Callable[[Link], tuple[str, bool]]
 
 
 class Row(NamedTuple):
     value: Any
     race: int  # From 1, or 0 for a value that has only one row.
     link: Link
-    current: bool  # Is it the run on screen?
 
 
-def changes(link: Link, comparison: Comparison) -> Values:
-    """The other settings in which every row differs from the link."""
-    values = link.values
-    return {name: new for name, new in comparison.adjust(values).items() if new != values[name]}
+def applicable(link: Link) -> list[Comparison]:
+    unused = link.lesson.unused(link.values)
+    return [each for each in link.lesson.comparisons if each.setting not in unused]
 
 
-def rows(link: Link, comparison: Comparison) -> list[Row]:
-    """A value's first row is the run that the learner gets by choosing that value."""
-    changed, own = changes(link, comparison), link.values[comparison.setting]
-    found = []
-    for value in sorted({own, *comparison.values(link.values)}, key=lambda value: value or 0):
-        current = value == own and not changed
-        first = link if current else link.changed(**changed, **{comparison.setting: value})
-        races = comparison.races if "threads" in first.run().depends_on else 1
-        found.append(Row(value, int(races > 1), first, current))
-        for race in range(1, races):
-            seed = (link.values["schedule_seed"] + race) % (MAX_SEED + 1)
-            other = first.changed(schedule_seed=seed, scheduler="uniform")
-            found.append(Row(value, race + 1, other, False))
-    return found
+def rows(link: Link, comparison: Comparison, outcome: Outcome) -> Iterator[Row]:
+    """Exactly one of them is the link itself."""
+    name, own = comparison.setting, link.values[comparison.setting]
+    values = list(dict.fromkeys([*comparison.values(link.values), own]))
+    if not isinstance(own, bool | tuple):
+        values.sort(key=lambda value: value or 0)
+    for value in values:
+        first = link if value == own and comparison.races == 1 else link.changed(**{name: value})
+        links = _races(first, comparison.races, outcome) if comparison.races > 1 else [first]
+        if value == own:
+            alike = [i for i, other in enumerate(links) if outcome(other) == outcome(link)]
+            position = alike[0] if alike else min(len(links), comparison.races - 1)
+            links[position : position + 1] = [link]
+        for number, each in enumerate(links, 1):
+            yield Row(value, number if len(links) > 1 else 0, each)
 
 
-def title(row: Row, comparison: Comparison, text: Text) -> str:
-    shown = row.link.settings[comparison.setting]
-    if row.value is None:
-        shown = text(f"none.{comparison.setting}")
-    race = [text("charts.race", number=row.race)] * bool(row.race)
-    current = [text("charts.current")] * row.current
-    return " · ".join([*current, f"{comparison.setting}={shown}", *race])
-
-
-def note(link: Link, comparison: Comparison, shown: list[Row], text: Text) -> str:
-    changed = changes(link, comparison)
-    applies = {
-        f"{comparison.setting}.note": True,
-        "changed" if changed else "own": True,
-        "batches": link.values["batch_size"] is not None,
-        "chance": any(row.link.run().racy for row in shown),
-        "uniform": any(row.race for row in shown),
-    }
-    listed = ", ".join(f"`{name}={value}`" for name, value in changed.items())
-    sentences = (text(f"charts.{key}", changes=listed) for key, holds in applies.items() if holds)
-    return "".join(sentences)
+def _races(link: Link, most: int, outcome: Outcome) -> list[Link]:
+    """Runs with different outputs. Their seeds are fixed, so watching one moves no row."""
+    first = any_schedule(link)
+    stdout, racy = outcome(first)
+    found = {stdout: first}
+    for seed in range(1, _MOST_TRIES + 1):
+        if not racy or len(found) == most:
+            break
+        # The uniform scheduler meets rare orders sooner.
+        other = first.changed(scheduler="uniform", schedule_seed=seed)
+        found.setdefault(outcome(other)[0], other)
+    return list(found.values())

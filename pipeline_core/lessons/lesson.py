@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlencode
 
 from pipeline_core.lessons.settings import Setting, Values
@@ -18,14 +18,21 @@ if TYPE_CHECKING:
     from pipeline_core.trace.trace import Trace
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """One setting at several values, to be charted side by side."""
+class Comparison(NamedTuple):
+    """One setting at several values, with a row of batches for each."""
 
     setting: str
     values: Callable[[Values], list[Any]]  # The learner's own value is shown as well.
-    adjust: Callable[[Values], Values] = lambda values: {}  # Other settings that it needs changed.
-    races: int = 1  # How many schedule seeds to show for each value.
+    races: int = 1  # A value gets up to so many rows, if races make its runs differ.
+    output: str = ""  # Only the outputs whose names begin with this are drawn.
+
+
+class Control(NamedTuple):
+    """A setting that the lesson is about, and the part of the stage that it sits on."""
+
+    setting: str
+    on: str  # "input", or the kind or the role of a place.
+    lane: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,7 @@ class Lesson:
     unused: Callable[[Values], Collection[str]]  # Settings that the program then ignores.
     presets: Mapping[str, Values]  # The first is the defaults.
     comparisons: tuple[Comparison, ...] = ()
+    controls: tuple[Control, ...] = ()
     inputs: Callable[[Values], Values] = lambda values: {}  # Further arguments of `run`.
 
     def link(self, **values: Any) -> Link:
@@ -120,6 +128,12 @@ class Link:
     def changed(self, **values: Any) -> Link:
         """A schedule fits one program only, so a change drops it."""
         return self.lesson.link(**{**self.values, "schedule": None, **values})
+
+    def given(self, uploads: Uploads | None) -> Link:
+        """With those of a visitor's files that its page can read, if it asks for any."""
+        if uploads and self.values.get("upload"):
+            return Link(self.lesson, self.chosen, uploads.read_by(self.lesson.route))
+        return self
 
     def run(self) -> Run:
         """The recorded run. Raises ValueError if the link's schedule does not fit."""

@@ -7,7 +7,7 @@ from importlib import import_module
 from urllib.parse import parse_qsl, urlsplit
 
 from pipeline_core.lessons.lesson import Lesson, Link
-from pipeline_core.lessons.settings import LANG, STEP, Flag, Setting, Values
+from pipeline_core.lessons.settings import LANG, STEP, THEME, Flag, Number, OneOf, Setting, Values
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
 
@@ -32,7 +32,8 @@ class _Lessons(Mapping[str, Lesson]):
 
 
 LESSONS = _Lessons("batch", "batch_join", "shuffle", "stage_order", "queue_runners", "tfrecord")
-ROUTES = _Lessons(*LESSONS, "playground", "mixing")
+ROUTES = _Lessons(*LESSONS, "playground", "mixing", "tour")
+MOST_PARTS = 7  # Of a guide.
 KEPT = re.compile("kept-[0-9a-f]{32}")  # Stands for a long value that only a server holds.
 _STREAMLITS_OWN = ("embed", "embed_options")
 
@@ -75,7 +76,7 @@ class Pin(Setting):
 def parse_query(
     settings: Iterable[Setting], pairs: Iterable[tuple[str, str]]
 ) -> tuple[Values, list[Problem]]:
-    known = {setting.name: setting for setting in (*settings, LANG, STEP)}
+    known = {setting.name: setting for setting in (*settings, LANG, THEME, STEP)}
     values: Values = {}
     problems = []
     for name, given in pairs:
@@ -103,10 +104,12 @@ def lesson_of(address: str) -> Lesson | None:
 
 
 def view_of(lesson: Lesson, pairs: Iterable[tuple[str, str]]) -> tuple[View, list[Problem]]:
-    values, problems = parse_query(
-        (*lesson.settings, Pin("pin", None, lesson), Flag("manual", False)), pairs
-    )
-    own = {name: values.pop(name) for name in ("lang", "step", "pin", "manual") if name in values}
+    options = [Pin("pin", None, lesson), Flag("manual", False)]
+    if compared := tuple(comparison.setting for comparison in lesson.comparisons):
+        options += [OneOf("compare", None, compared), Number("part", None, 1, MOST_PARTS)]
+    values, problems = parse_query((*lesson.settings, *options), pairs)
+    names = [setting.name for setting in (*options, LANG, THEME, STEP)]
+    own = {name: values[name] for name in names if name in values}
     return View(lesson.link(**values), **own), problems
 
 

@@ -12,9 +12,11 @@ from pipeline_core.lessons.searching import BRIEF_SECONDS, any_schedule
 from pipeline_core.lessons.settings import Values
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.progress import Progress, silent
+from pipeline_core.search import verdicts
 from pipeline_core.search.matching import shortest_first
 from pipeline_core.search.predictions import OrderMatch, match_order
 from pipeline_core.search.schedules import UNFINISHED
+from pipeline_core.text import Text
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Mark:
     facts: Values
     link: Link  # A run that shows why.
     step: int
+
+    def reason(self, text: Text) -> str:
+        instead = verdicts.listed(self.facts.get("instead", ()), text)
+        return text(f"mark.{self.key}", step=self.step, **self.facts | {"instead": instead})
 
 
 def words_of(answer: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The im2txt input pipeline in small: file names, a reader, parsing threads and `batch_join`."""
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Comparison, Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Flag, Number, Values, chance, seed
 
 
@@ -62,5 +62,15 @@ LESSON = Lesson(
         "never_started": {"start_queue_runners": False},
         "not_initialised": {"local_variables_initializer": False},
     },
-    (Comparison("num_threads", lambda values: [1, 2, 4], races=3),),
+    (
+        Comparison("num_threads", lambda values: [1, 2], races=2),
+        Comparison("num_epochs", lambda values: [1, 2]),
+        Comparison("local_variables_initializer", lambda values: [True, False]),
+    ),
+    (
+        Control("num_epochs", "input"),
+        Control("capacity", "queue"),
+        Control("num_threads", "worker"),
+        Control("batch_size", "output"),
+    ),
 )

@@ -48,6 +48,43 @@ batch = tf.train.batch([pool.dequeue()], batch_size=4, capacity=4)
 {snippets.session(_FILL_AND_FETCH, epochs=False)}
 """
 
+_FETCH_APART = "print(sess.run(images), sess.run(labels))\nprint(*sess.run([images, labels]))"
+FETCHED_APART = f"""{snippets.V1}
+pair = tf.train.slice_input_producer(
+    [[1, 2, 3, 4, 5, 6], [10, 20, 30, 40, 50, 60]], shuffle=False, capacity=2)
+images, labels = tf.train.batch(pair, 2, capacity=2)
+
+{snippets.session(_FETCH_APART, epochs=False)}
+"""
+
+WRONG_KEY = """\
+import tensorflow as tf
+
+with tf.io.TFRecordWriter("A.rec") as writer:
+    for key, value in ("id", 1), ("id", 2), ("number", 3):
+        feature = tf.train.Feature(int64_list=tf.train.Int64List(value=[value]))
+        example = tf.train.Example(features={"feature": {key: feature}})
+        writer.write(example.SerializeToString())
+
+spec = {"id": tf.io.FixedLenFeature([], tf.int64)}
+dataset = tf.data.TFRecordDataset("A.rec")
+dataset = dataset.map(lambda record: tf.io.parse_single_example(record, spec))
+for example in dataset:
+    print(example["id"].numpy())
+"""
+
+PYTHON_IN_MAP = """\
+import tensorflow as tf
+
+def double(x):
+    print("Python is running double")
+    return 2 * x
+
+dataset = tf.data.Dataset.range(3).map(double)
+for x in dataset:
+    print(x.numpy())
+"""
+
 
 def unpaired(num_threads: int) -> str:
     """Images and labels in queues of their own, which only timing keeps in step."""

@@ -129,4 +129,5 @@ UPLOAD = Flag("upload", False)
 
 # These belong to the view, and never change the run.
 LANG = OneOf("lang", "en", LANGUAGES)
+THEME = OneOf("theme", None, ("light", "dark"))
 STEP = Number("step", 0, 0, 1_000_000)

@@ -1,7 +1,7 @@
 """`Dataset.shuffle` and `batch`: a buffer that fills in order and is picked at random."""
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Comparison, Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Flag, Number, Values, chance, seed
 
 
@@ -52,5 +52,15 @@ LESSON = Lesson(
         "epochs": {"n": 8, "epochs": 3},
         "no_reshuffle": {"n": 8, "epochs": 3, "reshuffle_each_iteration": False},
     },
-    (Comparison("buffer_size", lambda values: [1, 2, 4, max(1, values["n"] // 2), values["n"]]),),
+    (
+        Comparison("buffer_size", lambda values: [1, 2, 4, max(1, values["n"] // 2), values["n"]]),
+        Comparison("drop_remainder", lambda values: [False, True]),
+        Comparison("reshuffle_each_iteration", lambda values: [True, False]),
+    ),
+    (
+        Control("n", "input"),
+        Control("buffer_size", "buffer"),
+        Control("batch_size", "output"),
+        Control("epochs", "output"),
+    ),
 )

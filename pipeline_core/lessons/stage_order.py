@@ -1,9 +1,10 @@
 """Two pipelines with the same data and seed, whose stages stand in different orders."""
 
+from itertools import permutations
 from textwrap import indent
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Flag, Number, Order, Values, chance, seed
 
 STAGES = ("shuffle", "batch", "repeat", "cache", "split")
@@ -54,6 +55,13 @@ def unused(values: Values) -> list[str]:
     ]
 
 
+def _other_orders(values: Values) -> list[tuple[str, ...]]:
+    """They follow from pipeline a, so that the rows stay put while b changes."""
+    stages = values["a"]
+    fewer = [tuple(other for other in stages if other != stage) for stage in stages]
+    return [*permutations(stages), *fewer][:4]
+
+
 LESSON = Lesson(
     "stage_order",
     (
@@ -94,4 +102,14 @@ LESSON = Lesson(
             "buffer_size": 6,
         },
     },
+    (
+        Comparison("b", _other_orders, output="b"),
+        Comparison("reshuffle_each_iteration", lambda values: [True, False], output="a"),
+    ),
+    (
+        Control("a", "input"),
+        Control("buffer_size", "buffer"),
+        Control("b", "input", lane=1),
+        Control("epochs", "output", lane=1),
+    ),
 )

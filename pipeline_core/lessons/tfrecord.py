@@ -1,7 +1,7 @@
 """The same records through `TFRecordDataset` and through queues."""
 
 from pipeline_core.lessons import snippets
-from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import UPLOAD, Flag, Number, Values, chance, seed
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.records.feature_choice import identifying_feature
@@ -91,6 +91,17 @@ LESSON = Lesson(
         "shuffled": _SHUFFLED | {"capacity": 6, "schedule_seed": 0},
         "matched": _SHUFFLED,
     },
+    (
+        Comparison("fetches", lambda values: [4, 5]),
+        Comparison("repeat", lambda values: [False, True], output="dataset"),
+        Comparison("capacity", lambda values: [2, 4, 6], races=2, output="queue"),
+    ),
+    (
+        Control("repeat", "input"),
+        Control("fetches", "output"),
+        Control("num_epochs", "input", lane=1),
+        Control("shuffle", "queue", lane=1),
+    ),
 )
 
 # One training step, reached in three ways. All three print the same.

@@ -1,17 +1,19 @@
 """The batches that several runs deliver, one row for each run."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import accumulate, groupby, zip_longest
 from typing import NamedTuple
 
 from pipeline_core.picture import svg
-from pipeline_core.picture.svg import Point, Size
+from pipeline_core.picture.svg import ZERO, Point, Size
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
 from pipeline_core.trace.trace import Trace
 
 _MOST_PAIRS = 48  # Of one output.
+_MOST_EXAMPLES = 32  # Of one line.
+_FLAT_WIDTH = 500
 _GAP, _OUTLINE, _LINE = 14, 4, 24
 
 
@@ -19,7 +21,6 @@ class Row(NamedTuple):
     name: str
     trace: Trace
     failure: str  # This says how the run ended, and is empty if it ended well.
-    bold: bool = False
 
 
 class _Batch(NamedTuple):
@@ -32,13 +33,44 @@ class _Batch(NamedTuple):
 _Column = Sequence[_Batch | None]  # The batch that each row has at one position.
 
 
-def draw_rows(rows: Sequence[Row], text: Text, room: int) -> tuple[str, Size]:
-    """Each row has lines of its own, and each epoch begins a new line."""
-    table = _Table(rows, room)
-    for row in rows:
-        batches = [batch for output in _outputs(row, text).values() for batch in output]
-        table.add_batches([row], [[batch] for batch in batches], row.failure)
-    return table.drawing()
+class Line(NamedTuple):
+    """What one output delivered in one epoch."""
+
+    name: str  # It is empty if there is only one output, and on an output's later lines.
+    shapes: list[tuple[str, Size]]
+    shortened: bool
+
+
+def lines_of_batches(trace: Trace, text: Text, prefix: str = "") -> list[Line]:
+    """For the outputs whose names begin with `prefix`."""
+    index, tokens, found = TraceIndex(trace), trace.tokens, []
+    outputs = [key for key in index.places("output") if trace.places[key].name.startswith(prefix)]
+    is_alone = len(index.places("output")) == 1
+
+    def is_drawn(item: int) -> bool:
+        # Where there are two outputs, the error that ends one of them is the point.
+        return tokens[item].kind != "end" or bool(tokens[item].label and not is_alone)
+
+    items = [item for output in outputs for item in index.end.members(output) if is_drawn(item)]
+    # Examples that are rows lie side by side if they fit, so that more runs can be in view.
+    drawings = Drawings(index, text, flat=True)
+    if sum(drawings.size(item).w for item in items) > _FLAT_WIDTH:
+        drawings = Drawings(index, text)
+    for output in outputs:
+        name = trace.places[output].name if len(outputs) > 1 else ""
+        for drawn, group in groupby(index.end.members(output), is_drawn):
+            if drawn:
+                epoch = list(group)
+                totals = accumulate(len(index.examples(item)) for item in epoch)
+                shown = epoch[: max(1, sum(total <= _MOST_EXAMPLES for total in totals))]
+                shapes = [(_delivered(drawings, item), drawings.size(item)) for item in shown]
+                found.append(Line(name, shapes, len(shown) < len(epoch)))
+                name = ""
+    return found
+
+
+def _delivered(drawings: Drawings, item: int) -> str:
+    return svg.group(ZERO, drawings.draw_with_members(item), "done")
 
 
 def draw_differences(pinned: Row, current: Row, text: Text, room: int) -> tuple[str, Size, str]:
@@ -77,9 +109,8 @@ class _Table:
         self.right = max(self.right, min(self.room, svg.text_width(words, style)))
         self.y += _LINE
 
-    def add_batches(self, rows: Sequence[Row], columns: Sequence[_Column], note: str = "") -> None:
-        """The rows wrap together, so that each column stays in one piece. A note follows them."""
-        gap = _GAP if len(rows) > 1 else _GAP // 2
+    def add_batches(self, rows: Sequence[Row], columns: Sequence[_Column]) -> None:
+        """The rows wrap together, so that each column stays in one piece."""
         heights = [
             max((batch.size.h for column in columns if (batch := column[row])), default=_LINE)
             for row in range(len(rows))
@@ -90,19 +121,17 @@ class _Table:
             width = max((batch.size.w for batch in column if batch), default=0)
             wraps = x + width + _OUTLINE > self.room or all(b and b.starts_epoch for b in column)
             if number and wraps:
-                x, y = self.left, y + height + (_LINE + 2 if len(rows) > 1 else 6)
+                x, y = self.left, y + height + _LINE + 2
             if _differs(column):
                 self.shapes.append(_difference_mark(Point(x, y), Size(width, height)))
             for row, batch, top, own in zip(rows, column, tops, heights, strict=True):
-                if x == self.left and (not number or len(rows) > 1):
-                    style = "heading" if row.bold else "name"
-                    self.shapes.append(svg.text(Point(0, y + top + own // 2), row.name, style))
+                if x == self.left:
+                    self.shapes.append(svg.text(Point(0, y + top + own // 2), row.name, "name"))
                 if batch:
                     self.shapes.append(svg.group(Point(x, y + top), batch.shape, "done"))
-            x += width + gap
+            x += width + _GAP
             self.right = max(self.right, x)
-        self.shapes.append(svg.text(Point(x, y + height // 2), note, "caption failed"))
-        self.right, self.y = max(self.right, x + svg.text_width(note, "name")), y + height + 10
+        self.y = y + height + 10
 
 
 def _outputs(row: Row, text: Text) -> dict[str, list[_Batch]]:

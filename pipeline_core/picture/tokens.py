@@ -35,8 +35,8 @@ class Cell:
 
 
 @lru_cache(maxsize=4096)
-def lines(token: Token, flat: bool = False) -> list[list[Cell]]:
-    """Components go side by side, unless they are the rows of a table that is not `flat`."""
+def lines(token: Token) -> list[list[Cell]]:
+    """Components go side by side, unless they are the rows of a table."""
     parts = [
         [
             [Cell(text, (r, c) in part.padding, c == 0) for c, text in enumerate(row)]
@@ -44,7 +44,7 @@ def lines(token: Token, flat: bool = False) -> list[list[Cell]]:
         ]
         for part in token.parts
     ]
-    if (_one_part_per_line(token) and not flat) or any(len(part) > 1 for part in parts):
+    if _one_part_per_line(token) or any(len(part) > 1 for part in parts):
         return [row for part in parts for row in part]
     return [[cell for part in parts for cell in part[0]]]
 
@@ -66,7 +66,7 @@ def words(token: Token) -> str:
 
 
 class Drawings:
-    """With `flat`, an example's components lie in one row, and so do a batch's examples."""
+    """With `flat`, a batch's examples lie side by side even if each is a row."""
 
     def __init__(
         self, index: TraceIndex, text: Text, room: Room = "desk", flat: bool = False
@@ -103,7 +103,7 @@ class Drawings:
             return Size(at.x + slots.size.w + _INSET, slots.size.h + 2 * _INSET)
         if token.kind == "end":
             return Size(svg.text_width(self._end(token), "caption") + 12, CELL.h)
-        rows = lines(token, self.flat)
+        rows = lines(token)
         width = max(self._width(cell.text for cell in row) for row in rows) + 2
         return Size(max(CELL.w, width), CELL.h + _LINE_HEIGHT * (len(rows) - 1))
 
@@ -213,7 +213,7 @@ class Drawings:
         shapes = [
             svg.rect(ZERO, size, f"body {colour}", NAME_RADIUS if token.kind == "name" else _RADIUS)
         ]
-        rows = lines(token, self.flat)
+        rows = lines(token)
         divided = len(rows) == 1 and (token.zipped or not all(part.scalar for part in token.parts))
         if token.zipped and len(rows) == 1 and len(token.origins) == len(token.parts):
             shapes += self._tints(token, size)

@@ -1,1 +1,1 @@
-"""From a link to the data that the browser's player draws."""
+"""From a request to the data that the browser's component draws. `screen.answer` is the way in."""

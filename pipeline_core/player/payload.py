@@ -1,87 +1,87 @@
-"""A View as the data that the browser's player loads."""
+"""One run as the data that the player needs, with or without a server."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
-from html import escape
 from typing import Any
-
-from pygments import highlight
-from pygments.formatters.html import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import playground, samples
-from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.view import View
-from pipeline_core.paths import asset
-from pipeline_core.picture.scene import Printed, Scene
+from pipeline_core.picture.scene import Anchor, Room, Scene
+from pipeline_core.player import panes
+from pipeline_core.player.markup import inline_svg
 from pipeline_core.player.rendered_run import compared, render
-from pipeline_core.player.scripts import bundle
 from pipeline_core.result import Run
 from pipeline_core.search.steering import steerable
 from pipeline_core.text import Text, catalogue
 
-
-def player_script() -> str:
-    return bundle("mount_player.js")
+_PINNED_WIDTH: dict[Room, int] = {"desk": 640, "phone": 400, "projector": 900}
 
 
-def player_styles() -> str:
-    return asset("stage.css") + asset("player.css")
-
-
-def payload(view: View, narrow: bool = False) -> dict[str, Any]:
-    """With `narrow`, it holds a second stage for a phone."""
+def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
+    """It holds a stage for each of the `rooms`."""
     link, lang = view.link, view.lang
-    shown, comparison = render(link, lang, manual=view.manual), compared(view, 1280)
-    run, scene = shown.run, shown.scene
-    places = link.trace.places.values()
-    phone = render(link, lang, manual=view.manual, room="phone") if narrow else None
-    words = _words(lang) | {"verdict": shown.verdict}
-    if link.pasted:  # The note says that the program runs unchanged in TensorFlow.
-        words["program_note"] = ""
+    rendered = {room: render(link, lang, view.manual, room) for room in rooms}
+    shown = rendered[rooms[0]]
+    run, scene, places = shown.run, shown.scene, link.trace.places.values()
     return {
         "link": str(link),
-        "address": str(view),
+        "options": view.options,
         "lang": lang,
         "tag": catalogue(lang)["language_tag"],
         "step": view.step,
-        "preset": shown.preset,
+        "pasted": link.pasted,
         # Someone who runs their own code wants its result first.
         "opening": shown.last if link.pasted else 0,
-        "stage": _stage(scene),
-        "narrow": phone and _stage(phone.scene),
+        "stages": {room: _stage(view, each.scene, room) for room, each in rendered.items()},
+        "legend": [(inline_svg(sign.svg, sign.size), sign.words) for sign in scene.legend],
         "moments": [moment._asdict() for moment in scene.moments],
-        "code": _code(link),
-        "output": _output(run.stdout, scene.printed, sorted({m.printed for m in scene.moments})),
+        "code": panes.code(link),
+        "lines": panes.lines_that_matter(link, {m.line for m in scene.moments if m.line}),
+        "output": panes.output(
+            run.stdout, scene.printed, sorted({moment.printed for moment in scene.moments})
+        ),
         "racy": run.racy and run.finished,
+        "verdict": shown.verdict,
         "badge": "" if run.racy or not run.finished else Text(lang)("badge.one_of", count=1),
         "steerable": steerable(run),
         "manual": view.manual,
-        "edit": None if link.pasted else str(View(playground.link_to_edit(link), lang)),
+        "edit": None if link.pasted else str(playground.link_to_edit(link)),
         "threads": any(place.kind == "thread" for place in places),
         "shuffles": any(p.kind == "buffer" or p.min_after_dequeue is not None for p in places),
         "raised": diagnosis.raised(run),
         "error": shown.error and shown.error._asdict(),
         "hang": shown.hang and shown.hang._asdict(),
-        "comparison": comparison and comparison._asdict(),
-        "words": words,
+        "words": _entries(lang, "player."),
+        "terms": _terms(lang),
     } | (_own_code(run, Text(lang)) if link.pasted else {})
 
 
-def _stage(scene: Scene) -> dict[str, Any]:
+def _stage(view: View, scene: Scene, room: Room) -> dict[str, Any]:
+    pinned = compared(view, _PINNED_WIDTH[room])
     return {
         "size": scene.size,
-        "share": 1,
         "sprites": [[s.svg, s.keyframes, s.follows, s.label] for s in scene.sprites],
         "menus": {step: asdict(menu) for step, menu in scene.menus.items()},
+        "anchors": [{"lane": a.lane, "names": _names(a), "x": a.at.x} for a in scene.anchors],
+        "pinned": pinned and pinned._asdict(),
     }
+
+
+def _names(anchor: Anchor) -> list[str]:
+    """What a Control may call this part of the stage."""
+    place = anchor.place
+    feeds = place.role == "producer" or place.storage in ("names", "producer")
+    if feeds or place.kind in ("source", "constant", "files"):
+        return ["input"]
+    return [place.kind, place.role]
 
 
 def _own_code(run: Run, text: Text) -> dict[str, Any]:
     return {
         "line": run.line,
-        "notes": list(diagnosis.notes(run, text)),
+        "notes": [note._asdict() for note in diagnosis.notes(run, text)],
         "stand_ins": [asdict(stand_in) for stand_in in run.stand_ins],
         "used_files": run.used_files,
         "missing_files": run.missing_files,
@@ -90,39 +90,15 @@ def _own_code(run: Run, text: Text) -> dict[str, Any]:
 
 
 @lru_cache
-def _words(lang: str) -> dict[str, str]:
+def _entries(lang: str, table: str) -> dict[str, str]:
     entries = catalogue(lang).items()
-    return {key.removeprefix("player."): said for key, said in entries if key.startswith("player.")}
+    return {key.removeprefix(table): said for key, said in entries if key.startswith(table)}
 
 
-def _code(link: Link) -> list[str]:
-    """The program as lines of HTML."""
-    if link.untrusted:
-        return _coloured(link.program)
-    # A lesson's program has no string that spans lines, and a control changes few of them.
-    return [_coloured_cached(f"{line}\n")[0] for line in link.program.splitlines()]
-
-
-def _coloured(program: str) -> list[str]:
-    # Blank lines at the top count, or the wrong line would light up.
-    html = highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
-    return html.split("\n")[:-1]
-
-
-_coloured_cached = lru_cache(maxsize=2048)(_coloured)
-
-
-def _output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[int, str]]:
-    """The output as HTML, in pieces: each with the printed length at which it appears."""
-    pieces, position, spans = [], 0, list(reversed(printed))
-    for end in ends:
-        html = ""
-        while spans and spans[-1].start < end:
-            span = spans.pop()
-            html += escape(stdout[position : span.start])
-            html += f'<mark class="{span.classes}" data-follows="{span.follows}">'
-            html += f"{escape(stdout[span.start : span.end])}</mark>"
-            position = span.end
-        pieces.append((end, html + escape(stdout[position:end])))
-        position = end
-    return pieces
+@lru_cache
+def _terms(lang: str) -> list[tuple[str, str]]:
+    """Each term's forms and its meaning. Long ones, such as "queue runner", come first."""
+    terms = _entries(lang, "term.")
+    names = [key.removesuffix(".words") for key in terms if key.endswith(".words")]
+    pairs = [(terms[f"{name}.words"], terms[f"{name}.means"]) for name in names]
+    return sorted(pairs, key=lambda pair: -len(pair[0].partition("|")[0]))

@@ -1,25 +1,22 @@
 """A run as the player and the pictures show it: its Scene, with notes and figures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipeline_core import training
 from pipeline_core.diagnosis import notes as diagnosis
-from pipeline_core.lessons import comparisons
+from pipeline_core.lessons import tour
 from pipeline_core.lessons.conclusions import conclusion
-from pipeline_core.lessons.lesson import Comparison, Link
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import waiting
-from pipeline_core.picture.comparison import Row, draw_differences, draw_rows
+from pipeline_core.picture.comparison import Row, draw_differences
 from pipeline_core.picture.scene import Phrase, Room, Scene
 from pipeline_core.picture.scene_builder import build_scene
-from pipeline_core.picture.summary import deliveries
 from pipeline_core.picture.svg import Size
-from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.result import Run
 from pipeline_core.text import Text
-
-_COMPARISON_WIDTH = 1120
 
 
 class Figure(NamedTuple):
@@ -35,7 +32,6 @@ class Figure(NamedTuple):
 class RenderedRun:
     run: Run
     scene: Scene
-    preset: bool  # Does it open with a preset's point?
     verdict: str  # Whether TensorFlow prints exactly this, or what that depends on.
     error: diagnosis.Note | None
     hang: Figure | None
@@ -47,17 +43,17 @@ class RenderedRun:
 
 def render(link: Link, lang: str, manual: bool = False, room: Room = "desk") -> RenderedRun:
     run, text = link.run(), Text(lang)
-    scene = build_scene(link.trace, run.stdout, text, link.pasted, manual, room)
-    if opening := point(link, text):
-        first = scene.moments[0]._replace(phrases=[Phrase(opening)])
-        scene = replace(scene, moments=[first, *scene.moments[1:]])
-    if closing := conclusion(link, text):
-        last = scene.moments[-1]._replace(phrases=[Phrase(closing)])
-        scene = replace(scene, moments=[*scene.moments[:-1], last])
+    if tour.trains(link):
+        scene = training.scene(run.stdout, text, room)
+    else:
+        scene = build_scene(link.trace, run.stdout, text, link.pasted, manual, room)
+        lesson = tour.in_its_lesson(link.values) if link.lesson is tour.LESSON else link
+        # A run of one step has only its ending to tell.
+        for step, said in (0, point(link, text)), (-1, conclusion(lesson, text)):
+            if said:
+                scene.moments[step] = scene.moments[step]._replace(phrases=[Phrase(said)])
     error = diagnosis.error(run, text, detail=link.pasted)
-    return RenderedRun(
-        run, scene, opening is not None, _verdict(link, text), error, _hang(run, text)
-    )
+    return RenderedRun(run, scene, _verdict(link, text), error, _hang(run, text))
 
 
 def _verdict(link: Link, text: Text) -> str:
@@ -91,17 +87,3 @@ def compared(view: View, room: int) -> Figure | None:
         if before.get(name) != after.get(name)
     )
     return Figure(*draw_differences(rows[0], rows[1], text, room), caption or text("compare.hint"))
-
-
-def compared_settings(link: Link, lang: str, comparison: Comparison) -> Figure:
-    """The batches for several values of one setting. The caption is Markdown."""
-    text, shown, rows = Text(lang), comparisons.rows(link, comparison), []
-    for row in shown:
-        outcome, trace = row.link.run().outcome, row.link.trace
-        failure = text("charts.hang") if outcome == "hang" else outcome
-        if outcome == "ok":
-            failure = "" if any(deliveries(TraceIndex(trace))) else text("charts.nothing")
-        rows.append(Row(comparisons.title(row, comparison, text), trace, failure, row.current))
-    gist = text(f"charts.{comparison.setting}.title")
-    note = comparisons.note(link, comparison, shown, text)
-    return Figure(*draw_rows(rows, text, _COMPARISON_WIDTH), gist, note)

@@ -25,3 +25,14 @@ def bundle(entry: str) -> str:
 
     add(entry)
     return "\n".join(sources.values())
+
+
+def player_script() -> str:
+    return bundle("mount_player.js")
+
+
+@cache
+def player_styles() -> str:
+    parts = "player", "transport", "controls", "guide", "what_if", "panes", "rooms"
+    names = "stage", "training", "ways", *(f"player/{part}" for part in parts)
+    return "".join(asset(f"{name}.css") for name in names)

@@ -7,6 +7,7 @@ time it is served. So the session keeps a copy, which only a run of the whole pa
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -14,7 +15,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.links import Problem, parse_query, view_of
-from pipeline_core.lessons.settings import LANG, Setting, Values
+from pipeline_core.lessons.settings import LANG, THEME, Setting, Values
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import ROOT
 from pipeline_core.text import Text
@@ -52,18 +53,26 @@ def view(lesson: Lesson) -> tuple[View, list[Problem]]:
     return view_of(lesson, _pairs())
 
 
+def of_page(lesson: Lesson) -> str:
+    """The page's address as it was given, but without a step, which changes no data."""
+    pairs = [(name, value) for name, value in _pairs() if not (name == "step" and value.isdigit())]
+    return f"{lesson.route}?{urlencode(pairs)}"
+
+
 def text() -> Text:
     return Text(read()[0].get("lang", LANG.default))
 
 
-def language_query() -> dict[str, str]:
-    lang = text().lang
-    return {} if lang == LANG.default else {"lang": lang}
+def preferences() -> dict[str, str]:
+    """The language and the theme, which go with the visitor from page to page."""
+    values = read()[0]
+    chosen = [each for each in (LANG, THEME) if values.get(each.name, each.default) != each.default]
+    return {each.name: values[each.name] for each in chosen}
 
 
-def set_language(lang: str) -> None:
-    query = {name: value for name, value in st.session_state["query"].items() if name != "lang"}
-    _write(query if lang == LANG.default else query | {"lang": lang})
+def prefer(setting: Setting, value: str) -> None:
+    query = {name: old for name, old in st.session_state["query"].items() if name != setting.name}
+    _write(query if value == setting.default else query | {setting.name: value})
 
 
 def show(target: View) -> None:
@@ -115,7 +124,7 @@ def page_of(route: str) -> StreamlitPage:
 
 
 def link_to(link: Link, label: str, manual: bool = False) -> None:
-    query = View(link, text().lang, 1 if manual else None, manual=manual).query
+    query = View(link, step=1 if manual else None, manual=manual).query | preferences()
     st.page_link(page_of(link.lesson.route), label=label, query_params=query)
 
 

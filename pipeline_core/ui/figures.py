@@ -12,7 +12,7 @@ _HTML = '<div class="figures"></div>'
 
 
 def show(html: str, key: str) -> None:
-    css, js = asset("stage.css") + asset("figures.css"), bundle("static_html.js")
+    css, js = asset("stage.css") + asset("ways.css"), bundle("static_html.js")
     component = st.components.v2.component("figures", html=_HTML, css=css, js=js)
     component(key=key, data={"html": html})
 

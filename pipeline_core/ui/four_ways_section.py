@@ -6,7 +6,8 @@ from html import escape
 import streamlit as st
 
 from pipeline_core.export.formats import STILLS, export_four_ways
-from pipeline_core.export.four_ways_sheet import ROUTE, Way, ways
+from pipeline_core.export.four_ways_sheet import ROUTE
+from pipeline_core.player.four_ways import Way, ways
 from pipeline_core.text import Text
 from pipeline_core.ui import figures
 

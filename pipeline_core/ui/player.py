@@ -1,80 +1,92 @@
-"""Mounts the player. It runs in the browser, and calls back only for what needs Python."""
+"""Hosts the component: passes its requests to `screen.answer`, and keeps the URL in step."""
 
+import json
+import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from pipeline_core import workers
-from pipeline_core.lessons import playground, searching
+from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
-from pipeline_core.player.payload import payload, player_script, player_styles
-from pipeline_core.ui import address, downloads, jobs, long_values
+from pipeline_core.player.screen import Request, answer
+from pipeline_core.player.scripts import player_script, player_styles
+from pipeline_core.ui import address, downloads, jobs, long_values, upload_panel
 
 _LONGEST_QR = 2000  # Characters. A denser code cannot be read from a screen.
 
 
-def load(view: View) -> dict[str, Any]:
-    """Raises ValueError if a schedule does not fit."""
-    links = [link for link in (view.link, view.pin) if link]
-    pool = workers.PROGRAMS if any(link.untrusted for link in links) else workers.LESSONS
-    private = any(link.uploads for link in links)
-    narrow = st.session_state.get("narrow", False)
-    data = jobs.call(pool, payload, replace(view, step=None), narrow, private=private)
-    return data | {"step": view.step}
+class Screen(NamedTuple):
+    view: View  # As much of the address as could be shown.
+    data: dict[str, Any]
+    json: str  # The same data. As one string, it costs Streamlit nothing to pass on.
 
 
-def show(view: View, data: dict[str, Any], demo: bool = False) -> None:
-    """A demo plays by itself, and leaves the URL alone."""
-    # Components belong to the running server, so this registers once or changes nothing.
-    player = st.components.v2.component(
-        "player", html=asset("player.html"), css=player_styles(), js=player_script()
-    )
-    key = f"player_{'demo' if demo else view.link.lesson.route}"
+def load(place: str, choose: tuple[int, int] | None = None) -> Screen:
+    """The answer for an address. Raises WorkerError, or ValueError if its files cannot be used."""
+    lesson = ROUTES[route_of(place)]
+    uploads = upload_panel.held() if "upload" in place else None
+    pool = workers.PROGRAMS if uploads or lesson.link().pasted else workers.LESSONS
+    request: Request = {"address": place, "room": st.session_state.get("room", "desk")}
+    if choose:
+        request["choose"] = choose
+    encoded = jobs.call(pool, answer, request, uploads, private=uploads is not None)
+    data = json.loads(encoded)
+    view = view_of(lesson, [*query_of(data["link"]), *data["options"].items()])[0]
+    pin = view.pin and upload_panel.attached(view.pin)
+    return Screen(replace(view, link=upload_panel.attached(view.link), pin=pin), data, encoded)
 
-    def called() -> None:
-        request = st.session_state[key]["request"] or {}
-        if request.get("do") == "narrow":
-            st.session_state["narrow"] = True
-        elif address.is_outdated(view.link):
-            return
-        elif request.get("do") == "pin":
-            address.show(replace(view, pin=None if view.pin else view.link, step=request["step"]))
-        elif request.get("do") == "manual":
-            address.show(replace(view, manual=not view.manual, step=request["step"]))
-        elif request.get("do") == "choose":
-            _choose(view, int(request["index"]), int(request["answer"]))
-        st.session_state[f"{key}_request"] = request
 
-    asked = st.session_state.pop(f"{key}_request", {})
-    if asked.get("do") == "edit":  # A plain link would start a session without the uploads.
-        target = View(playground.link_to_edit(view.link), view.lang)
-        st.switch_page(address.page_of("playground"), query_params=target.query)
+def show(screen: Screen, demo: bool = False, **extra: Any) -> None:
+    """A demo plays by itself, and leaves the URL alone. `extra` is added to the data."""
+    view, lesson = screen.view, screen.view.link.lesson
+    key = f"player_{'demo' if demo else lesson.route}"
+    request = st.session_state.pop(f"{key}_request", {})
+    if request.get("do") == "go" and (route := route_of(request["address"])) != lesson.route:
+        # A plain link would start a session without the uploads.
+        st.switch_page(address.page_of(route), query_params=dict(query_of(request["address"])))
     files = view.link.uploads.contents if view.link.uploads else {}
-    extra: dict[str, Any] = {
+    extra |= {
         "files": str(hash(tuple(files.items()))),  # One link can stand for other files than before.
         "demo": demo,
+        "embedded": st.context.is_embedded,
+        "step": None if demo else address.view(lesson)[0].step,
         "cue": st.session_state.get("cue", 0),
-        "qr": _qr(asked["url"]) if asked.get("do") == "qr" else None,
+        "answered": st.session_state.get("answered"),
+        "sent": time.monotonic(),  # After Back, the component needs a call even for equal data.
+        "qr": _qr(request["url"]) if request.get("do") == "qr" else None,
     }
     if (query := long_values.shortened(view.query)) != view.query:
-        extra["address"] = f"{view.link.lesson.route}?{urlencode(query)}"
-        extra["words"] = data["words"] | {"copied": data["words"]["copied_too_long"]}
-    player(key=key, data=data | extra, on_request_change=called)
-    if asked.get("do") == "export":
-        downloads.dialog(replace(view, step=asked["step"]), len(data["moments"]) - 1)
+        extra["kept"] = f"{lesson.route}?{urlencode(query)}"
+
+    def called() -> None:
+        asked = st.session_state[key]["request"]
+        # After it has interrupted a run, Streamlit calls back again for the same request.
+        if asked and asked["id"] != st.session_state.get("answered"):
+            st.session_state.update({"answered": asked["id"], "room": asked["room"]})
+            st.session_state[f"{key}_request"] = asked
+            _navigate(lesson, asked)
+
+    # Components belong to the running server, so this registers once or changes nothing.
+    player = st.components.v2.component(
+        "player", html=asset("player/player.html"), css=player_styles(), js=player_script()
+    )
+    player(key=key, data={"screen": screen.json, "host": extra}, on_request_change=called)
+    if request.get("do") == "export":
+        downloads.dialog(replace(view, step=request["step"]), len(screen.data["moments"]) - 1)
 
 
-def _choose(view: View, index: int, answer: int) -> None:
-    link = view.link
-    if link.untrusted:
-        schedule, step = workers.PROGRAMS.call(searching.choose, link, index, answer)
-    else:
-        schedule, step = searching.choose(link, index, answer)
-    address.show(replace(view, link=link.changed(schedule=schedule), step=step))
-    st.session_state["cue"] = st.session_state.get("cue", 0) + 1
+def _navigate(lesson: Lesson, request: dict[str, Any]) -> None:
+    if route_of(request.get("address", "")) != lesson.route:
+        return
+    target = view_of(lesson, query_of(request["address"]))[0]
+    if not address.is_outdated(target.link):
+        choice = request.get("choose")
+        address.show(load(request["address"], tuple(choice)).view if choice else target)
 
 
 def _qr(url: str) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pipeline_core import workers
+from pipeline_core.diagnosis.notes import Note
 from pipeline_core.engine.limits import MAX_SOURCE
 from pipeline_core.interpreter.fragments import check_values
 from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK
@@ -16,7 +17,7 @@ from pipeline_core.lessons.playground import LESSON, assignments, with_program, 
 from pipeline_core.paths import asset
 from pipeline_core.player.scripts import bundle
 from pipeline_core.text import BadInput, Text
-from pipeline_core.ui import address, controls, lesson_page, long_values, player, upload_panel
+from pipeline_core.ui import address, lesson_page, long_values, player, upload_panel
 
 _MOST_STAND_INS = 24
 _CHALLENGES = set(map(samples.unpaired, range(2, 7)))
@@ -34,11 +35,11 @@ def _live(text: Text) -> None:
     link = upload_panel.attached(address.current(LESSON))
     own = long_values.shortened(LESSON.link(**link.values | {"upload": False}).query)
     st.session_state["query_of_playground"] = own  # The navigation bar leads back to it.
-    controls.heading(link, text)
+    _heading(link, text)
     left, right = st.columns([3, 2], gap="small")
     try:
         with right, st.spinner(text("playground.running")):
-            view, data, problems = lesson_page.from_url(LESSON, text)
+            screen = player.load(address.of_page(LESSON))
     except (workers.WorkerError, ValueError) as error:
         with left:
             _editor(link, None, text)
@@ -47,10 +48,11 @@ def _live(text: Text) -> None:
             said = str(error) if isinstance(error, ValueError) else text(error.key)
             address.note("error", "failed", said)
         return
-    link = view.link
+    view, link, data = screen.view, screen.view.link, screen.data
     with left:
         _editor(link, data["line"], text)
     with right.container(gap="xsmall"):
+        problems = data["problems"] + upload_panel.problems_with(link, text)
         problems += st.session_state.pop("rejected", [])
         address.warn(
             problems + [text("playground.too_long_for_a_link")] * long_values.are_needed(view.query)
@@ -58,12 +60,32 @@ def _live(text: Text) -> None:
         _challenge(link, data, text)
         _stand_ins(link, data, text)
         _notes(link, data, text)
-        if data["racy"]:
-            with st.container(key="controls"):
-                controls.chance(link, text)
     goal = text("quiz.right") if link.program in _CHALLENGES and data["mixed_up"] else ""
-    player.show(view, data | {"goal": goal and f"✓ {goal}"})
-    lesson_page.panels(link, data, text)
+    player.show(screen, problems=[], goal=goal and f"✓ {goal}")
+    lesson_page.panels(screen, text)
+
+
+def _heading(link: Link, text: Text) -> None:
+    upload = {"upload": link.values["upload"], "uploads": link.uploads}
+    presets = {name: LESSON.link(**values, **upload) for name, values in LESSON.presets.items()}
+
+    def chosen(name: str | None) -> None:
+        if name:
+            address.go(presets[name])
+
+    shown = next((name for name, preset in presets.items() if preset == link), None)
+    with st.container(
+        key="title", horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    ):
+        st.title(text("playground.title"), anchor=False, width="content")
+        st.pills(
+            text("player.presets"),
+            list(presets),
+            format_func=lambda name: text(f"playground.presets.{name}.title"),
+            label_visibility="collapsed",
+            # Under one key, a request from before a change would seem to click the old preset.
+            **address.bind(f"playground_preset_{shown}", shown, chosen),
+        )
 
 
 def _editor(link: Link, line: int | None, text: Text) -> None:
@@ -127,7 +149,8 @@ def _stand_ins(link: Link, data: dict[str, Any], text: Text) -> None:
 
 
 def _notes(link: Link, data: dict[str, Any], text: Text) -> None:
-    serious = [note for note in data["notes"] if note.kind in ("error", "warning")]
+    notes = [Note(**note) for note in data["notes"]]
+    serious = [note for note in notes if note.kind in ("error", "warning")]
     for index, note in enumerate(serious):
         with address.note(note.kind, index, note.title, note.advice):
             if note.lesson:
@@ -139,7 +162,7 @@ def _notes(link: Link, data: dict[str, Any], text: Text) -> None:
             if (names := with_samples(link, missing).values["sample"]) != link.values["sample"]:
                 use = partial(address.change, LESSON, sample=names)
                 st.button(text("playground.use_samples"), key="use_samples", on_click=use)
-    quiet = [note.title for note in data["notes"] if note.kind in ("assumed", "tally")]
+    quiet = [note.title for note in notes if note.kind in ("assumed", "tally")]
     if used := [name for name in link.values["sample"] if name in data["used_files"]]:
         quiet.insert(0, text("playground.sampled", names=", ".join(used)[:300]))
     if quiet:

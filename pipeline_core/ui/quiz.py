@@ -1,5 +1,7 @@
 """Predict, then watch: one question at a time, and any of them can be skipped."""
 
+from typing import Any
+
 import streamlit as st
 
 from pipeline_core.lessons import playground, samples
@@ -7,7 +9,6 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.marking import Mark, mark, mark_steering, words_of
 from pipeline_core.lessons.questions import ENDINGS, Question, questions
 from pipeline_core.lessons.searching import any_schedule
-from pipeline_core.search import verdicts
 from pipeline_core.text import Text
 from pipeline_core.ui import address, background, jobs
 
@@ -48,8 +49,7 @@ def show(link: Link, text: Text) -> None:
     elif answer := _answer(question, text):
         found = background.result("quiz", text("quiz.marking"), text, mark, question, answer)
         if found:
-            facts = found.facts | {"instead": verdicts.listed(found.facts.get("instead", ()), text)}
-            said = text(f"mark.{found.key}", step=found.step, **facts)
+            said = found.reason(text)
             address.note(_KINDS[found.verdict], "mark", text(f"quiz.{found.verdict}"), said)
             if st.button(text("quiz.watch", step=found.step), key="watch_answer"):
                 st.session_state[f"quiz_of_{route}"] = base, found.link
@@ -91,7 +91,7 @@ def _answer(question: Question, text: Text) -> list[str]:
 
 def _steering_words(found: Mark, text: Text) -> tuple[str, str]:
     verdict = text("quiz.right" if found.verdict == "right" else "quiz.not_yet")
-    return verdict, text(f"mark.{found.key}", step=found.step, **found.facts)
+    return verdict, found.reason(text)
 
 
 def _steer(question: Question, link: Link, text: Text) -> None:
@@ -106,7 +106,7 @@ def _steer(question: Question, link: Link, text: Text) -> None:
         address.send_to_player(question.link, manual=True)
 
 
-def goal(link: Link, text: Text) -> dict[str, object]:
+def goal(link: Link, text: Text) -> dict[str, Any]:
     """The player's copy of the goal, since the question is out of sight while a learner steers."""
     question: Question | None = st.session_state.get("challenge")
     if question is None or any_schedule(link) != question.link:

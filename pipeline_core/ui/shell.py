@@ -1,17 +1,14 @@
-"""What every page has: routing, the navigation bar and the choice of language."""
+"""What every page has: routing, the navigation bar and the theme."""
 
 from contextvars import ContextVar
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
-from pipeline_core.lessons.links import LESSONS, ROUTES
-from pipeline_core.lessons.settings import UPLOAD
 from pipeline_core.paths import ASSETS, ROOT, asset
-from pipeline_core.text import LANGUAGES, Text
-from pipeline_core.ui import address, upload_panel
+from pipeline_core.player.scripts import bundle
+from pipeline_core.ui import address, navigation
 
-_ROUTES = ("start", *LESSONS, "playground", "mixing", "examples")
+_ROUTES = ("start", *(route for group in navigation.GROUPS.values() for route in group))
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
 
 
@@ -28,7 +25,14 @@ def main() -> None:
     st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
     st.html(f"<style>{asset('page.css')}{asset('cards.css')}</style>")
     if not st.context.is_embedded:
-        _nav(pages, page, text)
+        theme = st.components.v2.component("theme", js=bundle("theme.js"))
+        with st.container(key="unseen_theme"):
+            theme(key="apply_theme", data={"theme": address.preferences().get("theme")})
+        navigation.show(pages, page, text)
+    elif name := address.preferences().get("theme"):
+        # An embedded page has no menu to set the theme with, and shows little but the component.
+        background = st.get_option(f"theme.{name}.backgroundColor")
+        st.html(f"<style>div.stApp {{color-scheme: {name}; background: {background}}}</style>")
     token = _routing.set(True)
     try:
         page.run()
@@ -36,39 +40,8 @@ def main() -> None:
         _routing.reset(token)
 
 
-def _nav(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> None:
-    with st.container(key="nav", horizontal=True, vertical_alignment="center", gap="xxsmall"):
-        st.markdown("**Batchscope**", width="content")
-        with st.container(
-            key="routes", horizontal=True, vertical_alignment="center", gap="xxsmall"
-        ):
-            for route, target in pages.items():
-                with st.container(key="here" if target is page else f"to_{route}", width="content"):
-                    st.page_link(target, query_params=query_for(route, target is page))
-        _language(text)
-
-
-def query_for(route: str, here: bool = False) -> dict[str, str]:
-    """The visitor's language, files and own program go with them from page to page."""
-    query: dict[str, str] = {} if here else st.session_state.get(f"query_of_{route}", {})
-    if upload_panel.held() and route in ROUTES and UPLOAD in ROUTES[route].settings:
-        query = query | {UPLOAD.name: "true"}
-    return query | address.language_query()
-
-
 def ensure() -> None:
     """On a cold server, Streamlit answers a deep link by running that page without app.py."""
     if not _routing.get():
         main()
         st.stop()
-
-
-def _language(text: Text) -> None:
-    st.segmented_control(
-        text("language"),
-        LANGUAGES,
-        required=True,
-        format_func=lambda lang: Text(lang)("language_name"),
-        label_visibility="collapsed",
-        **address.bind("lang", text.lang, address.set_language),
-    )

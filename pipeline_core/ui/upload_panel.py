@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -27,9 +26,7 @@ def held() -> Uploads | None:
 
 
 def attached(link: Link) -> Link:
-    """The link with the uploaded files that its page can read, if it asks for any."""
-    uploads = held() if link.values.get("upload") else None
-    return replace(link, uploads=uploads.read_by(link.lesson.route)) if uploads else link
+    return link.given(held())
 
 
 def problems_with(link: Link, text: Text) -> list[str]:

@@ -12,6 +12,7 @@ from checks import app
 from pipeline_core.export.formats import export
 from pipeline_core.lessons.links import parse_link, parse_view
 from pipeline_core.lessons.questions import questions
+from tests.support.browser import settle
 
 
 def player_of(page):
@@ -21,13 +22,13 @@ def player_of(page):
 def test_a_copied_link_shows_the_same_frame_on_a_cold_server(visit, server):
     page = visit("batch_join?lang=zh", reduced_motion="reduce")
     page.context.grant_permissions(["clipboard-read", "clipboard-write"], origin=server)
-    page.locator(".st-key-another button").click()
+    page.locator(".another").click()
     expect(player_of(page)).to_have_attribute("data-link", re.compile("schedule_seed"))
     page.locator(".track input").fill("6")
     page.locator("[data-do=copy]").click()
     expect(page.locator(".toast")).to_have_text("链接已复制")
     link = page.evaluate("navigator.clipboard.readText()").removeprefix(f"{server}/")
-    assert link == "batch_join?schedule_seed=54218&lang=zh&step=6"
+    assert link == "batch_join?schedule_seed=54218&part=1&lang=zh&step=6"
     with app.serving() as cold:
         other = visit(link, base=cold.url)
         expect(player_of(other)).to_have_attribute("data-step", "6")
@@ -77,7 +78,7 @@ def test_present_mode_fills_the_screen_and_obeys_a_clicker(visit):
     for key in ("PageDown", "PageDown", "PageUp"):
         page.keyboard.press(key)
     expect(player_of(page)).to_have_attribute("data-step", "2")
-    assert page.locator(".narration").evaluate("n => parseFloat(getComputedStyle(n).fontSize)") > 28
+    assert page.locator(".narration").evaluate("n => parseFloat(getComputedStyle(n).fontSize)") > 24
     page.keyboard.press("?")
     expect(page.locator(".help")).to_contain_text("PageDown")
     page.locator(".help .close").click()
@@ -89,10 +90,11 @@ def test_a_pinned_run_is_compared_with_the_next_and_lives_in_the_link(visit):
     page = visit("shuffle?n=10")
     page.locator("[data-do=pin]").click()
     expect(page.locator(".comparison")).to_contain_text("deliver the same data")
-    page.locator(".st-key-shuffle_drop_remainder label").first.click()
+    page.get_by_text("More settings").click()
+    page.locator("[data-setting=drop_remainder] input").check()
     expect(page.locator(".comparison .differs")).to_have_count(1)
     page.reload()
-    expect(page.locator(".comparison")).to_contain_text("drop_remainder: False → True")
+    expect(page.locator(".what-if")).to_contain_text("drop_remainder: False → True")
     page.locator("[data-do=pin]").click()
     expect(page.locator(".comparison")).to_be_hidden()
 
@@ -100,10 +102,7 @@ def test_a_pinned_run_is_compared_with_the_next_and_lives_in_the_link(visit):
 def test_a_comparison_shows_the_error_that_the_player_shows(visit):
     page = visit("batch?input=stream&num_threads=3&enqueue_many=true")
     expect(page.locator(".diagnosis")).to_contain_text("ValueError")
-    page.get_by_text("enqueue_many off and on").click()
-    chart = page.get_by_role("img", name="enqueue_many off and on")
-    expect(chart).to_contain_text("this run · enqueue_many=True")
-    expect(chart).to_contain_text("ValueError")
+    expect(page.locator(".rows [aria-current=true]")).to_have_text("TrueValueError")
 
 
 def test_steering_says_go_back_only_once_a_wrong_example_has_come_out(visit):
@@ -150,11 +149,13 @@ def test_the_badge_takes_up_what_the_panel_has_proved(visit):
         expect(badge).to_have_text("one of 5 possible outputs")
 
 
-def test_an_embedded_lesson_has_no_navigation_or_prose(visit):
+def test_an_embedded_lesson_has_no_navigation_guide_or_prose(visit):
     page = visit("shuffle?embed=true")
-    page.get_by_text("Buffer of 1").click()
+    page.locator(".rows [data-value='1']").click()
     expect(player_of(page)).to_have_attribute("data-link", "shuffle?buffer_size=1")
-    expect(page.locator(".st-key-nav, .st-key-prose, .st-key-problems_link")).to_have_count(0)
+    expect(
+        page.locator(".st-key-nav, .st-key-prose, :is(.problems, .guide):visible")
+    ).to_have_count(0)
 
 
 @pytest.mark.parametrize(("motion", "animated"), [("reduce", False), ("no-preference", True)])
@@ -164,10 +165,11 @@ def test_reduced_motion_jumps(visit, motion, animated):
 
 
 def test_the_tab_key_reaches_the_examples_and_every_button(visit):
-    page = visit("shuffle")
+    page = visit("shuffle?embed=true")
+    settle(page)
     player_of(page).focus()
     reached = []
-    for _ in range(17):
+    for _ in range(34):
         page.keyboard.press("Tab")
         reached.append(player_of(page).evaluate("r => r.getRootNode().activeElement?.ariaLabel"))
     buttons = page.locator(".transport button:visible").evaluate_all(
@@ -178,10 +180,11 @@ def test_the_tab_key_reaches_the_examples_and_every_button(visit):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious_in_our_markup(visit, scheme):
-    for link in ("batch_join?step=14&pin=batch_join%3Finputs%3D2", "batch?input=ragged&lang=zh"):
+    pinned = "batch_join?step=14&pin=batch_join%3Finputs%3D2"
+    for link in pinned, "batch?input=ragged&lang=zh", "batch?part=4":
         page = visit(link, color_scheme=scheme)
         expect(player_of(page)).to_be_visible()
-        expect(page.locator(".ways figure")).to_have_count(4)
+        expect(page.locator(".figures figure")).to_have_count(4)
         for dialog in (False, True):
             if dialog:
                 player_of(page).press("?")

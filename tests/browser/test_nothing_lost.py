@@ -81,7 +81,7 @@ def test_the_navigation_bar_leads_back_to_the_program_and_its_edits(visit):
     expect(page.locator(".printout")).to_contain_text("mine")
     editor(page).fill(MINE + " # more")
     go(page, "shuffle")
-    go(page, "Playground")
+    go(page, "Your code")
     expect(page.locator(".printout")).to_contain_text("mine")
     expect(editor(page)).to_have_value(MINE + " # more")
 
@@ -117,13 +117,14 @@ def test_uploads_follow_a_preset_the_navigation_bar_and_the_editor(visit):
         {"name": "own", "mimeType": "", "buffer": data}
     )
     expect(page.locator(".lines")).to_contain_text("own")
-    page.locator(".st-key-title [role=radiogroup] button").nth(1).click()
+    page.get_by_text("More settings").click()
+    page.locator(".presets button").nth(1).click()
     expect(page.locator(".player")).to_have_attribute("data-link", re.compile("fetches=6.*upload"))
-    page.get_by_text("Edit this program").click()
+    page.locator(".edit").click()
     expect(editor(page)).to_have_value(re.compile("own"))
     expect(page.locator(".printout")).to_contain_text(re.compile(r"dataset: 702\s+queue: 702"))
     go(page, "shuffle")
-    go(page, "Playground")
+    go(page, "Your code")
     run(page, "print(len(list(tf.data.TFRecordDataset('own'))), 'records')")
     expect(page.locator(".printout")).to_contain_text("2 records")
 

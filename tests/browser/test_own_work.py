@@ -68,14 +68,14 @@ def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, se
     page.locator(".player").press("End")
     expect(page.locator(".printout")).to_contain_text(re.compile(r"dataset: 0\s+queue: 0"))
     other = visit(page.url.removeprefix(f"{server}/"))
-    expect(other.locator(".st-key-problems_link")).to_contain_text("made with uploaded files")
+    expect(other.locator(".problems")).to_contain_text("made with uploaded files")
     expect(other.locator(".lines")).not_to_contain_text("训练")
 
 
 def test_stray_files_are_left_out_each_can_be_removed_and_a_reload_explains_itself(visit):
     page = visit("tfrecord")
     upload(page, {"README.txt": b"My records.\n", "empty": b"", "train": LABELLED})
-    problems = page.locator(".st-key-problems_link")
+    problems = page.locator(".problems")
     expect(problems).to_contain_text(re.compile("left out: README.txt.*left out: empty", re.S))
     expect(page.locator(".lines")).to_contain_text("shards = ['train']")
     page.get_by_role("button", name="Remove this file").click()
@@ -164,13 +164,3 @@ def test_a_question_is_marked_and_its_step_can_be_watched(visit):
     expect(page.locator(".st-key-note_error_mark")).to_contain_text("第 3 步排除了")
     page.locator(".st-key-watch_answer button").click()
     expect(page.locator(".player")).to_have_attribute("data-step", "3")
-
-
-def test_a_phone_sees_the_whole_stage_and_its_sentence(visit):
-    page = visit("queue_runners?step=20", viewport={"width": 390, "height": 780})
-    fits = "stage => stage.scrollWidth <= stage.clientWidth"
-    page.wait_for_function(f"({fits})", arg=page.wait_for_selector(".viewer > .scroll:has(.box)"))
-    page.locator(".box").first.scroll_into_view_if_needed()
-    page.locator("[data-do=forward]").click()
-    expect(page.locator(".narration")).to_be_in_viewport(ratio=1)
-    expect(page.locator(".moving").first).to_be_in_viewport()

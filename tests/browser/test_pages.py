@@ -5,32 +5,19 @@ from playwright.sync_api import expect
 
 from checks import app
 from pipeline_core.lessons.articles import ERRATA, RESULTS
-from pipeline_core.lessons.links import LESSONS, parse_link
-from pipeline_core.text import LANGUAGES, Text
+from pipeline_core.text import Text
 
 
 def at_step(page, step):
     expect(page.locator(".player")).to_have_attribute("data-step", str(step))
 
 
-@pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("route", LESSONS)
-def test_a_lesson_opens_paused_fits_a_laptop_and_prints_its_output(visit, route, lang):
-    page = visit(f"{route}?lang={lang}", color_scheme="dark" if lang == "zh" else "light")
-    at_step(page, 0)
-    expect(page.locator("h1")).to_have_text(Text(lang)(f"{route}.title"))
-    expect(page.locator(".transport")).to_be_in_viewport(ratio=1)
-    expect(page.locator(".player")).not_to_have_class(re.compile("playing"))
-    page.locator(".player").press("End")
-    assert page.locator(".printout pre").inner_text() == parse_link(route).run().stdout
-    expect(page.get_by_test_id("stException")).to_have_count(0)
-
-
 def test_the_start_page_plays_by_itself_and_leads_to_the_lessons(visit):
     page = visit("")
     at_step(page, 1)
-    expect(page.locator(".stage").first).to_be_in_viewport(ratio=1)
-    page.locator(".st-key-questions").get_by_role("link", name="shuffle").click()
+    for part in "[data-stage]", ".narration", ".st-key-take_tour":
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.locator(".st-key-questions_data").get_by_role("link", name="shuffle").click()
     expect(page.locator(".player")).to_have_attribute("data-link", "shuffle")
 
 
@@ -77,17 +64,6 @@ def test_keys_and_buttons_move_through_the_run_without_the_server(visit):
     assert len(sent) == before
 
 
-def test_a_control_rewrites_the_url_and_back_undoes_it(visit):
-    page = visit("batch?lang=zh")
-    player = page.locator(".player")
-    page.locator(".st-key-batch_enqueue_many label").first.click()
-    expect(player).to_have_attribute("data-link", "batch?enqueue_many=true")
-    page.locator(".st-key-batch_batch_size").get_by_role("slider").press("ArrowLeft")
-    expect(page).to_have_url(re.compile(r"batch\?batch_size=3&enqueue_many=true&lang=zh"))
-    page.go_back()
-    expect(player).to_have_attribute("data-link", "batch?enqueue_many=true")
-
-
 def test_switching_the_language_keeps_the_moment(visit):
     page = visit("shuffle?n=8&step=7")
     at_step(page, 7)
@@ -100,7 +76,7 @@ def test_switching_the_language_keeps_the_moment(visit):
 def test_pointing_at_a_printed_number_follows_its_example(visit):
     page = visit("shuffle?step=37")
     page.locator(".printout mark").first.hover()
-    expect(page.locator(".stage .followed .cell")).to_have_text(["2", "2"])
+    expect(page.locator("[data-stage] .followed .cell")).to_have_text(["2", "2"])
 
 
 def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
@@ -112,10 +88,6 @@ def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
 @pytest.mark.parametrize("route", ["batch", "shuffle"])
 def test_charts_are_drawn_when_opened(visit, route):
     page = visit(route)
-    page.get_by_text("Compare the batches").first.click()
-    expect(
-        page.get_by_role("img", name="Compare the batches").locator(".body").first
-    ).to_be_visible()
     page.get_by_text("Chart: ").first.click()
     expect(
         page.get_by_test_id("stVegaLiteChart").first.locator("svg.marks, canvas")

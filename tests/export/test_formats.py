@@ -158,4 +158,4 @@ def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
 
 
 def test_an_offline_page_offers_no_choices_that_need_a_server():
-    assert b'"manual":false' in export(parse_view("batch_join?manual=true"), "html")
+    assert rb"\"manual\":false" in export(parse_view("batch_join?manual=true"), "html")

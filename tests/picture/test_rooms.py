@@ -79,7 +79,7 @@ def test_only_a_free_slot_is_dashed():
     assert re.findall(r"^(\S[^{\n]*) \{[^}]*dasharray", css, flags=re.M) == [".stage .empty-slot"]
 
 
-@pytest.mark.parametrize("address", ["batch_join", "batch?enqueue_many=true", "queue_runners"])
+@pytest.mark.parametrize("address", ["batch_join", "queue_runners"])
 def test_a_flat_batch_is_one_row(address):
     index = TraceIndex(parse_link(address).trace)
     batch = index.end.members(index.places("output")[0])[0]

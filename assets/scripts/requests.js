@@ -1,0 +1,87 @@
+// What the player asks of its host. A request holds a whole address, so only the latest one counts.
+
+import { addressOf, writeStepToAddressBar } from "./url.js";
+
+export const THE_END = Number.POSITIVE_INFINITY;
+
+export class Requests {
+  // The host's function that takes a request to Python. An exported page has none.
+  post;
+  // The request that is not answered yet: its id, its link and options, and what follows it.
+  pending;
+
+  constructor(player) {
+    this.player = player;
+  }
+
+  get served() {
+    return Boolean(this.post);
+  }
+
+  get preferences() {
+    const { lang, theme } = this.player.data.options;
+    return { lang, theme };
+  }
+
+  // Quick clicks add up, because each builds on the request before it.
+  get wanted() {
+    const { link, options, guide } = this.player.data;
+    // A lesson with its default settings is at its first part, though its link does not say so.
+    return this.pending?.view ?? { link, options: { ...options, part: guide?.number } };
+  }
+
+  // `after` has the `step` at which the answer opens, and a function to call when it is `shown`.
+  send(request, after = {}) {
+    writeStepToAddressBar(this.player);
+    const id = `${Date.now()}-${Math.random()}`;
+    this.pending = { ...after, id, do: request.do };
+    this.player.root.ariaBusy = true;
+    this.post({ ...request, id, room: this.player.room });
+  }
+
+  go(link, options, after) {
+    const view = { link, options: { ...this.wanted.options, ...options } };
+    const step = Number.isFinite(after.step) && after.step > 0 ? after.step : null;
+    this.send(
+      { do: "go", address: addressOf(link, { ...view.options, step }) },
+      { ...after, view },
+    );
+  }
+
+  // A schedule fits one program only, and whoever is at the end of a run wants the new result.
+  change(settings) {
+    const { player, pending } = this;
+    const atEnd = pending?.view ? pending.step === THE_END : player.step === player.last;
+    const link = addressOf(this.wanted.link, { ...settings, schedule: null });
+    // If the change is all that the guide asked for, the guide now speaks of its result.
+    const shown = () => player.guide.data?.goal === 0 && player.jump(player.last);
+    this.go(link, {}, { step: atEnd ? THE_END : 0, shown });
+  }
+
+  setOptions(options) {
+    this.go(this.wanted.link, options, { step: this.pending?.step ?? this.player.step });
+  }
+
+  choose(position, answer) {
+    const { link, options } = this.wanted;
+    this.send({ do: "choose", address: addressOf(link, options), choose: [position, answer] });
+  }
+
+  leaveFor(link) {
+    this.send({ do: "go", address: addressOf(link, this.preferences) });
+  }
+
+  // After Back or Forward the host answers by itself, with the step that the address bar has.
+  expectHistory() {
+    this.pending = { do: "history" };
+  }
+
+  // Returns what was asked, an empty object if nothing was, and null if the data is out of date.
+  settle({ answered }) {
+    const { pending = {} } = this;
+    if (this.pending && pending.do !== "history" && pending.id !== answered) return null;
+    this.pending = undefined;
+    this.player.root.ariaBusy = false;
+    return pending;
+  }
+}

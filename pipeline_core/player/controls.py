@@ -1,0 +1,65 @@
+"""A lesson's settings and presets, as data for the component's controls."""
+
+from typing import Any
+
+from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.lessons.lesson import Link
+from pipeline_core.lessons.settings import UPLOAD, Flag, Number, OneOf, Setting
+from pipeline_core.lessons.view import View
+from pipeline_core.text import Text
+
+
+def settings(view: View) -> dict[str, Any]:
+    link, text = view.link, Text(view.lang)
+    lesson, unused = link.lesson, {*link.lesson.unused(link.values), UPLOAD.name}
+    if link.pasted and not link.run().racy:
+        unused |= {*link.chance}
+    shown = [
+        _control(link, setting, text)
+        for setting in lesson.settings
+        if setting.name not in unused and isinstance(setting, Number | Flag | OneOf)
+    ]
+    return {
+        "controls": shown,
+        "main": [each._asdict() for each in lesson.controls if each.setting not in unused],
+        # A pasted program has its presets above its editor.
+        "presets": [] if link.pasted else _presets(link, text),
+        "another": None if "schedule_seed" in unused else _another(link, text),
+    }
+
+
+def _control(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
+    name, own_help = setting.name, f"{link.lesson.route}.help.{setting.name}"
+    # A setting that is no argument of TensorFlow's is named in words.
+    label = text(f"label.{name}") if f"label.{name}" in text else name
+    found = {
+        "name": name,
+        "kind": type(setting).__name__,
+        "label": label,
+        "help": text(own_help if own_help in text else f"help.{name}"),
+        "value": setting.write(link.values[name]),
+    }
+    if isinstance(setting, Number):
+        none = text(f"none.{name}") if setting.optional else ""
+        accepts = text("problem.typed", name=label, accepts=setting.accepts(text))
+        return found | {"low": setting.low, "high": setting.high, "none": none, "accepts": accepts}
+    if isinstance(setting, OneOf):
+        return found | {"options": {each: text(f"option.{each}") for each in setting.options}}
+    return found
+
+
+def _presets(link: Link, text: Text) -> list[dict[str, Any]]:
+    lesson, found = link.lesson, []
+    for name, values in lesson.presets.items():
+        preset = lesson.link(**values, upload=link.values.get("upload"))
+        title = text(f"{lesson.route}.presets.{name}.title")
+        found.append({"title": title, "link": str(preset), "current": str(preset) == str(link)})
+    return found
+
+
+def _another(link: Link, text: Text) -> dict[str, Any]:
+    """The button that draws the next schedule seed."""
+    # A pasted program always has a scheduler, though it may have no threads.
+    races = "scheduler" not in link.lesson.unused(link.values)
+    kind = "run" if link.pasted else "race" if races else "shuffle"
+    return {"title": text(f"controls.another_{kind}"), "seeds": MAX_SEED + 1}

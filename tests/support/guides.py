@@ -1,0 +1,36 @@
+"""The parts of every guide, and what a learner does to finish them."""
+
+from pipeline_core.lessons.guides import guide_of
+
+GUIDED = ("tour", "shuffle", "stage_order", "batch", "batch_join", "queue_runners", "tfrecord")
+PARTS = {f"{route}.{part.name}": part for route in GUIDED for part in guide_of(route)}
+
+# Each way of doing what a part's task says.
+TASKS = {
+    "tour.batch": [{"batch_size": 3}],
+    "tour.epoch": [{"epochs": 2}],
+    "tour.why_shuffle": [{"buffer_size": 400}],
+    "tour.why_threads": [{"num_threads": 2}],
+    "tour.race": [{"schedule_seed": 2}],
+    "shuffle.mix": [{"buffer_size": size} for size in range(12, 17)],
+    "shuffle.epochs": [{"reshuffle_each_iteration": False}],
+    "shuffle.remainder": [{"drop_remainder": True}],
+    "stage_order.repeat": [{"b": ("shuffle", "repeat")}],
+    "stage_order.cache": [{"b": ("cache", "shuffle")}],
+    "stage_order.mend": [{"a": ("split", "shuffle")}, {"reshuffle_each_iteration": False}],
+    "batch.enqueue_many": [{"enqueue_many": True}],
+    "batch.threads": [{"num_threads": count} for count in range(2, 7)],
+    "batch.padding": [{"dynamic_pad": True}],
+    "batch.last_batch": [{"allow_smaller_final_batch": True}],
+    "batch_join.enqueue_many": [{"enqueue_many": True}],
+    "tfrecord.ends": [{"repeat": True, "num_epochs": 1}],
+    "tfrecord.sizes": [{"capacity": 2}],
+}
+RIGHT_OPTIONS = {
+    "shuffle.predict": "3 4 1 6",
+    "stage_order.predict": "[5 6] [3 4] [1 2]",
+    "batch.predict": "2 3 4 1",
+    "batch_join.predict": "B1 B2 B3 A1",
+    "queue_runners.predict": "hangs",
+    "tfrecord.predict": "finishes",
+}
