@@ -13,6 +13,7 @@ BENCHMARKS = {
         commands.run,
         commands.export,
         pages.pages,
+        load.change,
         load.load,
         searches.large,
         searches.counts,

@@ -1,96 +1,86 @@
-"""A class of visitors on loopback. They speak Streamlit's protocol, so they need no browsers."""
+"""What a change costs the server, and how large a class it holds."""
 
 import asyncio
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count, cycle
+from pathlib import Path
 from random import Random
+from shutil import unpack_archive
 from statistics import median, quantiles
-from typing import NamedTuple
 from urllib.parse import urlencode
 
 import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.typing import Subprotocol
 
 from checks import app
 from checks.bench.figure import Figure
+from checks.bench.visitors import SliderVisitor, Visitor, connect_to
 from pipeline_core.lessons.links import LESSONS
-from pipeline_core.ui.lesson_page import HEAD_START
+from pipeline_core.paths import ROOT
 
 CLASS, PAUSE, MINUTE = 30, 2.0, 60.0
 _SLOWEST = 4  # Times a lone visitor's median, for the 95th percentile.
+_RELEASE = "e900488"
+_CHANGES = 40  # Of each lesson, for their cost.
 
 
-class Slider(NamedTuple):
-    low: int
-    high: int
-    value: int
-    fragment: str
+def _family(server: app.Server) -> list[psutil.Process]:
+    process = psutil.Process(server.pid)
+    return [process, *process.children()]
 
 
-class Visitor:
-    def __init__(self, socket: ClientConnection, route: str) -> None:
-        self.socket, self.route = socket, route
-        self.query, self.errors = "", 0
-        self.sliders: dict[str, Slider] = {}
+async def _cpu_seconds(server: app.Server, visiting: type[Visitor], route: str) -> float:
+    """Of the server and its workers, for one change. All kinds of visitor make the same ones."""
 
-    async def rerun(self, message: BackMsg) -> float:
-        """Seconds until the server has sent all of its answer."""
-        message.rerun_script.page_name, message.rerun_script.query_string = self.route, self.query
-        start, self.sliders = time.perf_counter(), {}
-        await self.socket.send(message.SerializeToString())
-        while True:
-            answer = ForwardMsg.FromString(await self.socket.recv(decode=False))
-            element = answer.delta.new_element
-            self.errors += element.HasField("exception")
-            if answer.HasField("page_info_changed"):
-                self.query = answer.page_info_changed.query_string
-            elif element.HasField("slider") and not element.slider.options:
-                slider = element.slider
-                numbers = map(int, (slider.min, slider.max, (slider.value or slider.default)[0]))
-                low, high, value = numbers
-                self.sliders[slider.id] = Slider(low, high, value, answer.delta.fragment_id)
-            elif answer.HasField("script_finished"):
-                return time.perf_counter() - start
+    def used() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in _family(server))
 
-    async def move_a_slider(self, dice: Random) -> float:
-        name, slider = dice.choice(list(self.sliders.items()))
-        near = range(max(slider.low, slider.value - 2), min(slider.high, slider.value + 2) + 1)
-        message = BackMsg()
-        message.rerun_script.fragment_id = slider.fragment
-        widget = message.rerun_script.widget_states.widgets.add(id=name)
-        widget.double_array_value.data.append(dice.choice([n for n in near if n != slider.value]))
-        before, seconds = self.query, await self.rerun(message)
-        self.errors += self.query == before  # The change did not take.
-        return seconds - HEAD_START  # A fixed pause on both sides would flatter every ratio.
+    async with connect_to(server.url) as socket:
+        visitor, dice = visiting(socket, route), Random(route)
+        await visitor.rerun(BackMsg())
+        before = used()
+        for _ in range(_CHANGES):
+            await visitor.change_a_number(dice)
+        return float("inf") if visitor.errors else (used() - before) / _CHANGES
 
 
-def _connect(url: str) -> connect:
-    address = f"{url.replace('http', 'ws')}/_stcore/stream"
-    return connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None)
+def change(tensorflow: str) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "release.tar")
+        subprocess.run(["git", "archive", "-o", archive, _RELEASE], cwd=ROOT, check=True)
+        unpack_archive(archive, folder)
+        start = f"import sys; sys.path.insert(0, {folder!r}); import pipeline_core.__main__"
+        command = sys.executable, "-c", start, "--no-browser", "--port"
+        with app.serving() as server, app.serving(command) as released:
+            sides = (server, Visitor), (released, SliderVisitor)
+            costs = [[asyncio.run(_cpu_seconds(*s, route)) for s in sides] for route in LESSONS]
+    now, then = (1000 * sum(side) / len(side) for side in zip(*costs, strict=True))
+    detail = f"{now:.1f} ms against {then:.1f} ms"
+    yield Figure(f"a change: CPU, as a share of {_RELEASE}'s", now / then, detail, most=0.5)
 
 
 async def _visit(url: str, route: str, dice: Random, pause: float, turns: int) -> list[float]:
     """The time that each change took. An error counts as infinite."""
     await asyncio.sleep(dice.uniform(0, pause))
-    async with _connect(url) as socket:
+    async with connect_to(url) as socket:
         visitor, times = Visitor(socket, route), []
         await visitor.rerun(BackMsg())
         start = time.monotonic()
         for turn in range(1, turns + 1):
             # People do not keep time, so now and then several of them click at once.
             await asyncio.sleep(start + (turn + dice.uniform(-0.5, 0.5)) * pause - time.monotonic())
-            times.append(await visitor.move_a_slider(dice))
+            times.append(await visitor.change_a_number(dice))
         return times + [float("inf")] * visitor.errors
 
 
 async def _loop_for_ever(url: str, until: float) -> None:
     """One visitor who runs one endless program after another."""
-    async with _connect(url) as socket:
+    async with connect_to(url) as socket:
         visitor = Visitor(socket, "playground")
         while (now := time.monotonic()) < until:
             visitor.query = urlencode({"code": f"while True: x = {now}"})
@@ -113,11 +103,10 @@ async def _class(
             for n in range(size)
         )
     )
-    process, megabytes = psutil.Process(server.pid), 0.0
+    megabytes = 0.0
     while not visits.done():
         with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children()]
-            megabytes = max(megabytes, sum(p.memory_info().rss for p in family) / 2**20)
+            megabytes = max(megabytes, sum(p.memory_info().rss for p in _family(server)) / 2**20)
         await asyncio.wait([visits], timeout=0.5)
     return [time for times in visits.result() for time in times], megabytes
 
@@ -149,4 +138,4 @@ def load(tensorflow: str) -> Iterator[Figure]:
             if slow <= _SLOWEST * alone:
                 largest["times alone"] = size
         yield Figure(f"largest class within {_SLOWEST} times alone", largest["times alone"])
-        yield Figure("largest class within a second", largest["a second"])
+        yield Figure("largest class within a second", largest["a second"], least=100)

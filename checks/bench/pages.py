@@ -64,21 +64,25 @@ def pages(tensorflow: str) -> Iterator[Figure]:
         page = browser.new_page(viewport=app.LAPTOP)
         sent: list[object] = []
         page.on("websocket", lambda socket: socket.on("framesent", lambda f: sent.append(f)))
-        rates, calls = [], 0
+        rates, rows, calls = [], [], 0
         for route in LESSONS:
             # Timed anew beside each lesson, since a shared machine's speed drifts.
             page.goto(button.url)
             baseline = _repaint(page, ".st-key-click button", ".st-key-count")
             page.goto(f"{server.url}/{_UNSEEN.get(route, route)}")
-            time = _repaint(page, ".st-key-another button", ".player[data-link]")
+            time = _repaint(page, ".another", ".player[data-link]")
             detail = f"{time:.0f} ms against {baseline:.0f} ms"
             yield Figure(
-                f"control to repaint, {route}: times a button", time / baseline, detail, most=5
+                f"control to repaint, {route}: times a button", time / baseline, detail, most=3
             )
+            page.goto(f"{server.url}/{route}")
+            rows.append(_repaint(page, ".rows [aria-current=false]", ".player[data-link]"))
+            page.locator(".player").press("Home")
             before = len(sent)
             rates.append(page.locator(".player").evaluate(_FRAMES_A_SECOND))
             page.locator(".player").press("ArrowLeft")
             page.wait_for_timeout(500)
             calls += len(sent) - before
+        yield Figure("a row's click to its run, slowest lesson: ms", max(rows), most=100)
         yield Figure("playback: frames a second, slowest lesson", min(rates), least=55)
         yield Figure("playback and stepping: calls to the server", calls, most=0)
