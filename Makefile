@@ -29,7 +29,7 @@ bench: .venv/.tools .venv-tf/.ready
 fuzz: .venv/.tools
 	$(BIN)/python -m checks.fuzz
 
-gallery: .venv/.app
+gallery: .venv/.tools
 	$(BIN)/python -m checks.gallery $(if $(CI),--check)
 
 .venv/.app: requirements.txt pyproject.toml
