@@ -30,7 +30,7 @@ export class Controls {
   }
 
   load() {
-    const { find, requests, data } = this.player;
+    const { root, find, requests, data } = this.player;
     const { controls, main, presets, another } = this.settings;
     for (const [lane, strip] of this.strips.entries()) {
       const own = main.filter((control) => control.lane === lane);
@@ -40,6 +40,10 @@ export class Controls {
       );
       for (const [index, { on }] of own.entries()) strip.children[index].dataset.on = on;
     }
+    root.classList.toggle(
+      "two-lanes",
+      main.some(({ lane }) => lane > 0),
+    );
     const placed = [...main.map(({ setting }) => setting), ...this.player.guide.settings];
     const others = controls.filter(({ name }) => !placed.includes(name));
     this.fill(

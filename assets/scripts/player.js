@@ -103,7 +103,6 @@ export class Player {
   build() {
     const { root, find, data } = this;
     const hasDiagram = this.scene.size[1] > 0;
-    root.lang = data.tag;
     root.dataset.link = data.link;
     root.dataset.steps = data.moments.length;
     root.classList.toggle("racy", data.racy);
@@ -128,6 +127,7 @@ export class Player {
   writeLabels() {
     const { root, find } = this;
     const { words } = this.data;
+    root.lang = this.data.tag;
     root.ariaLabel = words.name;
     for (const node of root.querySelectorAll("[data-say]")) {
       node.textContent = words[node.dataset.say];

@@ -3,9 +3,13 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from pipeline_core.paths import asset
+
 
 def columns() -> tuple[DeltaGenerator, DeltaGenerator]:
     """The left column takes no room while it is empty. assets/cards.css has the measures."""
+    # On a lesson, these selectors would make the browser restyle the whole player at each rerun.
+    st.html(f"<style>{asset('cards.css')}</style>")
     page = st.container(key="card_page")
     return page.container(key="page_intro"), page.container(key="page_cards")
 

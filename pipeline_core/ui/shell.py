@@ -23,7 +23,7 @@ def main() -> None:
     }
     page = st.navigation(list(pages.values()), position="hidden")
     st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
-    st.html(f"<style>{asset('page.css')}{asset('cards.css')}</style>")
+    st.html(f"<style>{asset('page.css')}</style>")
     if not st.context.is_embedded:
         theme = st.components.v2.component("theme", js=bundle("theme.js"))
         with st.container(key="unseen_theme"):

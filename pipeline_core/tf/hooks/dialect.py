@@ -20,11 +20,13 @@ def first_tf1_name(outline: Outline) -> tuple[str, int] | None:
     """
     nodes = outline.nodes
     paths = list(_paths(nodes))
+    if any(path[:2] == ["compat", "v1"] for _, path in paths):
+        return None
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     used = {node.attr for node in attributes}
     old = [(line, f"tf.{'.'.join(path)}") for line, path in paths if _only_in_tf1(path)]
     old += [(node.end_lineno or 1, node.attr) for node in attributes if node.attr in _ITERATORS]
-    if not old or any(path[:2] == ["compat", "v1"] for _, path in paths):
+    if not old:
         return None
     if "enable_eager_execution" not in used:
         runs_graph = any(name.endswith("Session") or name in _ITERATORS for name in used)
