@@ -110,7 +110,7 @@ def check_program(source: str, record: bool = False) -> str:
 
 def check_page(view: View) -> None:
     """All that a page computes for its player must work, and fit in JSON."""
-    assert json.loads(answer({"address": str(view), "room": "desk"}))["link"] == str(view.link)
+    assert json.loads(answer({"address": str(view), "room": "desk"}))["moments"]
     assert view.link.run().outcome != "internal_error", view.link.run().message
 
 
