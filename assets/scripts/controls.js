@@ -1,10 +1,12 @@
 // The settings: the main ones in strips along the stage, and the others behind "More settings".
 
-import { button, element, refill } from "./dom.js";
+import { element, refill } from "./dom.js";
 import { withTip } from "./terms.js";
 import { WIDGETS } from "./widgets.js";
 
 const NO_SETTINGS = { controls: [], main: [], presets: [], another: null };
+
+const settingOf = ({ setting }) => setting;
 
 export class Controls {
   constructor(player) {
@@ -30,43 +32,34 @@ export class Controls {
   }
 
   load() {
-    const { root, find, requests, data } = this.player;
+    const { root, find, guide } = this.player;
     const { controls, main, presets, another } = this.settings;
     for (const [lane, strip] of this.strips.entries()) {
       const own = main.filter((control) => control.lane === lane);
-      this.fill(
-        strip,
-        own.map(({ setting }) => setting),
-      );
+      this.fill(strip, own.map(settingOf));
       for (const [index, { on }] of own.entries()) strip.children[index].dataset.on = on;
     }
-    root.classList.toggle(
-      "two-lanes",
-      main.some(({ lane }) => lane > 0),
-    );
-    const placed = [...main.map(({ setting }) => setting), ...this.player.guide.settings];
-    const others = controls.filter(({ name }) => !placed.includes(name));
-    this.fill(
-      find(".more .settings"),
-      others.map(({ name }) => name),
-    );
+    root.classList.toggle("two-lanes", this.strips[1].hasChildNodes());
+    const placed = [...main.map(settingOf), ...guide.settings];
+    const others = controls.map(({ name }) => name).filter((name) => !placed.includes(name));
+    this.fill(find(".more .settings"), others);
     find(".more").hidden = !others.length && !presets.length;
     find(".more p").hidden = !presets.length;
     refill(find(".presets"), presets, (node) => {
-      const choose = (link) => {
-        find(".more").open = false;
-        this.player.root.focus({ preventScroll: true });
-        requests.go(link, { part: null, compare: null }, { step: 0 });
-      };
-      const chip = ({ title, link, current }) =>
-        Object.assign(
-          button(title, () => choose(link)),
-          { ariaPressed: current },
-        );
-      node.replaceChildren(...presets.map(chip));
+      node.replaceChildren(...presets.map((preset) => this.presetButton(preset)));
     });
     Object.assign(find(".another"), { hidden: !another, textContent: another?.title });
-    if (data.settings) requestAnimationFrame(() => this.align());
+    if (main.length) requestAnimationFrame(() => this.align());
+  }
+
+  presetButton({ title, link, current }) {
+    const { root, find, requests } = this.player;
+    const onclick = () => {
+      find(".more").open = false;
+      root.focus({ preventScroll: true });
+      requests.go(link, { part: null, compare: null }, { step: 0 });
+    };
+    return element("button", { onclick, ariaPressed: current }, title);
   }
 
   // Puts these settings' controls into a node. Those that are there already only get their values.

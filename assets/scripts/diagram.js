@@ -9,8 +9,8 @@ const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
 // The style sheets scale the picture within limits, for which they need its size.
 export function setSize(svg, [width, height]) {
   svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-  svg.style.setProperty("--width", width);
-  svg.style.setProperty("--height", height);
+  svg.parentNode.style.setProperty("--width", width);
+  svg.parentNode.style.setProperty("--height", height);
 }
 
 export class Diagram {

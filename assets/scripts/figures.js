@@ -17,6 +17,8 @@ export function fillFailure({ find, data: { error, hang } }) {
   fillFigure(find(".hang"), hang);
 }
 
-export function showFailureAtLastStep({ find, data, step, last }) {
-  find(".failure").hidden = !(data.error || data.hang) || step < last;
+export function showFailureAtLastStep({ root, find, data, step, last }) {
+  const failed = Boolean(data.error || data.hang) && step === last;
+  root.classList.toggle("failed", failed);
+  find(".failure").hidden = !failed;
 }

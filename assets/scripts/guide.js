@@ -40,15 +40,13 @@ export class Guide {
   }
 
   choose(number) {
-    const { requests, step } = this.player;
     const { link, manual, at_end: atEnd } = this.data.parts[number - 1];
     const options = { part: number, manual: manual || null, compare: null, pin: null };
     const shown = () => {
       this.reached = false;
       this.showAnswer(undefined);
     };
-    if (link) requests.go(link, options, { step: atEnd ? THE_END : 0, shown });
-    else requests.go(requests.wanted.link, options, { step, shown });
+    this.player.requests.go(link, options, { step: atEnd ? THE_END : 0, shown });
   }
 
   watch() {
@@ -158,7 +156,7 @@ export class Guide {
     });
     find(".task").hidden = !html;
     find(".task").classList.toggle("done", done);
-    find(".set-stage").hidden = staged;
+    find(".set-stage").hidden = staged || !open.task;
     find(".options").hidden = !staged;
     find(".watch").hidden = !this.answer && (goal === null || done);
     find(".watch").textContent = run.words[transport.playing ? "pause" : "watch"];

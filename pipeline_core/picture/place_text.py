@@ -94,7 +94,9 @@ class PlaceText:
             how = "cut" if place.many else "each_whole" if several else "whole"
             return self.text(f"stage.{how}", count=place.total)
         if kind in ("cache", "bin"):
-            return self.text("stage.holds", count=count)
+            kinds = {self.index.trace.tokens[token].kind for token in self.index.ever_held[name]}
+            unit = "_batches" if kinds == {"batch"} else ""
+            return self.text(f"stage.holds{unit}", count=count)
         if kind != "output":
             return ""
         # Batches are put together in the output itself, so no wire shows their shape.

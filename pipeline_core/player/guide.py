@@ -45,7 +45,7 @@ def _outline(lesson: Lesson, lang: str) -> dict[str, Any]:
     parts = [
         {
             "title": phrase(text(f"guide.{route}.{part.name}.title")),
-            "link": None if part.values is None else str(part.link(lesson)),
+            "link": str(part.link(lesson)),
             "manual": part.manual,
             "at_end": part.at_end,
         }

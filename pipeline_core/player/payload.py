@@ -44,7 +44,7 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
         ),
         "racy": run.racy and run.finished,
         "verdict": shown.verdict,
-        "badge": "" if run.racy or not run.finished else Text(lang)("badge.one_of", count=1),
+        "badge": "" if run.racy or run.outcome != "ok" else Text(lang)("badge.one_of", count=1),
         "steerable": steerable(run),
         "manual": view.manual,
         "edit": None if link.pasted else str(playground.link_to_edit(link)),

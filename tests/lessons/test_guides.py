@@ -64,7 +64,7 @@ def test_a_guide_has_four_to_seven_parts_and_a_lesson_has_a_prediction(route):
 def test_a_part_offers_only_settings_and_comparisons_that_its_run_has(key):
     part, link = PARTS[key], opened(key)
     used = set(link.values) - set(link.lesson.unused(link.values))
-    assert set(part.values or ()) <= set(link.values)
+    assert set(part.values) <= set(link.values)
     assert set(part.changes) <= used
     assert part.compare in {"", *used & {each.setting for each in link.lesson.comparisons}}
 

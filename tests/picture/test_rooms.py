@@ -85,3 +85,8 @@ def test_a_flat_batch_is_one_row(address):
     batch = index.end.members(index.places("output")[0])[0]
     flat, upright = (Drawings(index, Text("en"), flat=flat).size(batch) for flat in (True, False))
     assert flat.h < 40 < upright.h
+
+
+def test_a_dropped_remainder_is_counted_as_a_batch():
+    scene = scene_of(parse_link("shuffle?n=10&drop_remainder=true"))
+    assert any(">holds 1 batch<" in sprite.svg for sprite in scene.sprites)

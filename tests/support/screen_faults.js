@@ -2,9 +2,9 @@
 
 export default (root) => {
   const faults = [];
-  // The explanation of a failure adds its own height above the lower row.
-  const hasFailed = !root.matches(".stageless") && !root.querySelector(".failure").hidden;
-  const lower = hasFailed ? [] : [".what-if", "[data-program]", "[data-output]"];
+  // The picture of a hang pushes the lower row down.
+  const hangs = root.querySelector(".hang").checkVisibility();
+  const lower = hangs ? [] : [".what-if", "[data-program]", "[data-output]"];
   for (const name of [".guide", "[data-stage]", ".narration", ".transport", ...lower]) {
     const { top, right, bottom } = root.querySelector(name).getBoundingClientRect();
     if (top < 0 || right > innerWidth || bottom > innerHeight) faults.push(`${name} is outside`);

@@ -53,5 +53,5 @@ GUIDE = (
         compare="allow_smaller_final_batch",
         at_end=True,
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )

@@ -30,5 +30,5 @@ GUIDE = (
         _FILES,
         prediction=Prediction("batch", ("A2 A1 B1 B2", "B1 B2 B3 A1", "A1 B1 A3 B2")),
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )

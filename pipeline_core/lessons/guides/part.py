@@ -31,7 +31,7 @@ class Prediction:
 @dataclass(frozen=True)
 class Part:
     name: str
-    values: Values | None = None  # The settings that it puts on the stage. None leaves them.
+    values: Values  # The settings that it puts on the stage.
     goal: Goal | None = None
     changes: tuple[str, ...] = ()  # The settings that the learner is asked to change.
     compare: str = ""  # The setting whose comparison it shows.
@@ -43,12 +43,10 @@ class Part:
     sample: str = ""  # It offers this program in the playground.
 
     def link(self, lesson: Lesson) -> Link:
-        return lesson.link(**self.values or {})
+        return lesson.link(**self.values)
 
     def is_on_stage(self, link: Link) -> bool:
         """Is this the run that the part speaks of, apart from what it asks to be changed?"""
-        if self.values is None:
-            return True
         predicted = self.prediction.changes if self.prediction else {}
         free = {*self.changes, *predicted, *link.chance, "upload", "uploads"}
         wanted = self.link(link.lesson).values

@@ -31,5 +31,5 @@ GUIDE = (
         watch_to_the_end,
         compare="local_variables_initializer",
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )

@@ -40,5 +40,5 @@ GUIDE = (
         changes=("drop_remainder",),
         compare="drop_remainder",
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )

@@ -49,5 +49,5 @@ GUIDE = (
         compare="reshuffle_each_iteration",
         at_end=True,
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )

@@ -31,5 +31,5 @@ GUIDE = (
         compare="capacity",
         at_end=True,
     ),
-    Part("remember", panels=("quiz",)),
+    Part("remember", {}, at_end=True, panels=("quiz",)),
 )
