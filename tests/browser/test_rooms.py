@@ -98,3 +98,8 @@ def test_an_embedded_lesson_takes_its_theme_from_the_link(visit):
     page = visit("shuffle?embed=true&theme=dark")
     expect(page.locator(".player")).to_have_css("color-scheme", "dark")
     expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(17, 21, 28)")
+
+
+def test_a_narrow_window_shows_every_link_of_the_navigation_bar(visit):
+    page = visit("examples", viewport={"width": 900, "height": 700})
+    expect(page.get_by_role("link", name="The articles")).to_be_in_viewport(ratio=1)
