@@ -81,6 +81,9 @@ def test_a_chart_fits_a_phone_and_names_its_values_in_words(visit, route, panel,
     page, text = visit(f"{route}?lang=zh", viewport=PHONE), Text("zh")
     if panel:
         page.get_by_text(text(f"charts.{panel}.title")).click()
+    else:
+        # The charts appear in any order, and each one moves those below it.
+        expect(page.locator(".st-key-mixing_charts").locator("canvas, svg.marks")).to_have_count(3)
     chart = page.locator(CHART).first
     # The first chart of /mixing has so many marks that it is drawn on a canvas.
     chart.locator("canvas, .role-mark:is(.mark-rect, .mark-symbol) path").last.click()
