@@ -45,8 +45,9 @@ node_modules/.ready: package.json
 	npm install --no-package-lock --no-audit --no-fund
 	touch $@
 
+# A program can print TensorFlow's version, so it is exactly the simulated one.
 # Arrays are printed by NumPy, so both sides get the same version of it.
 .venv-tf/.ready: .venv/.app
 	$(PYTHON) -m venv .venv-tf
-	.venv-tf/bin/pip install --quiet 'tensorflow-cpu==2.22.*' "$$($(BIN)/pip freeze | grep '^numpy==')"
+	.venv-tf/bin/pip install --quiet 'tensorflow-cpu==2.22.0' "$$($(BIN)/pip freeze | grep '^numpy==')"
 	touch $@
