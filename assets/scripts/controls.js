@@ -14,11 +14,9 @@ export class Controls {
     this.player = player;
     this.strips = [...root.querySelectorAll(".strip")];
     find(".another").onclick = () => {
-      const shown = this.settings.controls.find(({ name }) => name === "schedule_seed").value;
+      const { value, high } = this.settings.controls.find(({ name }) => name === "schedule_seed");
       const asked = new URLSearchParams(requests.wanted.link.split("?")[1]).get("schedule_seed");
-      requests.change({
-        schedule_seed: (Number(asked ?? shown) + 1) % this.settings.another.seeds,
-      });
+      requests.change({ schedule_seed: (Number(asked ?? value) + 1) % (high + 1) });
     };
     find(".more").onkeydown = ({ key }) => {
       if (key === "Escape") find(".more").open = false;
@@ -48,7 +46,7 @@ export class Controls {
     refill(find(".presets"), presets, (node) => {
       node.replaceChildren(...presets.map((preset) => this.presetButton(preset)));
     });
-    Object.assign(find(".another"), { hidden: !another, textContent: another?.title });
+    Object.assign(find(".another"), { hidden: !another, textContent: another });
     if (main.length) requestAnimationFrame(() => this.align());
   }
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from pipeline_core.engine.philox import MAX_SEED
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.settings import UPLOAD, Flag, Number, OneOf, Setting
 from pipeline_core.lessons.view import View
@@ -57,9 +56,9 @@ def _presets(link: Link, text: Text) -> list[dict[str, Any]]:
     return found
 
 
-def _another(link: Link, text: Text) -> dict[str, Any]:
-    """The button that draws the next schedule seed."""
+def _another(link: Link, text: Text) -> str:
+    """The title of the button that draws the next schedule seed."""
     # A pasted program always has a scheduler, though it may have no threads.
     races = "scheduler" not in link.lesson.unused(link.values)
     kind = "run" if link.pasted else "race" if races else "shuffle"
-    return {"title": text(f"controls.another_{kind}"), "seeds": MAX_SEED + 1}
+    return text(f"controls.another_{kind}")

@@ -1,6 +1,7 @@
 """What one example is, from four real runs."""
 
 from functools import cache
+from html import escape
 from typing import NamedTuple
 
 from pipeline_core.lessons.articles import RESULTS
@@ -15,6 +16,10 @@ class Way(NamedTuple):
     svg: str
     size: Size
     result: str
+
+    @property
+    def caption(self) -> str:
+        return f"<figcaption><code>{self.title}</code>{escape(self.note)}</figcaption>"
 
 
 @cache

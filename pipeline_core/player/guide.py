@@ -78,9 +78,7 @@ def _contents(lesson: Lesson, number: int, lang: str) -> dict[str, Any]:
         found["sample"] = {"title": text(f"{key}.sample"), "link": str(sample)}
     if part.four_ways:
         found["figure"] = "".join(
-            f"<figure><figcaption><code>{way.title}</code>{escape(way.note)}</figcaption>"
-            f"{inline_svg(way.svg, way.size)}</figure>"
-            for way in ways(lang)
+            f"<figure>{way.caption}{inline_svg(way.svg, way.size)}</figure>" for way in ways(lang)
         )
     return found
 

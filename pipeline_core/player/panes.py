@@ -10,6 +10,7 @@ from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from pipeline_core.interpreter.outline import outline
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.picture.scene import Printed
 
@@ -33,14 +34,14 @@ def lines_that_matter(link: Link, lit: Collection[int]) -> list[int]:
     if link.pasted:
         return list(range(1, len(lines) + 1))
     kept = {*lit, *(n for n, line in enumerate(lines, 1) if line.lstrip().startswith("#"))}
-    tree = ast.parse(link.program)
-    for statement in tree.body:
+    parsed = outline(link.program)
+    for statement in parsed.tree.body:
         span = _span(statement)
         is_lit = isinstance(statement, ast.Assign | ast.For) and not kept.isdisjoint(span)
         if is_lit or _BUILDS.match(lines[span.start - 1]):
             kept.update(span)
     # An indented line makes no sense without the line that opens its block.
-    for block in ast.walk(tree):
+    for block in parsed.nodes:
         if isinstance(block, _BLOCK) and not kept.isdisjoint(_span(block)):
             kept.add(block.lineno)
     return sorted(kept)

@@ -53,7 +53,7 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
         "raised": diagnosis.raised(run),
         "error": shown.error and shown.error._asdict(),
         "hang": shown.hang and shown.hang._asdict(),
-        "words": _entries(lang, "player."),
+        "words": _entries(lang, "player.") | {"no_step": catalogue(lang)["problem.step"]},
         "terms": _terms(lang),
     } | (_own_code(run, Text(lang)) if link.pasted else {})
 

@@ -1,7 +1,6 @@
 """The picture of what one example is, on a page."""
 
 from functools import partial
-from html import escape
 
 import streamlit as st
 
@@ -28,6 +27,5 @@ def show(text: Text) -> None:
 
 
 def _figure(way: Way) -> str:
-    caption = f"<figcaption><code>{way.title}</code>{escape(way.note)}</figcaption>"
     picture = figures.scrolling_svg(way.svg, way.size, way.note)
-    return f"<figure>{caption}{picture}<p>{way.result}</p></figure>"
+    return f"<figure>{way.caption}{picture}<p>{way.result}</p></figure>"
