@@ -89,7 +89,7 @@ def main(
     everything = {
         "presets": corpus.shown(),
         "cases": corpus.cases(),
-        "programs": corpus.whole("exact", "corners", "mistakes", "racy", "counts"),
+        "programs": corpus.whole("exact", "corners", "mistakes", "racy", "counts", "timed"),
         "generated": corpus.generated(count, seed),
     }
     groups = {g: {n: s for n, s in named.items() if only in n} for g, named in everything.items()}

@@ -108,6 +108,19 @@ def check_program(source: str, record: bool = False, size: str = "auto") -> str:
     return result.outcome if result.outcome in ("ok", "unsupported", "hang", "limit") else "error"
 
 
+def check_timeline(source: str) -> str:
+    """Any program can be given costs, and its timed schedule replays."""
+    with suppress(BadInput):
+        link = playground.as_timeline(
+            playground.LESSON.link(code=source, **playground.AS_IT_STANDS)
+        )
+        check_page(View(link))
+        result = link.run()
+        assert run(source, schedule=result.schedule, **link.inputs).seconds == result.seconds
+        return "accepted"
+    return "rejected"
+
+
 def check_page(view: View) -> None:
     """All that a page computes for its player must work, and fit in JSON."""
     assert json.loads(answer({"address": str(view), "room": "desk"}))["moments"]
@@ -203,6 +216,7 @@ TARGETS: dict[str, tuple[Callable[[Random], Any], Callable[[Any], str]]] = {
     "program": (program, check_program),
     "recorded": (program, lambda source: check_program(source, record=True)),
     "small": (program, lambda source: check_program(source, record=True, size="small")),
+    "timeline": (program, check_timeline),
     "link": (address, check_link),
     "records": (records, check_records),
     "schedule": (lambda r: mangled(run(_RACY).schedule, r), check_schedule),

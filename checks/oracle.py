@@ -33,28 +33,51 @@ def module_line(frames: Iterable[tuple[FrameType, int]], program: Path) -> int |
     return None
 
 
-def wait_until_idle(patience: float) -> None:
+class Sleeps:
+    """Stands in for time.sleep, to time a program and to tell its sleeps from a hang."""
+
+    def __init__(self) -> None:
+        self._sleep = time.sleep
+        self._first_began: float | None = None
+        self.seconds = 0.0  # From the first sleep until the main thread's last has ended.
+        self.latest_end = 0.0
+
+    def __call__(self, seconds: float) -> None:
+        # Coordinator.join polls, and that is no cost of the program's.
+        if sys._getframe(1).f_code.co_filename.endswith(("coordinator.py", "oracle.py")):
+            return self._sleep(seconds)
+        began = self._first_began = self._first_began or time.monotonic()
+        if isinstance(seconds, int | float):
+            self.latest_end = max(self.latest_end, time.monotonic() + seconds)
+        self._sleep(seconds)
+        if threading.current_thread() is threading.main_thread():
+            self.seconds = time.monotonic() - began
+        return None
+
+
+def wait_until_idle(patience: float, sleeps: Sleeps) -> None:
     """Counts its own turns, not the clock, so a busy machine cannot pass for a hang."""
     idle = 0
     while idle * GLANCE < patience:
-        before = time.process_time() - time.thread_time()
+        before, began = time.process_time() - time.thread_time(), time.monotonic()
         time.sleep(GLANCE)
         worked = time.process_time() - time.thread_time() - before
-        idle = idle + 1 if worked < GLANCE / 50 else 0
+        idle = idle + 1 if worked < GLANCE / 50 and sleeps.latest_end < began else 0
 
 
 def run_child(program: Path, folder: Path, patience: float) -> NoReturn:
     stdout, once = io.StringIO(), threading.Lock()
-    main = threading.get_ident()
+    main, sleeps = threading.get_ident(), Sleeps()
+    time.sleep = sleeps  # type: ignore[assignment]
 
     def finish(outcome: str, line: int | None, message: str = "") -> NoReturn:
         once.acquire()
         result = {"stdout": stdout.getvalue(), "outcome": outcome, "line": line, "message": message}
-        (folder / "result.json").write_text(json.dumps(result))
+        (folder / "result.json").write_text(json.dumps(result | {"seconds": sleeps.seconds}))
         os._exit(0)  # Blocked queue runners would keep the process alive.
 
     def watch() -> None:
-        wait_until_idle(patience)
+        wait_until_idle(patience, sleeps)
         finish("hang", module_line(traceback.walk_stack(sys._current_frames()[main]), program))
 
     signal.alarm(DEADLINE)

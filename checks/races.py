@@ -21,7 +21,7 @@ def verdicts(python: Path, programs: dict[str, str], runs: int) -> Iterator[tupl
         # A stalled machine can look like a hang, but not in every run.
         ended = [result for result in results[source] if result.outcome != "hang"]
         for stdout in Counter(result.stdout for result in ended or results[source]):
-            yield name, explain(Program(source), stdout, _SECONDS).verdict, stdout
+            yield name, explain(Program(source).for_search(), stdout, _SECONDS).verdict, stdout
 
 
 def failures(names: Iterable[str], found: Sequence[tuple[str, str, str]]) -> list[str]:

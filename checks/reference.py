@@ -18,6 +18,7 @@ class Result:
     outcome: str
     line: int | None
     message: str = field(default="", compare=False)
+    seconds: float = field(default=0, compare=False)  # From its first sleep to its last step.
 
 
 def ask(python: Path, sources: Iterable[str], *options: str) -> dict[str, list[Result]]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from pipeline_core.engine.errors import UNFINISHED
 
 if TYPE_CHECKING:
+    from pipeline_core.trace.timeline import Timeline
     from pipeline_core.trace.trace import Trace
 
 
@@ -36,6 +37,9 @@ class Run:
     moved: bool = False  # Did any pipeline do any work?
     small: bool = False  # It ran a small model of the program's pipelines, on made-up examples.
     deliveries: tuple[Delivery, ...] = ()  # What the pipelines of a small run gave.
+    # The simulated clock at the end. None if the program slept in a run without a clock.
+    seconds: float | None = 0.0
+    timeline: Timeline | None = None  # Of a timed run. Only a recorded one names its examples.
 
     @property
     def racy(self) -> bool:

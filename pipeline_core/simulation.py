@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import Context
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
@@ -13,12 +14,14 @@ import numpy as np
 from pipeline_core.diagnosis.findings import findings
 from pipeline_core.diagnosis.leaks import leaks
 from pipeline_core.diagnosis.nondeterminism import depends_on, endless
-from pipeline_core.engine.chance import SCHEDULERS, Chance, Replay
+from pipeline_core.engine.chance import SCHEDULERS, TIMED, Chance, Replay
+from pipeline_core.engine.data.stage import CORES
 from pipeline_core.engine.errors import (
     Failure,
     Halt,
     InternalError,
     Limit,
+    NeedsClock,
     ScheduleMismatch,
     Unsupported,
 )
@@ -30,7 +33,6 @@ from pipeline_core.interpreter.execution import EXECUTION, Execution
 from pipeline_core.interpreter.formatting import describe
 from pipeline_core.interpreter.fragments import FragmentInterpreter, check_values
 from pipeline_core.interpreter.notebooks import program_in
-from pipeline_core.interpreter.outline import outline
 from pipeline_core.interpreter.program_errors import catchable
 from pipeline_core.result import Run
 from pipeline_core.text import BadInput
@@ -40,6 +42,7 @@ from pipeline_core.tf.runtime import CURRENT, Runtime
 if TYPE_CHECKING:
     from pipeline_core.reading.structure import Mode, Reading
     from pipeline_core.small.program import SmallProgram
+    from pipeline_core.trace.timeline import Timeline
 
 _MAX_MESSAGE = 2_000  # Characters.
 
@@ -63,11 +66,25 @@ class Inputs(TypedDict, total=False):
         str  # The pipelines to read, in place of the last: names on lines, or "" for the main.
     )
     mode: Mode  # What a small run tells code that asks whether it is training.
+    # With "auto", the run is timed if the program sleeps. A schedule's prefix overrides this.
+    clock: Literal["auto", "on", "off"]
+    # Milliseconds, which turn the clock on: for a stage ("map@7"), all of a kind ("map") or "step".
+    costs: Mapping[str, float]
+    draws: Literal["stages", "timeline"]  # For a timeline alone, a recording needs no steps.
+    cores: int  # Of the simulated machine, in a timed run.
 
 
 class Program(NamedTuple):
     source: str
     inputs: Mapping[str, Any] = {}  # The keyword arguments of `run` that are not about chance.
+
+    def for_search(self) -> Program:
+        """Where only the program's own thread sleeps, a search needs no clock."""
+        if self.inputs.get("clock", "auto") != "auto" or "sleep" not in self.source:
+            return self
+        timeline = run(self.source, **self.inputs).timeline
+        clock = "on" if timeline and timeline.work else "off"
+        return Program(self.source, {**self.inputs, "clock": clock})
 
 
 def run(
@@ -82,7 +99,8 @@ def run(
     """Simulate a TensorFlow program. A `schedule` from an earlier run replays that run.
 
     Raises ValueError if the scheduler is unknown, the schedule does not fit the program, a value
-    is no expression, the files cannot be stored, or the source is a damaged notebook.
+    is no expression, a cost is out of range, the files cannot be stored, or the source is a
+    damaged notebook.
     """
     if scheduler not in SCHEDULERS:
         raise ValueError(f"scheduler must be one of {', '.join(SCHEDULERS)}; got {scheduler}")
@@ -95,9 +113,19 @@ def run(
         if inputs["size"] == "exact" and schedule is None:
             return exact
     chance: Chance = SCHEDULERS[scheduler](schedule_seed) if schedule is None else Replay(schedule)
-    world = World(chance)
+    if schedule is not None:
+        inputs["clock"] = "on" if schedule.startswith(TIMED) else "off"
+    elif inputs.get("costs"):
+        inputs["clock"] = "on"
+    # Only a program that sleeps gets a clock, so that any other keeps its schedule and its steps.
+    world = World(chance, stops_for_clock=inputs.get("clock", "auto") == "auto")
     try:
         return run_in(world, source, record, **inputs)
+    except NeedsClock:
+        inputs["clock"] = "on"
+        return run(
+            source, schedule_seed=schedule_seed, scheduler=scheduler, record=record, **inputs
+        )
     except ScheduleMismatch as mismatch:
         if not record:  # Only a recorded run knows the step, and it fails in the same way.
             run(source, schedule=schedule, record=True, **inputs)
@@ -123,16 +151,20 @@ def _wants_small(source: str, exact: Run, inputs: Inputs, freely: bool) -> bool:
     if not (freely or was_refused(exact)) or not (reading := reading_of(source, inputs)):
         return False
     if freely:
-        return is_better_small(exact, reading, outline(program_in(source)))
+        return is_better_small(exact, reading)
     return bool(reading.pipelines)
 
 
 def run_in(world: World, source: str, record: bool = False, **inputs: Unpack[Inputs]) -> Run:
-    """The `size` must be "exact" or "small"."""
+    """The `size` must be "exact" or "small". Only `clock="on"` gives a timed run."""
     if unknown := inputs.keys() - Inputs.__annotations__:
         raise TypeError(f"run() got an unexpected keyword argument {min(unknown)!r}")
     files, values = inputs.get("files", {}), inputs.get("values", {})
     check_values(values)
+    if inputs.get("clock") == "on":
+        from pipeline_core.engine.timed.start import start_clock
+
+        start_clock(world, inputs.get("costs", {}), inputs.get("cores", CORES))
     source, world.draws_inner = program_in(source), inputs.get("inner", False)
     for name, data in files.items():
         try:
@@ -142,7 +174,8 @@ def run_in(world: World, source: str, record: bool = False, **inputs: Unpack[Inp
     runtime = Runtime(world)
     program = _program(source, runtime, inputs)
     # The context is empty, so that no setting of NumPy's comes in or gets out.
-    return Context().run(_run, program, runtime, source, record, list(files))
+    draws = inputs.get("draws", "stages") if record else None
+    return Context().run(_run, program, runtime, source, draws, list(files))
 
 
 def _program(source: str, runtime: Runtime, inputs: Inputs) -> FragmentInterpreter | SmallProgram:
@@ -164,19 +197,22 @@ def _run(
     program: FragmentInterpreter | SmallProgram,
     runtime: Runtime,
     source: str,
-    record: bool,
+    draws: Literal["stages", "timeline"] | None,
     files: list[str],
 ) -> Run:
     execution, world, recorder = program.execution, runtime.world, None
-    if record:
+    if draws:
         from pipeline_core.recording.recorder import Recorder
 
         world.observer = recorder = Recorder(world, lambda: runtime.line, execution.output)
+        if draws == "timeline":
+            recorder.truncate()
     CURRENT.set(runtime)
     EXECUTION.set(execution)
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
     outcome, message, cause, quote = _ending(program, runtime, source)
+    timeline = _stop_clock(world, bool(draws))
     if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
         world.chance.finish()
     runtime.note_output(execution.output.getvalue())
@@ -200,6 +236,8 @@ def _run(
         quote=quote,
         delivered=_delivered(runtime),
         moved=world.ticks > 0,
+        seconds=timeline.end / 1e9 if timeline else None if world.has_slept_untimed else 0.0,
+        timeline=timeline,
     )
     if not isinstance(program, FragmentInterpreter):
         return replace(result, small=True, deliveries=tuple(program.deliveries))
@@ -211,6 +249,18 @@ def _run(
         findings=findings(runtime),
         used_files=tuple(name for name in files if normal(name) in world.files.seen),
     )
+
+
+def _stop_clock(world: World, record: bool) -> Timeline | None:
+    if not world.clock:
+        return None
+    with suppress(Limit):  # What the last calls print is cut off where the output is full.
+        world.clock.stop()
+    if record:
+        from pipeline_core.recording.timeline import with_examples
+
+        return with_examples(world.clock)
+    return world.clock.timeline
 
 
 def _delivered(runtime: Runtime) -> dict[int, int]:
@@ -236,7 +286,7 @@ def _ending(
             cause = failure.cause if isinstance(failure, Failure) else ""
             message, quote = describe(failure)
             return type(failure).__name__, _shortened(message), cause, _shortened(quote)
-    except ScheduleMismatch:
+    except (ScheduleMismatch, NeedsClock):
         raise
     except Halt as halt:
         prefix = "not simulated: " if isinstance(halt, Unsupported) else ""

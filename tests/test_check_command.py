@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from pipeline_core.lessons.links import parse_link
 from tests.support.notebooks import notebook
 from tests.test_cli import batchscope
 
@@ -84,3 +85,11 @@ rows = tf.data.TextLineDataset({str(lines)!r}).batch(2)
 def test_a_typo_is_an_error_at_its_line():
     done = batchscope("check", "-", stdin="dataset = tf.data.Dataset.range(4)\ndatset.batch(2)")
     assert (done.exit_code, done.stdout.startswith("-:2: NameError ")) == (1, True)
+
+
+def test_a_hint_on_speed_links_to_the_programs_timeline():
+    code = "ds = tf.data.TFRecordDataset(files).map(parse).batch(32)\nmodel.fit(ds, epochs=3)\n"
+    done = batchscope("check", "-", "--json", stdin=code)
+    [hint] = [each for each in json.loads(done.stdout)["hints"] if each["code"] == "no_prefetch"]
+    assert parse_link(hint["timeline"]).run().timeline.work
+    assert hint["timeline"] in batchscope("check", "-", stdin=code).stdout

@@ -34,7 +34,16 @@ def test_a_link_its_code_in_a_file_and_standard_input_give_one_result(tmp_path):
 def test_a_schedule_replays_its_run():
     first = batchscope("run", RACE, "--scheduler=uniform", "--schedule-seed=5", "--json").stdout
     answer = json.loads(first)
-    assert list(answer) == ["stdout", "outcome", "line", "message", "schedule", "quote"]
+    assert list(answer) == [
+        "stdout",
+        "outcome",
+        "line",
+        "message",
+        "schedule",
+        "quote",
+        "seconds",
+        "estimates",
+    ]
     assert batchscope("run", RACE, "--schedule", answer["schedule"], "--json").stdout == first
     assert answer["stdout"] != batchscope("run", RACE).stdout
 
@@ -191,3 +200,29 @@ def test_a_full_disk_and_an_endless_device_get_a_message():
         b"Error: Could not write the output: No space left on device.\n",
     )
     assert "larger than the limit" in batchscope("run", "-", "--file=a=/dev/zero", stdin="1").stderr
+
+
+def test_run_gives_the_simulated_seconds_and_marks_a_printed_time():
+    program = "import time\ntime.sleep(60)\nprint(round(time.time()))"
+    answer = json.loads(batchscope("run", "-", "--json", stdin=program).stdout)
+    assert (answer["seconds"], answer["estimates"], answer["schedule"]) == (60, ["clock"], "t1-")
+    assert "an estimate from a simulated clock" in batchscope("run", "-", stdin=program).stderr
+
+
+def test_a_cost_can_be_set_on_a_stage_and_a_wrong_one_is_named():
+    program = batchscope("code", "shuffle").stdout
+    options = "--cost", "source=10", "--cost", "step=100", "--cost", "mop=1"
+    said = batchscope("run", "-", *options, stdin=program).stderr
+    assert "Simulated time: 0.47 s." in said
+    assert "--cost mop had no effect" in said
+    refused = batchscope("run", "-", "--cost", "map=-1", stdin=program)
+    assert (refused.exit_code, "cost of map" in refused.stderr) == (2, True)
+
+
+def test_the_time_of_threads_that_race_is_an_estimate():
+    def estimates(threads):
+        return json.loads(
+            batchscope("run", f"speed?api=queues&num_threads={threads}", "--json").stdout
+        )["estimates"]
+
+    assert (estimates(1), estimates(2)) == ([], ["threads"])

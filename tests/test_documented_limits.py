@@ -26,6 +26,8 @@ LIMITS = {
     "Calls inside one another": [limits.MAX_DEPTH],
     "Stages of one pipeline": [limits.MAX_STAGES],
     "Threads of one queue runner": [threads.MAX_THREADS],
+    "One sleep or cost": [limits.MAX_COST],
+    "Simulated cores": [limits.MAX_CORES],
     "Output": [limits.MAX_OUTPUT],
     "Strings, containers, arrays and written files": [limits.MAX_MEMORY / MB],
     "One whole number": [limits.MAX_BITS],

@@ -78,13 +78,13 @@ export class Controls {
   }
 
   build(control) {
-    const { name, label, help, kind } = control;
+    const { name, label, help, kind, within } = control;
     let value;
     const commit = (chosen) => {
       const isNew = chosen !== value;
       value = chosen;
       show(value);
-      if (isNew) this.player.requests.change({ [name]: value });
+      if (isNew) this.player.requests.change(this.changed(name, value, within));
     };
     const [widget, show] = WIDGETS[kind](control, commit, this.player);
     const title = element(label === name ? "code" : "span", { tabIndex: -1 }, label);
@@ -97,6 +97,13 @@ export class Controls {
     const row = element("div", { className: "control" }, withTip(title, help), widget);
     row.dataset.setting = name;
     return Object.assign(row, { key: `${name} ${help}`, showValue });
+  }
+
+  // The costs of a pasted program's stages share one parameter, in which the last entry counts.
+  changed(name, value, within) {
+    if (!within) return { [name]: value };
+    const entries = new URLSearchParams(this.player.requests.wanted.link.split("?")[1]).get(within);
+    return { [within]: [entries, `${name}:${value}`].filter(Boolean).join(",") };
   }
 
   // Moves each control to the part of the stage that it changes, but never from under the pointer.

@@ -1,5 +1,6 @@
 // Holds a run's data and the current step, and keeps every part of the player on that step.
 
+import { fillBottleneck } from "./bottleneck.js";
 import { jumpToChoice, showChooser } from "./chooser.js";
 import { Controls } from "./controls.js";
 import { Diagram } from "./diagram.js";
@@ -123,6 +124,7 @@ export class Player {
     this.tools.load();
     this.transport.load();
     fillFailure(this);
+    fillBottleneck(this);
     fillPanes(this);
     this.buildStage();
   }

@@ -6,14 +6,41 @@ import { showTip } from "./terms.js";
 
 const NONE = "none";
 
-function stepper({ label, low, high, none, accepts }, commit, { root, data: { words } }) {
+// The buttons of a cost move between these values, times a power of ten.
+const ROUND_COSTS = [1, 1.5, 2, 3, 4, 5, 6, 8];
+const COSTS = [
+  0,
+  ...[0.1, 1, 10, 100, 1e3, 1e4].flatMap((unit) => ROUND_COSTS.map((n) => n * unit)),
+];
+
+// These two return the number that was typed, or NaN.
+function wholeNumberIn(typed) {
+  return /^(\d+|\d{1,3}([, _]\d{3})+)$/.test(typed) ? Number(typed.replace(/\D/g, "")) : NaN;
+}
+
+// A comma before three digits could separate thousands or decimals, so it is not accepted.
+function millisecondsIn(typed) {
+  const [, number, unit] = /^(\d*[.,]?\d+) ?(ms|s)?$/.exec(typed) ?? [];
+  return Number(number?.replace(/,(?!\d{3}$)/, ".")) * (unit === "s" ? 1000 : 1);
+}
+
+const nextWhole = (number, offset) => number + offset;
+const nextCost = (number, offset) =>
+  offset > 0
+    ? COSTS.find((cost) => cost > number + 1e-9)
+    : COSTS.findLast((cost) => cost < number - 1e-9);
+const written = (number) => String(Number(number.toFixed(6)));
+
+function stepper({ kind, label, low, high, none, accepts }, commit, { root, data: { words } }) {
   let value;
-  const input = element("input", { type: "text", inputMode: "numeric", ariaLabel: label });
+  const isCost = kind === "Cost";
+  const inputMode = isCost ? "decimal" : "numeric";
+  const input = element("input", { type: "text", inputMode, ariaLabel: label });
   const neighbour = (offset) => {
     if (value === NONE) return offset > 0 ? String(low) : null;
-    const number = Number(value) + offset;
+    const number = (isCost ? nextCost : nextWhole)(Number(value), offset);
     if (number < low) return none ? NONE : null;
-    return number > high ? null : String(number);
+    return number <= high ? written(number) : null;
   };
   const step = (offset) => neighbour(offset) && commit(neighbour(offset));
   const [less, more] = [button("−", () => step(-1)), button("+", () => step(1))];
@@ -24,6 +51,8 @@ function stepper({ label, low, high, none, accepts }, commit, { root, data: { wo
     value = shown;
     input.defaultValue = input.value = value === NONE ? none : value;
     input.ariaInvalid = false;
+    const usual = Math.min(isCost || high > 1e6 ? 4 : 6, Math.max(String(high).length, 2));
+    input.style.width = `${Math.max(usual, none?.length ?? 0, input.value.length) + 1}ch`;
     // A disabled button would drop the focus, and with it the player's keys.
     less.ariaDisabled = !neighbour(-1);
     more.ariaDisabled = !neighbour(1);
@@ -33,8 +62,9 @@ function stepper({ label, low, high, none, accepts }, commit, { root, data: { wo
     // A Chinese keyboard may give full-width digits.
     const typed = input.value.normalize("NFKC").trim().toLowerCase();
     const isNone = none && ["", NONE, none.toLowerCase()].includes(typed);
-    const fits = /^\d+$/.test(typed) && low <= Number(typed) && Number(typed) <= high;
-    if (isNone || fits) commit(isNone ? NONE : String(Number(typed)));
+    const number = (isCost ? millisecondsIn : wholeNumberIn)(typed);
+    const fits = low <= number && number <= high;
+    if (isNone || fits) commit(isNone ? NONE : written(number));
     else {
       input.ariaInvalid = true;
       // Leaving the field hides the tip, so this one comes after that.
@@ -43,7 +73,6 @@ function stepper({ label, low, high, none, accepts }, commit, { root, data: { wo
     return isNone || fits;
   }
 
-  input.style.width = `${Math.min(6, Math.max(String(high).length, none.length, 2)) + 1}ch`;
   input.onfocus = () => input.select();
   input.onchange = accept;
   input.onkeydown = (event) => {
@@ -54,7 +83,8 @@ function stepper({ label, low, high, none, accepts }, commit, { root, data: { wo
     event.preventDefault();
     step(offset);
   };
-  return [element("span", { className: "stepper" }, less, input, more), show];
+  const unit = isCost ? [element("small", {}, "ms")] : [];
+  return [element("span", { className: "stepper" }, less, input, ...unit, more), show];
 }
 
 function toggle({ label }, commit) {
@@ -116,4 +146,10 @@ function order({ label, options }, commit, { root, data: { words } }) {
   return [node, show];
 }
 
-export const WIDGETS = { Number: stepper, Flag: toggle, OneOf: choice, Order: order };
+export const WIDGETS = {
+  Number: stepper,
+  Cost: stepper,
+  Flag: toggle,
+  OneOf: choice,
+  Order: order,
+};

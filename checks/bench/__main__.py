@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from checks.bench import commands, load, pages, scale, searches
+from checks.bench import clock, commands, load, pages, scale, searches
 from pipeline_core.paths import ROOT
 
 BENCHMARKS = {
@@ -20,6 +20,8 @@ BENCHMARKS = {
         searches.counts,
         scale.orders,
         scale.inspect,
+        clock.clock,
+        clock.sample,
     )
 }
 

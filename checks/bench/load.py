@@ -25,6 +25,7 @@ from pipeline_core.paths import ROOT
 
 CLASS, PAUSE, MINUTE = 30, 2.0, 60.0
 _SLOWEST = 4  # Times a lone visitor's median, for the 95th percentile.
+_ROUTES = [route for route in LESSONS if route != "speed"]  # The release has these.
 _RELEASE = "e900488"
 _CHANGES = 40  # Of each lesson, for their cost.
 
@@ -58,7 +59,7 @@ def change(tensorflow: str) -> Iterator[Figure]:
         command = sys.executable, "-c", start, "--no-browser", "--port"
         with app.serving() as server, app.serving(command) as released:
             sides = (server, Visitor), (released, SliderVisitor)
-            costs = [[asyncio.run(_cpu_seconds(*s, route)) for s in sides] for route in LESSONS]
+            costs = [[asyncio.run(_cpu_seconds(*s, route)) for s in sides] for route in _ROUTES]
     now, then = (1000 * sum(side) / len(side) for side in zip(*costs, strict=True))
     detail = f"{now:.1f} ms against {then:.1f} ms"
     yield Figure(f"a change: CPU, as a share of {_RELEASE}'s", now / then, detail, most=0.5)

@@ -39,6 +39,21 @@ _REPAINT = """async ([control, watched]) => {
 _UNSEEN = {"shuffle": "shuffle?seed=none", "stage_order": "stage_order?seed=none"}
 
 
+def _changes(route: str) -> list[tuple[str, str, str]]:
+    """A name, a link, and the control that is clicked there again and again."""
+    if route != "speed":
+        return [(route, _UNSEEN.get(route, route), ".another")]
+    # A new cost leaves none of the verdict's runs in the cache.
+    lower = "[data-setting=train_ms] button:first-child"
+    own = LESSONS[route].preset("million")
+    return [
+        (route, "speed?train_ms=4000", lower),
+        ("own numbers", str(own.changed(train_ms=30_000)), lower),
+        # The shorter the step, the more threads the verdict has to try.
+        ("short steps", str(own.changed(train_ms=600)), lower),
+    ]
+
+
 def _repaint(page: Page, control: str, watched: str) -> float:
     times = []
     for _ in range(21):
@@ -69,12 +84,12 @@ def pages(tensorflow: str) -> Iterator[Figure]:
             # Timed anew beside each lesson, since a shared machine's speed drifts.
             page.goto(button.url)
             baseline = _repaint(page, ".st-key-click button", ".st-key-count")
-            page.goto(f"{server.url}/{_UNSEEN.get(route, route)}")
-            time = _repaint(page, ".another", ".player[data-link]")
-            detail = f"{time:.0f} ms against {baseline:.0f} ms"
-            yield Figure(
-                f"control to repaint, {route}: times a button", time / baseline, detail, most=3
-            )
+            for name, link, control in _changes(route):
+                page.goto(f"{server.url}/{link}")
+                time = _repaint(page, control, ".player[data-link]")
+                detail = f"{time:.0f} ms against {baseline:.0f} ms"
+                title = f"control to repaint, {name}: times a button"
+                yield Figure(title, time / baseline, detail, most=3)
             page.goto(f"{server.url}/{route}")
             rows.append(_repaint(page, ".rows [aria-current=false]", ".player[data-link]"))
             page.locator(".player").press("Home")

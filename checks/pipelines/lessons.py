@@ -24,5 +24,5 @@ def _value(rng: Random, setting: Setting) -> Any:
 
 
 def program(rng: Random) -> str:
-    lesson: Lesson = rng.choice(list(LESSONS.values()))
+    lesson: Lesson = rng.choice([LESSONS[route] for route in LESSONS if route != "speed"])
     return lesson.link(**{s.name: _value(rng, s) for s in lesson.settings}).program

@@ -26,7 +26,7 @@ class Suspicion(NamedTuple):
 
 class Program:
     def __init__(self, text: str, reading: Reading) -> None:
-        self.source, self.reading = Source(text), reading
+        self.source, self.reading = Source(text, reading.outline), reading
 
     @cached_property
     def _walks(self) -> dict[StageCall, set[StageCall]]:

@@ -15,6 +15,10 @@ class Remark(NamedTuple):
     pipelines: tuple[str, ...] = ()  # The names of those that it concerns.
     fixed: str | None = None  # The whole program with the smallest change that mends it.
 
+    @property
+    def is_about_speed(self) -> bool:
+        return self.lesson.startswith("speed")
+
     def title(self, text: Text) -> str:
         return text(f"{self.key}.title", line=self.line, **self.facts)
 

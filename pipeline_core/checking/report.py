@@ -25,7 +25,7 @@ def remarks(source: str, inputs: Inputs) -> tuple[list[Remark], list[Remark]]:
     if (reading := reading_of(source, inputs)) is None:
         return [], []
     findings, doubts = examine(program_in(source), inputs)
-    advice = [*doubts, *hints(program_in(source), reading)]
+    advice = [*doubts, *hints(reading)]
     return sorted(findings, key=lambda r: r.line), sorted(advice, key=lambda r: r.line)
 
 

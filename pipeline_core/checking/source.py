@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline_core.interpreter.outline import outline
+from pipeline_core.interpreter.outline import Outline
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 Placed = ast.expr | ast.stmt | ast.keyword
@@ -24,8 +24,8 @@ class NoFix(Exception):
 
 
 class Source:
-    def __init__(self, text: str) -> None:
-        self.text, self.tree, self.nodes = text, outline(text).tree, outline(text).nodes
+    def __init__(self, text: str, outline: Outline) -> None:
+        self.text, self.tree, self.nodes = text, outline.tree, outline.nodes
         self.newline = "\r\n" if "\r\n" in text else "\n"
         self._starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text)), len(text)]
 

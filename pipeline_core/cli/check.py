@@ -14,10 +14,13 @@ from pipeline_core.cli import reporting
 from pipeline_core.cli.source import source_options, view_of
 from pipeline_core.diagnosis import notes
 from pipeline_core.interpreter.notebooks import place_in_cell
+from pipeline_core.lessons import playground
 from pipeline_core.lessons.lesson import Link
+from pipeline_core.result import Run
 from pipeline_core.small.program import EVERY_PIPELINE
 from pipeline_core.text import Text
 
+_LONGEST_LINK = 1_000  # Characters. A longer one would bury the hints.
 _TEXT = Text("en")
 
 
@@ -84,7 +87,7 @@ def _report(link: Link, mode: str | None) -> dict[str, Any]:
         "findings": [_entry(finding) | {"fixed": finding.fixed} for finding in findings],
         "hints": [
             *({"code": "failed_thread", "line": n.line, "message": n.advice} for n in hidden),
-            *map(_entry, hints),
+            *(_entry(hint) | _timeline(link, hint, result) for hint in hints),
         ],
         "assumed": [{"line": line, "message": said} for line, said in sorted(assumed)],
     }
@@ -93,6 +96,15 @@ def _report(link: Link, mode: str | None) -> dict[str, Any]:
 def _entry(remark: Remark) -> dict[str, Any]:
     message = f"{remark.title(_TEXT)} {remark.advice(_TEXT)}"
     return {"code": remark.code, "line": remark.line, "message": message}
+
+
+def _timeline(link: Link, hint: Remark, result: Run) -> dict[str, str]:
+    """A hint on speed links to the program's own timeline, and to the lesson."""
+    if not hint.is_about_speed:
+        return {}
+    size = "small" if result.small else "exact"
+    own = link.changed(assume=True, size=size, pipeline=hint.pipelines[:1])
+    return {"timeline": str(playground.as_timeline(own)), "lesson": hint.lesson}
 
 
 def _lines(name: str, program: str, report: dict[str, Any]) -> Iterator[str]:
@@ -108,6 +120,9 @@ def _lines(name: str, program: str, report: dict[str, Any]) -> Iterator[str]:
         yield said(finding["line"], finding["code"], finding["message"])
     for hint in report["hints"]:
         yield said(hint["line"], hint["code"], f"Hint: {hint['message']}")
+        if address := hint.get("timeline"):
+            shown = address if len(address) <= _LONGEST_LINK else hint["lesson"]
+            yield f"    {_TEXT('check.timeline', link=shown)}"
 
 
 def _summary(name: str, report: dict[str, Any]) -> str:

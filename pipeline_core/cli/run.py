@@ -35,8 +35,9 @@ def run(view: View, as_json: bool, **flags: Any) -> None:
     chance = link.chance | {"schedule": None} | given if given else link.chance
     result = simulation.run(link.program, **chance, **link.inputs)
     if as_json:
-        fields = ("stdout", "outcome", "line", "message", "schedule", "quote")
-        click.echo(json.dumps({name: getattr(result, name) for name in fields}))
+        fields = ("stdout", "outcome", "line", "message", "schedule", "quote", "seconds")
+        report = {name: getattr(result, name) for name in fields}
+        click.echo(json.dumps(report | {"estimates": _estimates(result)}))
     else:
         click.echo(result.stdout, nl=False, color=True)  # Unaltered, escape codes included.
         if result.crashed or result.outcome == "hang":  # Only a trace tells which thread failed.
@@ -46,6 +47,19 @@ def run(view: View, as_json: bool, **flags: Any) -> None:
         for line in *_diagnosis(link, result), *_advice(link, result):
             click.echo(line, err=True)
     sys.exit(reporting.EXIT_STATUS.get(result.outcome, 1))
+
+
+def _estimates(result: Run) -> list[str]:
+    """Why the times may be further from TensorFlow's than usual, and whether it printed any."""
+    printed = ["clock"] * ("clock" in result.depends_on)
+    return [*printed, *_guessed_times(result)]
+
+
+def _guessed_times(result: Run) -> list[str]:
+    if result.timeline is None:
+        return []
+    races = bool(result.timeline.work) and "threads" in result.depends_on
+    return [*sorted(result.timeline.estimates), *["threads"] * races]
 
 
 def _diagnosis(link: Link, result: Run) -> Iterator[str]:
@@ -84,8 +98,24 @@ def _advice(link: Link, result: Run) -> Iterator[str]:
     used = {s.name for s in result.stand_ins} | {a.facts.get("setting") for a in result.assumptions}
     for name in sorted(set(link.inputs.get("values", ())) - used):
         yield f"Warning: --set {name} had no effect: no such name is left undefined."
-    if result.racy and not result.small:
-        reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in result.depends_on)
+    yield from _times(link, result)
+    if (varying := [r for r in result.depends_on if r != "clock"]) and not result.small:
+        reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in varying)
         short = len(result.schedule) < _LONGEST_SCHEDULE
         replay = f" Replay this run with --schedule {result.schedule}" if short else ""
         yield f"TensorFlow may print something else: it {reasons}.{replay}"
+
+
+def _times(link: Link, result: Run) -> Iterator[str]:
+    text, timeline = Text("en"), result.timeline
+    if "clock" in result.depends_on:
+        yield f"This is {text('depends.clock')}."
+    if timeline is None:
+        return
+    estimates = [text(f"timeline.estimate.{reason}") for reason in _guessed_times(result)]
+    yield " ".join([f"Simulated time: {result.seconds:g} s.", *estimates])
+    known = {"step", *map(str, timeline.stages), *(name.op for name in timeline.stages)}
+    stages = ", ".join(map(str, timeline.stages))
+    if link.values.get("view") is None:  # A link from the playground has costs for any pipeline.
+        for name in sorted(set(link.inputs.get("costs", ())) - known):
+            yield f"Warning: --cost {name} had no effect. The stages are {stages}."

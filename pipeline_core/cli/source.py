@@ -10,13 +10,16 @@ from typing import Any
 import click
 
 from pipeline_core.cli.reporting import usage_errors
-from pipeline_core.engine.limits import MAX_GIVEN, MAX_SOURCE
+from pipeline_core.engine.limits import MAX_CORES, MAX_GIVEN, MAX_SOURCE
 from pipeline_core.interpreter.notebooks import MAX_NOTEBOOK, program_in
 from pipeline_core.lessons import playground
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import lesson_of, parse_view
 from pipeline_core.lessons.view import View
 from pipeline_core.text import Text
+
+_COST = "Milliseconds for each element of a stage (map, or map@7 for line 7), or for each step."
+_CORES = "The simulated machine's, in a timed run.  [default: 2]"
 
 
 def read_text(name: str, most: int) -> str:
@@ -55,7 +58,7 @@ def _with_files(link: Link, options: list[str]) -> Link:
 def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> View:
     if source == "-" or os.path.isfile(source) or not ("?" in source or lesson_of(source)):
         code = program_in(read_text(source, MAX_NOTEBOOK))[: MAX_SOURCE + 1]
-        view = View(playground.LESSON.link(code=code, assume=False))
+        view = View(playground.LESSON.link(code=code, assume=False, clock=True))
     else:
         view = parse_view(source)
     link = view.link
@@ -77,6 +80,16 @@ def view_of(source: str, files: tuple[str, ...], values: tuple[str, ...]) -> Vie
     return replace(view, link=link)
 
 
+def _with_costs(view: View, options: tuple[str, ...], cores: int | None) -> View:
+    if not (options or cores):
+        return view
+    if not (link := view.link).pasted:
+        raise click.UsageError("--cost and --cores go with a program. A lesson's link has its own.")
+    costs = dict(link.values["costs"] + playground.costs_in(options, "="))
+    given = {"costs": tuple(costs.items()), "cores": cores or link.values["cores"]}
+    return replace(view, link=link.lesson.link(**link.values | given))
+
+
 def source_options(command: Callable[..., None]) -> Callable[..., None]:
     file = "A file for the program to read. Without PATH, the sample caption records."
     value = "A value for a name that the program leaves undefined."
@@ -91,9 +104,12 @@ def takes_source(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.argument("source")
     @source_options
+    @click.option("--cost", "costs", multiple=True, metavar="STAGE=MS", help=_COST)
+    @click.option("--cores", type=click.IntRange(1, MAX_CORES), help=_CORES)
     @wraps(command)
     def wrapped(source: str, files: tuple[str, ...], values: tuple[str, ...], **rest: Any) -> None:
         with usage_errors():
-            command(view_of(source, files, values), **rest)
+            view = _with_costs(view_of(source, files, values), rest.pop("costs"), rest.pop("cores"))
+            command(view, **rest)
 
     return wrapped

@@ -12,7 +12,7 @@ from pipeline_core.engine.philox import Stream
 
 MAIN = 0
 PREFETCHER = 51  # The thread of any prefetch. It is Z in a schedule.
-_VERSION = "v1-"
+UNTIMED, TIMED = "v1-", "t1-"  # The prefix of a schedule says whether its run has a clock.
 _ANSWER = re.compile(r"(?:([a-zA-Z])|_([0-9]{1,10})_)([1-9][0-9]{0,6})?")
 _MAX_ANSWERS = 2_000_000
 # Bursty's chances in percent: that the running thread goes on, that it does so in the middle of
@@ -20,9 +20,9 @@ _MAX_ANSWERS = 2_000_000
 _STAYS, _STAYS_MID_ELEMENT, _STAYS_IF_NEW, _FIRST_RUNS = 60, 95, 10, 70
 
 
-def encode(answers: Sequence[int]) -> str:
+def encode(answers: Sequence[int], prefix: str = UNTIMED) -> str:
     """One letter an answer (`_52_` past the letters), then a count if it repeats."""
-    parts = [_VERSION]
+    parts = [prefix]
     for answer, run in groupby(answers):
         count = len(list(run))
         parts.append(ascii_letters[answer] if answer < len(ascii_letters) else f"_{answer}_")
@@ -31,9 +31,9 @@ def encode(answers: Sequence[int]) -> str:
 
 
 def decode(schedule: str) -> list[int]:
-    body = schedule.removeprefix(_VERSION)
-    if body == schedule or _ANSWER.sub("", body):
-        raise ValueError(f"a schedule looks like {_VERSION}bc3ad")
+    prefix, body = schedule[: len(UNTIMED)], schedule[len(UNTIMED) :]
+    if prefix not in (UNTIMED, TIMED) or _ANSWER.sub("", body):
+        raise ValueError(f"a schedule looks like {UNTIMED}bc3ad")
     answers: list[int] = []
     for letter, number, count in _ANSWER.findall(body):
         if len(answers) + int(count or 1) > _MAX_ANSWERS:
@@ -50,10 +50,11 @@ class Chance(ABC):
 
     def __init__(self) -> None:
         self.answers: list[int] = []
+        self.schedule_prefix = UNTIMED
 
     @property
     def schedule(self) -> str:
-        return encode(self.answers)
+        return encode(self.answers, self.schedule_prefix)
 
     def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         """One of the `ready` threads. Those in `holding` are midway through an element."""

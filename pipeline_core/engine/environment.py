@@ -17,6 +17,7 @@ from pipeline_core.engine.values import Element
 if TYPE_CHECKING:
     from pipeline_core.engine.data.observer import DatasetObserver
     from pipeline_core.engine.data.stage import IterationLog, Memories
+    from pipeline_core.engine.timed.clock import Clock
     from pipeline_core.trace.places import Caption
 
 
@@ -35,6 +36,7 @@ class Environment:
     draws_inner: bool = False  # Whether a recording shows the datasets that a stage opens.
     iterations: list[IterationLog] = field(default_factory=list)
     streams: Streams | None = None  # Those of the stage's function that is running.
+    clock: Clock | None = None  # Only a timed run has one.
 
     def spend(self, moves: int = 1) -> None:
         self.ticks += moves

@@ -35,6 +35,10 @@ class ScheduleMismatch(Halt):
     """The schedule was not recorded from this program. Its arguments: a key, and facts."""
 
 
+class NeedsClock(Halt):
+    """The program has slept for the first time, so its run begins again as a timed one."""
+
+
 class Failure(Exception):
     """An error that TensorFlow raises too. `cause` names the mistake behind it.
 

@@ -16,6 +16,8 @@ MAX_BITS = 20_000  # Of one whole number.
 MAX_MEMORY = 128 * 2**20  # Bytes of strings, containers, arrays and files, in all.
 MAX_STAGES = 150  # Of one pipeline.
 MAX_GIVEN = 256 * 2**20  # Bytes of the files that a program is given, apart from MAX_MEMORY.
+MAX_COST = 86_400  # Seconds, of one sleep or of a cost that is set on a stage.
+MAX_CORES = 256
 MAX_FILES = 10_000  # Folders count too.
 
 

@@ -117,6 +117,8 @@ class Queue:
             self.elements += entering
             check_size(ELEMENT_SIZE * len(self.elements))
             world.observer.stored(self, put, entering)
+            if world.timing:
+                world.timing.stored(self.spec, len(entering))
         if not put.elements:
             world.answer(self.puts.pop(0), ())
         return True
@@ -137,6 +139,8 @@ class Queue:
             world.observer.taken(self, take)
         if not take.missing:
             self.takes.pop(0)
+            if world.timing:
+                world.timing.taken(self.spec, take)
             if take.wanted is None:
                 world.answer(take, take.elements[0])
             else:

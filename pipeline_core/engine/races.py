@@ -119,6 +119,7 @@ def _stop_races(world: World, asked: Sequence[Node]) -> bool:
     return (
         any(not isinstance(op, CoordinatorOp) for op in asked[stop : min(ends, default=None)])
         or bool(causes - {"local_variables", "session_closed"})
+        or ("session_closed" in causes and stop < len(asked))
         or (late and bool(ends) and "local_variables" not in causes)
         or (bool(causes) and any(isinstance(op, ShouldStop) for op in asked))
     )

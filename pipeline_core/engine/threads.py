@@ -52,7 +52,11 @@ class Thread:
         op = ops[world.chance.pick(len(ops))]
         self.evaluation.waiting.append(op)
         try:
-            result = op.start(world, self, self.evaluation.arguments(op))
+            args = self.evaluation.arguments(op)
+            if world.timing and world.timing.delays(self, op, args):
+                self.receive(op, None)
+                return
+            result = op.start(world, self, args)
         except OpError as error:
             error.line = error.line or op.site.line
             self.fail(world, error)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from pipeline_core.engine.chance import MAIN, PREFETCHER
 from pipeline_core.engine.data.traversal import Traversal
@@ -58,6 +59,19 @@ class SessionState:
                 reader.owner = None
 
 
+class Timing(Protocol):
+    """What a clock adds to threads and queues. `timed/queue_threads.py` implements it."""
+
+    def size_pool(self, inter_op_parallelism_threads: int) -> None: ...
+    def set_timeout(self, milliseconds: int) -> None: ...
+    def serve(self) -> None: ...
+    def earliest(self) -> list[Thread]: ...
+    def step(self, thread: Thread) -> None: ...
+    def delays(self, thread: Thread, op: Op, args: Element) -> bool: ...
+    def stored(self, queue: QueueSpec, count: int) -> None: ...
+    def taken(self, queue: QueueSpec, take: DequeueRequest) -> None: ...
+
+
 @dataclass(eq=False)
 class World(Environment):
     """It is plain data, so that a search can compare states and go back to one."""
@@ -71,12 +85,15 @@ class World(Environment):
     stop_requests: dict[ProgramObject, Exception | None] = field(default_factory=dict)
     runners: Sequence[Runner] = ()  # Those of the session's graph, started or not.
     prefetch_turns: int = 0
+    timing: Timing | None = None  # Only a timed run has it.
+    stops_for_clock: bool = False  # Otherwise a sleep without a clock lets the threads settle.
+    has_slept_untimed: bool = False
 
     def run(self, nodes: Sequence[Node], feeds: Mapping[Node, Element] = {}) -> Evaluation:
         """Post the main thread's request, and run threads until it has been served."""
         main = self.threads[MAIN]
         main.evaluation = Evaluation(operations(nodes, feeds), dict(feeds))
-        self.serve()
+        (self.timing or self).serve()
         if main.evaluation.error is not None:
             raise main.evaluation.error
         return main.evaluation
@@ -88,12 +105,19 @@ class World(Environment):
     def tick(self) -> None:
         """One atomic step of one thread that is not blocked."""
         self.spend()
-        ready = [thread for thread in self.threads if not thread.done and thread.ready(self)]
+        ready = self.timing.earliest() if self.timing else self.ready_threads()
         if not ready:
             self.observer.hung()
             raise Hang("no thread can move")
         mid_element = [thread.number for thread in ready if self._is_mid_element(thread)]
-        self.threads[self._choose([thread.number for thread in ready], mid_element)].step(self)
+        thread = self.threads[self._choose([thread.number for thread in ready], mid_element)]
+        if self.timing:
+            self.timing.step(thread)
+        else:
+            thread.step(self)
+
+    def ready_threads(self) -> list[Thread]:
+        return [thread for thread in self.threads if not thread.done and thread.ready(self)]
 
     def _choose(self, ready: list[int], mid_element: Sequence[int]) -> int:
         self.observer.choosing(ready)

@@ -123,7 +123,7 @@ def _line(line: list[Phrase], style: str, start: Point) -> Iterator[str]:
 @cache
 def _styles() -> str:
     """The stage's own styles in the light theme, without the variables that resvg ignores."""
-    css = asset("stage.css") + asset("training.css") + asset("export.css")
+    css = "".join(asset(f"{name}.css") for name in ("stage", "timeline", "training", "export"))
     css = re.sub(r"/\*.*?\*/", "", css, flags=re.S)
     css = re.sub(r"light-dark\((#\w+), #\w+\)", r"\1", css)
     values = dict(re.findall(r"--([\w-]+): ([^;]+);", css))
@@ -131,7 +131,7 @@ def _styles() -> str:
     css = "".join(re.findall(r"^\.stage [^{]*\{[^}]*\}\n", css, flags=re.M))
     css = re.sub(r"var\(--origin, (#\w+)\)", r"\1", css)
     css += "".join(
-        f".stage rect.{name}, .stage circle.{name} {{ fill: {value}; }}\n"
+        f".stage rect.{name}, .stage circle.{name}, .stage .slivers.{name} {{ fill: {value}; }}\n"
         for name, value in values.items()
         if re.fullmatch(r"c\d", name)
     )

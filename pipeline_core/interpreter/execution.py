@@ -70,12 +70,19 @@ class Execution:
                 text.encode()
             except UnicodeEncodeError as error:
                 raise failure(UnicodeEncodeError, str(error), phrase=error.reason) from None
+        self.world.prints += 1
+        if self.world.clock:
+            self.world.clock.print(lambda: self._append(text))
+        else:
+            self._append(text)
+
+    def _append(self, text: str) -> int:
         room = MAX_OUTPUT - self.output.tell()
         self.output.write(text[:room])
-        self.world.prints += 1
         self.world.observer.printed()
         if len(text) > room:
             raise Limit(f"the program printed more than {MAX_OUTPUT:,} characters")
+        return self.output.tell()
 
     def shuffled(self, items: list[T]) -> list[T]:
         """Put items in an order that real Python leaves to chance."""

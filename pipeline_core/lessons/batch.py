@@ -76,7 +76,10 @@ LESSON = Lesson(
         Comparison("enqueue_many", lambda values: [False, True]),
         # A table's rows are tall, and its copies look alike in any order.
         Comparison(
-            "num_threads", lambda v: [1, 4] if v["input"] == "table" else [1, 2, 4], races=2
+            "num_threads",
+            lambda v: [1, 4] if v["input"] == "table" else [1, 2, 4],
+            races=2,
+            timed=True,
         ),
         Comparison("allow_smaller_final_batch", lambda values: [False, True]),
         Comparison("dynamic_pad", lambda values: [False, True]),

@@ -80,7 +80,9 @@ LESSON = Lesson(
         "shuffle_batch_join": _FILES | {"shuffle": True, "capacity": 6, "schedule_seed": 0},
     },
     (
-        Comparison("inputs", lambda v: [1, 2, v["inputs"] if v["inputs"] > 2 else 5], races=2),
+        Comparison(
+            "inputs", lambda v: [1, 2, v["inputs"] if v["inputs"] > 2 else 5], races=2, timed=True
+        ),
         Comparison("enqueue_many", lambda values: [False, True], races=3),
     ),
     (

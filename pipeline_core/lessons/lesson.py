@@ -24,6 +24,7 @@ class Comparison(NamedTuple):
     setting: str
     values: Callable[[Values], list[Any]]  # The learner's own value is shown as well.
     races: int = 1  # A value gets up to so many rows, if races make its runs differ.
+    timed: bool = False  # Its setting is a number of threads, so each row also shows a time.
     output: str = ""  # Only the outputs whose names begin with this are drawn.
 
 
@@ -96,11 +97,11 @@ class Link:
 
     @property
     def with_inputs(self) -> Program:
-        """A search reruns the program, so the choice between exact and small is made once."""
+        """A search reruns the program, so its size and its clock are decided once."""
         inputs = self.inputs
         if inputs.get("size", "exact") != "exact":
             inputs["size"] = "small" if self.run().small else "exact"
-        return Program(self.program, inputs)
+        return Program(self.program, inputs).for_search()
 
     @property
     def query(self) -> dict[str, str]:

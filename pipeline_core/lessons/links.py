@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import LANG, STEP, THEME, Flag, Number, OneOf, Setting, Values
 from pipeline_core.lessons.view import View
-from pipeline_core.text import Text
+from pipeline_core.text import BadInput, Text
 
 
 class _Lessons(Mapping[str, Lesson]):
@@ -31,7 +31,9 @@ class _Lessons(Mapping[str, Lesson]):
         return len(self._routes)
 
 
-LESSONS = _Lessons("batch", "batch_join", "shuffle", "stage_order", "queue_runners", "tfrecord")
+LESSONS = _Lessons(
+    "batch", "batch_join", "shuffle", "stage_order", "speed", "queue_runners", "tfrecord"
+)
 ROUTES = _Lessons(*LESSONS, "playground", "mixing", "tour")
 MOST_PARTS = 7  # Of a guide.
 KEPT = re.compile("kept-[0-9a-f]{32}")  # Stands for a long value that only a server holds.
@@ -46,8 +48,11 @@ class Problem:
     given: str
     setting: Setting | None  # None if there is no such parameter.
     conflict: bool = False
+    error: BadInput | None = None  # It names the part of a long value that is wrong.
 
     def describe(self, text: Text) -> str:
+        if self.error:
+            return self.error.describe(text)
         if self.setting is None:
             return text("problem.unknown", name=self.name[:40])
         if KEPT.fullmatch(self.given):
@@ -85,8 +90,9 @@ def parse_query(
                 if KEPT.fullmatch(given):
                     raise ValueError
                 value = known[name].parse(given.strip())
-            except ValueError:
-                problems.append(Problem(name, given, known[name]))
+            except ValueError as error:
+                named = error if isinstance(error, BadInput) and name == "costs" else None
+                problems.append(Problem(name, given, known[name], error=named))
                 continue
             if values.setdefault(name, value) != value:
                 problems.append(Problem(name, given, known[name], conflict=True))

@@ -8,24 +8,40 @@ import zlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
+from pipeline_core.engine.data.stage import CORES
 from pipeline_core.engine.errors import Limit
 from pipeline_core.engine.files import Files
-from pipeline_core.engine.limits import MAX_SOURCE
+from pipeline_core.engine.limits import MAX_CORES, MAX_SOURCE
+from pipeline_core.engine.timed.milliseconds import milliseconds
 from pipeline_core.interpreter.fragments import check_values
 from pipeline_core.interpreter.notebooks import program_in
 from pipeline_core.lessons import samples
 from pipeline_core.lessons.lesson import Lesson, Link
-from pipeline_core.lessons.settings import UPLOAD, Flag, OneOf, Setting, Values, chance
+from pipeline_core.lessons.settings import (
+    UPLOAD,
+    Flag,
+    Number,
+    OneOf,
+    Setting,
+    Values,
+    chance,
+    write_milliseconds,
+)
 from pipeline_core.simulation import Inputs, reading_of
 from pipeline_core.text import BadInput, Text
 
 if TYPE_CHECKING:
     from pipeline_core.reading.structure import Pipeline, Reading
+    from pipeline_core.trace.timeline import Timeline
 
 _PACKED = "z1-"
 _RELEASED_SIZE = "exact_unless_refused"  # A link without `size` keeps the run that it had.
 # A program that is pasted today gets these settings.
 AS_IT_STANDS: Values = {"size": "auto", "inner": True, "pipeline": (), "mode": "training"}
+# A program that sleeps nowhere gets these on its timeline, until the visitor sets their own.
+_EXAMPLE_COSTS = (("read", 1), ("from_generator", 10), ("map", 10), ("threads", 10), ("step", 100))
+_EXAMPLE_CORES = 8
+_UNTIMED: Values = {"view": None, "costs": (), "cores": CORES}
 
 
 class Code(Setting):
@@ -79,6 +95,31 @@ class Assignments(_OnePerLine):
         return text("accepts.assignments")
 
 
+class Costs(Setting):
+    """Milliseconds for stages, as in `map@7:20,step:100`."""
+
+    def parse(self, text: str) -> tuple[tuple[str, float], ...]:
+        # A comma before a digit is a decimal one, since a name begins with a letter.
+        return costs_in(re.split(r",(?!\d)", text) if text else [], ":")
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.costs")
+
+    def write(self, value: Any) -> str:
+        return ",".join(f"{name}:{write_milliseconds(cost)}" for name, cost in value)
+
+
+def costs_in(entries: Iterable[str], separator: str) -> tuple[tuple[str, float], ...]:
+    """A later entry replaces an earlier one of its name."""
+    found = {}
+    for entry in entries:
+        name, _, cost = (part.strip() for part in entry.partition(separator))
+        if not re.fullmatch(r"[a-z_]+(@\d+(\.\d+)?)?", name):
+            raise BadInput("problem.cost_name", {"name": name[:40]})
+        found[name] = milliseconds(name, cost)
+    return tuple(found.items())
+
+
 class FileNames(_OnePerLine):
     def parse(self, text: str) -> tuple[str, ...]:
         if not _can_coexist(names := super().parse(text)):
@@ -127,7 +168,13 @@ def with_program(link: Link, text: str) -> Link:
     kept = [line for line in link.values["set"] if still_applies(line.partition("=")[0].strip())]
     # The visitor's choices outlast an edit, but not another program.
     choices = {} if is_revision and link.values["size"] != _RELEASED_SIZE else AS_IT_STANDS
-    return link.changed(code=code, set=tuple(kept), **choices)
+    costs = [each for each in link.values["costs"] if "@" not in each[0] or still_applies(each[0])]
+    timing = {"costs": tuple(costs)} if is_revision else _UNTIMED
+    return link.changed(code=code, set=tuple(kept), clock=_may_sleep(code), **choices, **timing)
+
+
+def _may_sleep(code: str) -> bool:
+    return "sleep" in code
 
 
 def assignments(lines: tuple[str, ...]) -> dict[str, str]:
@@ -146,6 +193,9 @@ def inputs(values: Values) -> Values:
         "files": dict.fromkeys(values["sample"], samples.captions()) if values["sample"] else {},
         **{name: values[name] for name in ("assume", "inner", "mode", "size")},
     }
+    timed = values["costs"] or values["view"] == "timeline"
+    found["clock"] = "on" if timed else "auto" if values["clock"] else "off"
+    found |= {"costs": dict(values["costs"]), "cores": values["cores"]}
     if values["size"] != _RELEASED_SIZE or values["pipeline"]:
         found["pipeline"] = "\n".join(values["pipeline"])
     elif not values["assume"]:
@@ -154,9 +204,11 @@ def inputs(values: Values) -> Values:
 
 
 def unused(values: Values) -> list[str]:
-    """The component has choosers of its own for `size`, `pipeline` and `mode`."""
-    unset = [name for name in ("set", "sample") if not values[name]]
-    return ["code", "assume", "inner", "size", "pipeline", "mode", "upload", *unset]
+    """The component has choosers of its own for `size`, `view`, `pipeline` and `mode`."""
+    unset = [name for name in ("set", "sample", "costs") if not values[name]]
+    unset += ["cores"] * (not (values["costs"] or values["clock"]))
+    chosen = "size", "view", "pipeline", "mode"
+    return ["code", "assume", "inner", "clock", *chosen, "upload", *unset]
 
 
 LESSON = Lesson(
@@ -170,6 +222,10 @@ LESSON = Lesson(
         OneOf("size", _RELEASED_SIZE, (_RELEASED_SIZE, "auto", "exact", "small")),
         Names("pipeline", ()),
         OneOf("mode", "training", ("training", "evaluation")),
+        Flag("clock", False),  # Without it, a sleep only lets the other threads settle.
+        OneOf("view", None, ("stages", "timeline")),
+        Costs("costs", ()),
+        Number("cores", CORES, 1, MAX_CORES),
         UPLOAD,
         *chance(),
     ),
@@ -190,7 +246,27 @@ LESSON = Lesson(
 
 def link_to_edit(link: Link) -> Link:
     """The same run, with its program open for changes."""
-    return LESSON.link(code=link.program, upload=link.uploads is not None, **link.chance)
+    given = {"upload": link.uploads is not None, "clock": _may_sleep(link.program)}
+    return LESSON.link(code=link.program, **given, **link.chance)
+
+
+def shown_timeline(link: Link) -> Timeline | None:
+    """Unless the link says, a program shows its timeline if its pipeline takes time."""
+    run, view = link.run(), link.values.get("view")
+    if run.timeline is None or view == "stages":
+        return None
+    is_telling = (run.timeline.work and run.outcome != "hang") or not link.pasted
+    return run.timeline if view or is_telling or run.small else None
+
+
+def as_timeline(link: Link) -> Link:
+    sleeps = link.values["costs"] or (link.run().timeline and not link.run().small)
+    costs = {} if sleeps else {"costs": _EXAMPLE_COSTS, "cores": _EXAMPLE_CORES}
+    return link.changed(view="timeline", size="small" if link.run().small else "exact", **costs)
+
+
+def as_stages(link: Link) -> Link:
+    return link.changed(**_UNTIMED | {"view": "stages" if link.values["clock"] else None})
 
 
 def reading(link: Link) -> Reading | None:

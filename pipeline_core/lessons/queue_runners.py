@@ -63,7 +63,7 @@ LESSON = Lesson(
         "not_initialised": {"local_variables_initializer": False},
     },
     (
-        Comparison("num_threads", lambda values: [1, 2], races=2),
+        Comparison("num_threads", lambda values: [1, 2], races=2, timed=True),
         Comparison("num_epochs", lambda values: [1, 2]),
         Comparison("local_variables_initializer", lambda values: [True, False]),
     ),

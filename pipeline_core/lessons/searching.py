@@ -3,6 +3,7 @@
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.progress import Progress, silent
 from pipeline_core.search import explain, outcomes, steering
+from pipeline_core.simulation import Program
 
 BRIEF_SECONDS, SECONDS = 8, 20  # For a badge or an answer, and for a search that was asked for.
 SEEDS = 400
@@ -32,4 +33,6 @@ def check(link: Link, pasted: str, progress: Progress = silent) -> explain.Expla
 
 
 def choose(link: Link, index: int, answer: int) -> tuple[str, int]:
-    return steering.with_answer(link.with_inputs, link.run().schedule, index, answer)
+    source, inputs = link.with_inputs
+    program = Program(source, {**inputs, "clock": "on" if link.run().timeline else "off"})
+    return steering.with_answer(program, link.run().schedule, index, answer)

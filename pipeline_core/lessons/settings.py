@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline_core.engine.chance import SCHEDULERS, decode
 from pipeline_core.engine.philox import MAX_SEED
+from pipeline_core.engine.timed.milliseconds import milliseconds
 from pipeline_core.text import LANGUAGES, Text
 
 Values = dict[str, Any]
@@ -47,6 +48,29 @@ class Number(Setting):
     def accepts(self, text: Text) -> str:
         key = "accepts.optional_number" if self.optional else "accepts.number"
         return text(key, low=self.low, high=self.high)
+
+
+@dataclass(frozen=True)
+class Cost(Setting):
+    """A time in milliseconds."""
+
+    low: float
+    high: float
+
+    def parse(self, text: str) -> float:
+        if not self.low <= (cost := milliseconds(self.name, text)) <= self.high:
+            raise ValueError
+        return cost
+
+    def accepts(self, text: Text) -> str:
+        return text("accepts.cost", low=self.write(self.low), high=self.write(self.high))
+
+    def write(self, value: Any) -> str:
+        return write_milliseconds(value)
+
+
+def write_milliseconds(value: float) -> str:
+    return f"{value:f}".rstrip("0").removesuffix(".")
 
 
 class Flag(Setting):

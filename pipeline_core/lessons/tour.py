@@ -67,8 +67,8 @@ LESSON = Lesson(
     unused,
     {},
     (
-        Comparison("inputs", lambda values: [1, 2], races=4),
-        Comparison("num_threads", lambda values: [1, 2, 3], races=2),
+        Comparison("inputs", lambda values: [1, 2], races=4, timed=True),
+        Comparison("num_threads", lambda values: [1, 2, 3], races=2, timed=True),
         Comparison("buffer_size", _buffer_sizes),
         Comparison("epochs", lambda values: [1, 2, 3]),
         Comparison("batch_size", lambda values: [1, 2, 3, 4, 8]),

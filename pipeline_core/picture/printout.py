@@ -29,17 +29,21 @@ def spans(index: TraceIndex, stdout: str) -> list[Span]:
             cells = [
                 cell for token in pending if token in delivered for cell in _cells(index, token)
             ]
-            wanted = [text for text, _ in cells]
-            matches = _WORD.finditer(stdout, position, step.printed)
-            words = [m for m in matches if m[1] and (m[1] in wanted or not m[1].isalpha())]
-            texts = [match[1] for match in words]
-            for first in range(len(words) - len(cells) + 1) if cells else ():
-                if texts[first : first + len(cells)] == wanted:
-                    pairs = zip(words[first:], cells, strict=False)
-                    found += [Span(*match.span(), token) for match, (_, token) in pairs]
-                    break
+            matches = located([text for text, _ in cells], stdout, position, step.printed)
+            found += [Span(*at, token) for at, (_, token) in zip(matches, cells, strict=False)]
             position, pending = step.printed, {}
     return found
+
+
+def located(wanted: list[str], stdout: str, start: int, end: int) -> list[tuple[int, int]]:
+    """Where these words stand in a row in this part of the output. Empty if they do not."""
+    matches = _WORD.finditer(stdout, start, end)
+    words = [m for m in matches if m[1] and (m[1] in wanted or not m[1].isalpha())]
+    texts = [match[1] for match in words]
+    for first in range(len(words) - len(wanted) + 1):
+        if texts[first : first + len(wanted)] == wanted:
+            return [match.span() for match in words[first : first + len(wanted)]]
+    return []
 
 
 def _cells(index: TraceIndex, token: int) -> Iterator[tuple[str, int]]:

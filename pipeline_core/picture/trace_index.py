@@ -7,7 +7,7 @@ from functools import cached_property
 from pipeline_core.trace.events import Holder
 from pipeline_core.trace.trace import Move, Origin, State, Step, Trace
 
-_COLOURS = 7
+COLOURS = 7
 _NO_STATE = State("")
 _FIFO_STORAGE = ("fifo", "padding", "names", "producer")
 
@@ -191,11 +191,11 @@ class TraceIndex:
         if origin is None or origin.source not in self._lane_sources:
             return ""
         if len(sources := self._lane_sources[origin.source]) > 1:
-            return f"c{sources.index(origin.source) % _COLOURS}"
+            return f"c{sources.index(origin.source) % COLOURS}"
         if origin.position is None:
             return ""
         total = origin.total or self._yielded[origin.source]
-        return f"c{origin.position // examples_per_colour(total) % _COLOURS}"
+        return f"c{origin.position // examples_per_colour(total) % COLOURS}"
 
     def identities(self, token: int) -> tuple[str, ...]:
         """One for each example that it was made from. All copies of an example share it."""

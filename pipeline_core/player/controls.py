@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.settings import UPLOAD, Flag, Number, OneOf, Setting
+from pipeline_core.lessons.lesson import Control, Link
+from pipeline_core.lessons.playground import shown_timeline
+from pipeline_core.lessons.settings import UPLOAD, Cost, Flag, Number, OneOf, Setting
 from pipeline_core.lessons.view import View
+from pipeline_core.player import timeline
 from pipeline_core.text import Text
 
 
@@ -16,11 +18,16 @@ def settings(view: View) -> dict[str, Any]:
     shown = [
         _control(link, setting, text)
         for setting in lesson.settings
-        if setting.name not in unused and isinstance(setting, Number | Flag | OneOf)
+        if setting.name not in unused and isinstance(setting, Number | Cost | Flag | OneOf)
     ]
+    main = [each for each in lesson.controls if each.setting not in unused]
+    if link.pasted and (found := shown_timeline(link)):
+        costs = list(timeline.costs(link, found, text))
+        shown = [control for control, _ in costs] + shown
+        main = [Control(control["name"], "") for control, is_main in costs if is_main]
     return {
         "controls": shown,
-        "main": [each._asdict() for each in lesson.controls if each.setting not in unused],
+        "main": [each._asdict() for each in main],
         # A pasted program has its presets above its editor.
         "presets": [] if link.pasted else presets(link, text),
         "another": None if "schedule_seed" in unused else _another(link, text),
@@ -38,8 +45,8 @@ def _control(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
         "help": text(own_help if own_help in text else f"help.{name}"),
         "value": setting.write(link.values[name]),
     }
-    if isinstance(setting, Number):
-        none = text(f"none.{name}") if setting.optional else ""
+    if isinstance(setting, Number | Cost):
+        none = text(f"none.{name}") if isinstance(setting, Number) and setting.optional else ""
         accepts = text("problem.typed", name=label, accepts=setting.accepts(text))
         return found | {"low": setting.low, "high": setting.high, "none": none, "accepts": accepts}
     if isinstance(setting, OneOf):

@@ -8,7 +8,7 @@ from pipeline_core.checking import evidence
 from pipeline_core.checking.remark import Remark
 from pipeline_core.checking.report import remarks
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.playground import with_program
+from pipeline_core.lessons.playground import as_stages, as_timeline, shown_timeline, with_program
 from pipeline_core.player.notes import Action, DiffRow, Example, Fix, Note
 from pipeline_core.simulation import Inputs
 from pipeline_core.text import BadInput, Text
@@ -18,11 +18,19 @@ _MOST_UNCHANGED = 3  # Lines of a diff, between two changes.
 
 
 def notes(link: Link, text: Text) -> Iterator[Note]:
-    findings, hints = remarks(link.program, cast(Inputs, link.inputs))
+    findings, hints = remarks(link.program, _inputs(link))
     for place, finding in enumerate(findings):
         yield _finding(link, finding, text, place < _MOST_SHOWN_IN_RUNS)
     for hint in hints:
-        yield Note("hint", hint.line, hint.title(text), hint.advice(text), hint.lesson)
+        note = Note("hint", hint.line, hint.title(text), hint.advice(text), hint.lesson)
+        if hint.is_about_speed and not shown_timeline(link):
+            note = note._replace(action=Action(text("notes.timeline"), str(as_timeline(link))))
+        yield note
+
+
+def _inputs(link: Link) -> Inputs:
+    """A finding is about order, so its runs need no costs."""
+    return cast(Inputs, as_stages(link).inputs)
 
 
 def _finding(link: Link, finding: Remark, text: Text, with_runs: bool) -> Note:
@@ -31,14 +39,14 @@ def _finding(link: Link, finding: Remark, text: Text, with_runs: bool) -> Note:
     if not with_runs:
         return note
     chance = link.values["schedule_seed"], link.values["scheduler"]
-    found = evidence.evidence(link.program, finding, text, cast(Inputs, link.inputs), *chance)
+    found = evidence.evidence(link.program, finding, text, _inputs(link), *chance)
     if note.fix:
         note = note._replace(fix=note.fix._replace(before=found.before, after=found.after))
     if found.example is None:
         return note
     names = tuple(found.pipeline.splitlines())
-    shown = link.changed(schedule_seed=found.schedule_seed, pipeline=names)
-    if link.run().small and shown == link:
+    shown = as_stages(link).changed(schedule_seed=found.schedule_seed, pipeline=names)
+    if link.run().small and shown.changed(view=link.values["view"]) == link:
         return note._replace(example=Example(*found.example))
     # The example belongs to another run than the one on the stage.
     there = shown.changed(size="small")

@@ -25,6 +25,7 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
     shown = rendered[rooms[0]]
     run, scene, places = shown.run, shown.scene, link.trace.places.values()
     is_certain = run.outcome == "ok" and not (run.racy or run.small)
+    is_timeline = playground.shown_timeline(link) is not None
     return {
         "link": str(link),
         "options": view.options,
@@ -46,7 +47,7 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
         "small": run.small,
         "verdict": shown.verdict,
         "badge": Text(lang)("badge.one_of", count=1) if is_certain else "",
-        "steerable": steerable(run),
+        "steerable": steerable(run) and not is_timeline,
         "manual": view.manual,
         "edit": None if link.pasted else str(playground.link_to_edit(link)),
         "threads": any(place.kind == "thread" for place in places),

@@ -14,7 +14,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.playground import reading, shown_pipelines, with_samples
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.scene import Moment, Phrase
-from pipeline_core.player import controls, findings
+from pipeline_core.player import controls, findings, timeline
 from pipeline_core.player.notes import KINDS, Action, Chooser, Note, Option, Setting, as_json
 from pipeline_core.reading.structure import Mode
 from pipeline_core.text import Text, catalogue
@@ -52,6 +52,7 @@ def notes(link: Link, text: Text) -> Iterator[Note]:
     for note in diagnosis.problems(run, text):
         yield Note("error" if note.kind == "error" else "finding", note.line, *note[1:4])
     yield from findings.notes(link, text)
+    yield from timeline.notes(link, text)
     yield from _stand_ins(link, text)
     yield from _files(link, text)
     yield from _assumptions(link, text)
@@ -81,6 +82,8 @@ def _assumptions(link: Link, text: Text) -> Iterator[Note]:
 def choosers(link: Link, text: Text) -> Iterator[Chooser]:
     """The other ways to show this program, which are offered above the stage."""
     found, is_small = reading(link), link.run().small
+    if link.run().moved:
+        yield timeline.chooser(link, text)
     if not (found and found.pipelines):
         return
     sizes = (

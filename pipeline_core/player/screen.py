@@ -9,7 +9,7 @@ from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.scene import Room
-from pipeline_core.player import controls, guide, playground, what_if
+from pipeline_core.player import controls, guide, playground, speed, what_if
 from pipeline_core.player.payload import payload
 from pipeline_core.simulation import ScheduleError
 from pipeline_core.text import Text
@@ -33,6 +33,8 @@ def answer(request: Request, uploads: Uploads | None = None) -> str:
         data |= playground.shown(view)
     if view.link.lesson.comparisons:
         data |= {"guide": guide.shown(view), "what_if": what_if.shown(view)}
+    if speed.is_speed(view.link):
+        data["bottleneck"] = speed.shown(view.link, Text(view.lang))
     return _encoded(data)
 
 

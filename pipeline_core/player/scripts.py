@@ -33,8 +33,8 @@ def player_script() -> str:
 
 @cache
 def player_styles() -> str:
-    parts = "player", "transport", "controls", "guide", "what_if", "panes", "rooms"
-    names = "stage", "training", "ways", *(f"player/{part}" for part in parts)
+    parts = "player", "transport", "controls", "guide", "what_if", "bottleneck", "panes", "rooms"
+    names = "stage", "timeline", "training", "ways", *(f"player/{part}" for part in parts)
     return "".join(asset(f"{name}.css") for name in names)
 
 

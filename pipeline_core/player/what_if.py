@@ -11,7 +11,7 @@ from pipeline_core.lessons.lesson import Comparison, Link
 from pipeline_core.lessons.settings import Order
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.comparison import lines_of_batches
-from pipeline_core.player import guide
+from pipeline_core.player import guide, speed, thread_times
 from pipeline_core.player.markup import inline_svg
 from pipeline_core.text import Text
 
@@ -36,11 +36,16 @@ def shown(view: View) -> dict[str, Any] | None:
     rows = _rows(link, comparison, text)
     alike = len(rows) > 1 and len({row["html"] for row in rows}) == 1
     raced = any(row["race"] for row in rows)
+    hint = text(f"what_if.{'alike' if alike else 'races' if raced else 'click'}")
+    if speed.is_speed(link):
+        hint = text("speed.hint", count=link.values["epochs"])
+    elif comparison.timed and not alike:
+        hint = text("what_if.sooner", milliseconds=thread_times.MILLISECONDS)
     return {
         "settings": {name: _name(name, text) for name in offered},
         "setting": comparison.setting,
         "rows": rows,
-        "hint": text(f"what_if.{'alike' if alike else 'races' if raced else 'click'}"),
+        "hint": hint,
     }
 
 
@@ -58,8 +63,17 @@ def _rows(link: Link, comparison: Comparison, text: Text) -> list[dict[str, Any]
         return _drawn[key]
 
     setting = next(each for each in link.lesson.settings if each.name == comparison.setting)
+    rows = list(comparisons.rows(link, comparison, lambda each: drawn(each)[1:]))
+    links = [row.link for row in rows]
+    if speed.is_speed(link):
+        pictures = [_line("", [bar]) for bar in speed.rows(links, text)]
+    else:
+        pictures = [drawn(each).html for each in links]
+    if comparison.timed:
+        timed = zip(pictures, thread_times.bars_of(links, text), strict=True)
+        pictures = [f'<span class="timed"><span>{html}</span>{bar}</span>' for html, bar in timed]
     found = []
-    for value, race, row in comparisons.rows(link, comparison, lambda each: drawn(each)[1:]):
+    for (value, race, row), html in zip(rows, pictures, strict=True):
         title = text(f"none.{setting.name}") if value is None else setting.show(value)
         if isinstance(setting, Order):
             title = " → ".join(text(f"option.{stage}") for stage in value) or text("none.order")
@@ -70,7 +84,7 @@ def _rows(link: Link, comparison: Comparison, text: Text) -> list[dict[str, Any]
                 "race": text("what_if.race", number=race) if race else "",
                 "link": str(row),
                 "current": row == link,
-                "html": drawn(row).html,
+                "html": html,
             }
         )
     return found

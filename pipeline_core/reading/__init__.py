@@ -54,12 +54,12 @@ def read(source: str, values: Mapping[str, str] = {}, mode: Mode = "training") -
 
 @lru_cache(maxsize=16)
 def _read(source: str, values: tuple[tuple[str, str], ...], mode: Mode) -> Reading:
-    state = State(World(SCHEDULERS["bursty"](0)), stand_ins=StandIns(dict(values), mode))
-    interpreter = LenientInterpreter(Execution(_Untraced(state)), state, outline(source))
+    reading, stand_ins = Reading(outline(source)), StandIns(dict(values), mode)
+    state = State(World(SCHEDULERS["bursty"](0)), reading=reading, stand_ins=stand_ins)
+    interpreter = LenientInterpreter(Execution(_Untraced(state)), state, reading.outline)
     Context().run(_run, interpreter)
-    reading = state.reading
-    uses_tables = bool(interpreter.outline.identifiers & {"np", "numpy", "pd", "pandas", "df"})
-    reading.pipelines = pipelines_of(reading, interpreter.outline.tree, uses_tables)
+    uses_tables = bool(reading.outline.identifiers & {"np", "numpy", "pd", "pandas", "df"})
+    reading.pipelines = pipelines_of(reading, reading.outline.tree, uses_tables)
     reading.has_modes = state.stand_ins.has_modes
     reading.assumptions += state.stand_ins.flags
     if state.skipped:

@@ -42,6 +42,7 @@ class Tracing:
 
     random_calls: list[RandomCall] = field(default_factory=list)
     skipped: dict[str, None] = field(default_factory=dict)  # The names of opaque operations.
+    calls_python: bool = False
     in_callback: bool = False  # It runs for each element, as a py_function does.
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from pipeline_core.interpreter.outline import Outline
 from pipeline_core.result import Assumption
 
 Mode = Literal["training", "evaluation"]
@@ -54,6 +55,7 @@ class StageCall:
     function: str = ""  # The name of the function that it was given.
     inner: StageCall | None = None  # The dataset that this function returns.
     random_calls: list[RandomCall] = field(default_factory=list)  # Made by this function.
+    calls_python: bool = False  # This function has a py_function.
     is_inner: bool = False  # It was built inside such a function.
     assumptions: list[Assumption] = field(default_factory=list)
 
@@ -146,6 +148,8 @@ class Mistake(NamedTuple):
 
 @dataclass
 class Reading:
+    # The nodes below are those of this tree. Parsing the text again would give others.
+    outline: Outline = field(default_factory=lambda: Outline(""))
     stages: list[StageCall] = field(default_factory=list)
     reads: list[Read] = field(default_factory=list)
     fetches: list[Fetch] = field(default_factory=list)

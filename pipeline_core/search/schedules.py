@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from pipeline_core.engine.chance import MAIN
+from pipeline_core.engine.data.function import Callback
+from pipeline_core.engine.graph import upstream
 from pipeline_core.engine.world import World
 from pipeline_core.progress import Progress, silent
 from pipeline_core.result import Run
@@ -98,8 +100,15 @@ class Search:
 def _gaps(run: Run, world: World) -> set[str]:
     """The reasons why TensorFlow might do something here that the simulation cannot."""
     gaps = {*run.depends_on} - _EXACT | {run.outcome} & UNFINISHED
+    if run.racy and (world.clock or (world.has_slept_untimed and _threads_call_python(world))):
+        gaps.add("clock")
     writers = [worker.runner.queue for worker in workers_of(world)]
     # TensorFlow unlocks a queue between adding a request and serving it, which allows more orders.
     if any(queue.seeds and writers.count(queue) > 1 for queue in writers):
         gaps.add("seeded_queue")
     return gaps
+
+
+def _threads_call_python(world: World) -> bool:
+    ops = [op for worker in workers_of(world) for op in worker.runner.ops]
+    return any(isinstance(node, Callback) for node in upstream(ops))

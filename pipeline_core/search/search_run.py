@@ -155,7 +155,7 @@ class SearchRun(Chance):
         iterating = self.world.session.traversals and not all(
             map(_uses_only_queues, workers_of(self.world))
         )
-        if iterating or not self.shared.merges:
+        if iterating or self.world.clock or not self.shared.merges:  # They leave out times too.
             return False
         state = states.state(self.world, self._history + moment, self.reducer.assumed.anonymous)
         seen = state in self.shared.visited
@@ -188,7 +188,7 @@ class SearchRun(Chance):
             if may_crash(world, self.probe.favourite):
                 self.shared.refute("no_crash")
             raise Cut
-        self._restorable = all(map(_uses_only_queues, (main, *running)))
+        self._restorable = not world.clock and all(map(_uses_only_queues, (main, *running)))
         try:
             while True:
                 while not main.evaluation.complete:

@@ -37,19 +37,19 @@ def _is_own_error(exact: Run, outline: Outline) -> bool:
     return bool(exact.cause) or not outline.identifiers & _ASKING_THE_MACHINE
 
 
-def is_better_small(exact: Run, reading: Reading, outline: Outline) -> bool:
+def is_better_small(exact: Run, reading: Reading) -> bool:
     is_complete = _lacks_only_sizes(exact) and not exact.missing_files
     if not exact.finished:
         is_endless = is_complete and exact.cause == "endless_dataset"
         return not (is_endless or (exact.outcome == "limit" and not reading.pipelines))
     if exact.outcome != "ok":
         has_more = reading.pipelines or reading.mistake or exact.stand_ins
-        return bool(has_more) and not _is_own_error(exact, outline)
+        return bool(has_more) and not _is_own_error(exact, reading.outline)
     if reading.mistake or not reading.pipelines:
         return bool(reading.mistake) and not exact.moved
     if exact.missing_files or not exact.moved:
         return True
-    if is_complete and outline.prints and exact.stdout:
+    if is_complete and reading.outline.prints and exact.stdout:
         return False
     stages = [stage for pipeline in reading.pipelines for stage in pipeline.stage.walk()]
     sizes = [n for stage in stages for n in stage.arguments.values() if type(n) is int]

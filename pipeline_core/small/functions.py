@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pipeline_core.engine.data.function import ARGUMENT, CAPTURED, Body, Function
+from pipeline_core.engine.data.function import ARGUMENT, CAPTURED, Body, Callback, Function
 from pipeline_core.engine.data.stage import Stage
 from pipeline_core.engine.graph import Pure, Site
 from pipeline_core.engine.values import Array
@@ -18,9 +18,14 @@ from pipeline_core.small.sizes import KEPT_BY_FILTER
 Compute = Callable[..., list[Array]]
 
 
-def function(site: Site, takes: int, compute: Compute, gives: int = 1) -> Function:
+def function(
+    site: Site, takes: int, compute: Compute, gives: int = 1, stateful: bool = False
+) -> Function:
     """`takes` and `gives` count components. With `gives=0`, it gives one dataset."""
-    step = Pure(site, (), compute), tuple((ARGUMENT, n) for n in range(takes))
+    step = (
+        (Callback if stateful else Pure)(site, (), compute),
+        tuple((ARGUMENT, n) for n in range(takes)),
+    )
     results = tuple((CAPTURED + 1, n) for n in range(max(gives, 1)))
     return Function(Body(site, (step,), results, (), (0,) * (not gives), (), (), False), ())
 

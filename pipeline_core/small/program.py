@@ -76,6 +76,9 @@ class SmallProgram:
             self._runtime.line = reading.mistake.line
             raise Mistaken(reading.mistake)
         pipelines = shown(reading, self._wanted)
+        if self._runtime.world.clock and pipelines:
+            self._time(pipelines[0])
+            return
         ends = [pipeline.stage for pipeline in reading.pipelines]
         sizes = Sizes([end for end in ends if not end.is_queue], StandIns(self._values))
         numbering = Numbering(ends)
@@ -98,6 +101,14 @@ class SmallProgram:
             found.append(Assumption("reduced", {"line": pipelines[0].stage.main_line[0].line}))
         distinct = {a.facts.get("setting") or (a.key, *a.facts.values()): a for a in found[::-1]}
         self.assumptions += sorted(distinct.values(), key=lambda a: a.facts.get("line", 0))
+
+    def _time(self, pipeline: Pipeline) -> None:
+        from pipeline_core.small.timed import TimedModel
+
+        model = TimedModel(self._runtime, pipeline)
+        for size in model.sizes():
+            self.execution.write(f"{pipeline.name}:  {size} examples\n")
+        self.assumptions += {str(each): each for each in model.assumptions}.values()
 
     def _read_datasets(self, pipelines: list[Pipeline], datasets: Datasets, sizes: Sizes) -> None:
         world = self._runtime.world

@@ -79,10 +79,11 @@ class RunOptions(_ProtoSettings):
     timeout_in_ms = 0
 
 
-def _times_out(milliseconds: Any) -> bool:
-    if 0 < integer("a timeout", milliseconds) < _SHORTEST_TIMEOUT:
+def _timeout(milliseconds: Any) -> int:
+    """0 means that there is none."""
+    if 0 < (number := integer("a timeout", milliseconds)) < _SHORTEST_TIMEOUT:
         raise Unsupported(f"a timeout below {_SHORTEST_TIMEOUT} ms")
-    return bool(milliseconds > 0)
+    return max(number, 0)
 
 
 @export(v1="Session")
@@ -102,7 +103,9 @@ class Session(Exposed):
         self.identity = ProgramObject(current().site(in_graph=False))
         self.closed, self._enqueued = False, SharedArrays(8)
         self._history = FetchHistory()
-        self._has_timeout = _times_out(config.operation_timeout_in_ms)
+        self._timeout = _timeout(config.operation_timeout_in_ms)
+        if timing := current().world.timing:
+            timing.size_pool(integer("a number of threads", config.inter_op_parallelism_threads))
         self._blocks: list[AbstractContextManager[Any]] = []
 
     def as_default(self) -> Block:
@@ -166,7 +169,7 @@ class Session(Exposed):
         plan = operations(nodes, feeds)
         self._history.note((current().line, *outputs, *effects), plan)
         try:
-            timeout = _times_out(options.timeout_in_ms if options else 0)
+            timeout = _timeout(options.timeout_in_ms if options else 0)
             evaluation = self._evaluate(nodes, feeds, timeout)
         except OutOfRangeError as error:
             if self._history.takes_turns(plan) and not first_fault(current().world):
@@ -192,18 +195,18 @@ class Session(Exposed):
                     raise Unsupported("building on a graph outside its `with graph.as_default()`")
                 raise failure(ValueError, "what is fetched belongs to another graph")
 
-    def _evaluate(
-        self, nodes: list[Node], feeds: dict[Node, Element], has_timeout: bool
-    ) -> Evaluation:
+    def _evaluate(self, nodes: list[Node], feeds: dict[Node, Element], timeout: int) -> Evaluation:
         world = current().world
         main = world.threads[MAIN]
-        main.has_timeout = has_timeout or self._has_timeout
+        main.has_timeout = bool(timeout := timeout or self._timeout)
+        if world.timing:
+            world.timing.set_timeout(timeout)
         try:
             return current().run(nodes, feeds)
         except Hang:
             if not main.has_timeout:
                 raise
-            if self._has_timeout and any(not t.done for t in world.threads[1:]):
+            if self._timeout and any(not t.done for t in world.threads[1:]):
                 raise Unsupported("a session's timeout with threads; use tf.RunOptions") from None
             error = DeadlineExceededError("the request timed out", "timed_out")
             main.fail(world, error)
@@ -212,6 +215,8 @@ class Session(Exposed):
             raise error from None
         finally:
             main.has_timeout = False
+            if world.timing:
+                world.timing.set_timeout(0)
 
 
 @export(v1="InteractiveSession")

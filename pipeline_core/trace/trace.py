@@ -67,7 +67,6 @@ class Step:
     moves: list[Move] = field(default_factory=list)
     states: dict[Holder, State] = field(default_factory=dict)  # Only those that change.
     printed: int = 0  # The length of the program's output so far.
-    seconds: float | None = None  # The simulated time, if the run has a clock.
     waits: tuple[Wait, ...] = ()  # In the last step of a hang.
     fault: Fault | None = None  # In the last step.
 

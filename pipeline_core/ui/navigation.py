@@ -12,7 +12,7 @@ from pipeline_core.ui import address, upload_panel
 
 GROUPS = {
     "begin": ("tour",),
-    "data": ("shuffle", "stage_order", "mixing"),
+    "data": ("shuffle", "stage_order", "speed", "mixing"),
     "queues": ("batch", "batch_join", "queue_runners", "tfrecord"),
     "own": ("playground", "examples"),
 }

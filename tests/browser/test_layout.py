@@ -10,11 +10,13 @@ import pytest
 from pipeline_core import training
 from pipeline_core.export import fonts
 from pipeline_core.export.stills import diagram
+from pipeline_core.lessons.links import LESSONS
 from pipeline_core.paths import asset
 from pipeline_core.picture.scene_builder import build_scene
+from pipeline_core.player.rendered_run import render
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
-from tests.picture.rooms import DEFAULTS, ROOMS, TAUGHT, scene_of
+from tests.picture.rooms import DEFAULTS, ROOMS, TAUGHT, TIMELINES, scene_of
 from tests.picture.test_pipelines import PROGRAMS
 from tests.support.links import extremes
 
@@ -28,7 +30,9 @@ def check(browser):
         f"src: url(data:font/otf;base64,{base64.b64encode(face.path.read_bytes()).decode()}) }}"
         for face in fonts.FACES
     )
-    styles = (asset("stage.css") + asset("training.css")).replace(":host", ":root")
+    styles = "".join(asset(f"{name}.css") for name in ("stage", "timeline", "training")).replace(
+        ":host", ":root"
+    )
     families = f":root {{ --sans: {fonts.SANS_STACK}; --mono: {fonts.MONO_STACK} }}"
     page = browser.new_page()
     page.set_content(f'<style>{faces}{styles}{families}</style><svg class="stage"></svg>')
@@ -68,3 +72,11 @@ def test_nothing_overlaps_or_is_clipped_in_the_training(check):
         (f"{room} {lang}", training.scene(stdout, Text(lang), room))
         for room, lang in product(ROOMS, LANGUAGES)
     )
+
+
+@pytest.mark.parametrize("room", ROOMS)
+def test_nothing_overlaps_or_is_clipped_on_a_timeline(check, room):
+    links = [*TIMELINES, *extremes("speed", mixtures=0)]
+    views = [(link, LANGUAGES[i % 2]) for i, link in enumerate(links) if link.values["n"] <= 64]
+    views += [(LESSONS["speed"].preset("million"), lang) for lang in LANGUAGES]
+    check((f"{link} {lang}", render(link, lang, room=room).scene) for link, lang in views)

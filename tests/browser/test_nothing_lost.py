@@ -25,6 +25,8 @@ def opened(visit, link="playground"):
 def go(page, title):
     page.get_by_role("link", name=title, exact=True).click()
     expect(page).to_have_title(re.compile(title))
+    # The title changes before the page has arrived.
+    page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from checks.findings import programs
 from pipeline_core.checking.evidence import evidence
 from pipeline_core.checking.findings import examine
+from pipeline_core.interpreter.outline import outline
 from pipeline_core.lessons.links import parse_link
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
@@ -31,6 +32,14 @@ def test_a_program_has_its_findings_and_each_fix_removes_only_its_own(name):
     for remark in findings + doubts:
         assert all(remark.title(Text(lang)) != remark.advice(Text(lang)) for lang in LANGUAGES)
         assert not remark.lesson or parse_link(remark.lesson).program
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_findings_stay_when_the_parsed_text_leaves_its_cache_before_the_reading(name):
+    source = CASES[name][1]
+    before = examine(source, {})
+    outline.cache_clear()
+    assert examine(source, {}) == before
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if CASES[name][0]])

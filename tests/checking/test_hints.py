@@ -32,7 +32,7 @@ STEPS = "for i in range(100):\n    "
 
 def hints_on(code):
     """Line 1 of the code is line 4 of the program."""
-    return hints(START + code, reading_of(START + code, {}))
+    return hints(reading_of(START + code, {}))
 
 
 # The key, the line, a part of the title, and the code.
@@ -233,14 +233,14 @@ def test_a_line_that_builds_two_pipelines_gets_one_hint():
 def test_a_notebook_gets_hints():
     cell = {"cell_type": "code", "source": START + STEPS + "step(next(iter(ds)))"}
     source = json.dumps({"cells": [cell], "nbformat": 4})
-    assert [hint.code for hint in hints(source, reading_of(source, {}))] == ["restarted_iterator"]
+    assert [hint.code for hint in hints(reading_of(source, {}))] == ["restarted_iterator"]
 
 
 def test_a_reading_that_outlives_its_tree_gets_the_same_hints():
     source = START + STEPS + "step(next(iter(ds)))"
     reading = reading_of(source, {})
     outline.cache_clear()
-    assert [hint.code for hint in hints(source, reading)] == ["restarted_iterator"]
+    assert [hint.code for hint in hints(reading)] == ["restarted_iterator"]
 
 
 @pytest.mark.parametrize(

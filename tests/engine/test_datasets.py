@@ -133,7 +133,7 @@ def test_an_error_comes_at_its_moment(dataset, moment, error):
         "R(3).window(2).batch(2).unbatch()",
         "R(3).batch(2, num_parallel_calls=2, deterministic=False)",
         "tf.data.TextLineDataset('a', 'zip')",
-        "tf.data.Options().experimental_optimization.apply_default_optimizations = False",
+        "tf.data.Options().experimental_optimization.filter_fusion = True",
         "list(D.from_generator(bytes, tf.int32, args=[10**9]))",
     ],
 )

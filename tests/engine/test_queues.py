@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from checks import corpus
 from pipeline_core import run
 from pipeline_core.engine import philox
 from pipeline_core.engine.chance import Uniform, decode, encode
@@ -30,7 +31,7 @@ class Bench(SimpleNamespace):
     """One queue, with requests that arrive in a chosen order."""
 
     def __init__(self, *spec, **more):
-        super().__init__(observer=Observer(), answers=[])
+        super().__init__(observer=Observer(), timing=None, answers=[])
         self.queue = Queue(QueueSpec(Site(1, 1), *spec, **more))
 
     def answer(self, request, result):
@@ -153,3 +154,8 @@ def test_nothing_is_lost_or_doubled_and_a_schedule_replays(
 @given(st.lists(st.integers(0, 3) | st.integers(0, 2**31)))
 def test_schedule_strings_round_trip(answers):
     assert decode(encode(answers)) == answers
+
+
+def test_a_stop_after_the_session_has_closed_is_a_race_under_every_schedule():
+    source = corpus.cases()["sessions/stop after the session"]
+    assert all(run(source, schedule_seed=seed).racy for seed in range(12))

@@ -108,7 +108,7 @@ NOT_REPRODUCIBLE = [
     "print({'a', 'b'})",
     "print(id(1), hash('a'))",
     "import tempfile\nprint(tempfile.mkdtemp())",
-    "import time\ntime.time()",
+    "import time\ntime.process_time()",
     "a = 1000\nb = 1000\nprint(a is b)",
     "def g():\n    try: yield 1\n    finally: print('closed')\nfor _ in g(): break",
 ]

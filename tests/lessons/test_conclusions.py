@@ -7,12 +7,12 @@ import pytest
 
 from pipeline_core.lessons import playground, tfrecord
 from pipeline_core.lessons.conclusions import MOST_CHARACTERS, claims, conclusion
-from pipeline_core.lessons.links import LESSONS, parse_link
+from pipeline_core.lessons.links import parse_link
 from pipeline_core.player.rendered_run import render
 from pipeline_core.text import Text, catalogue
 from tests.support.conclusions import CHECKS
 from tests.support.conclusions.printed import Printed
-from tests.support.links import PRESETS, extremes
+from tests.support.links import PRESETS, STAGED, extremes
 from tests.support.records import example, file, uploads
 from tests.support.settings import small_links
 
@@ -49,7 +49,7 @@ def swept(route):
     return [*own, *extremes(route, mixtures=10), *small_links(route, 30)]
 
 
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_every_claim_is_true_of_the_printed_output(route):
     for link in swept(route):
         for claim in claims(link):
@@ -57,7 +57,7 @@ def test_every_claim_is_true_of_the_printed_output(route):
             assert holds, f"{link}: {claim.key} {claim.facts}"
 
 
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_every_run_ends_on_a_conclusion_that_fits_two_lines(route):
     for link in swept(route):
         assert 0 < len(conclusion(link, EN)) <= MOST_CHARACTERS, link
@@ -68,7 +68,7 @@ def test_every_run_ends_on_a_conclusion_that_fits_two_lines(route):
 def test_every_conclusion_has_a_check_and_a_run_that_reaches_it():
     entries = [key for key in catalogue("en") if key.startswith("conclusion.")]
     written = {key.removeprefix("conclusion.").removesuffix("_one") for key in entries}
-    reached = {claim.key for route in LESSONS for link in swept(route) for claim in claims(link)}
+    reached = {claim.key for route in STAGED for link in swept(route) for claim in claims(link)}
     assert {key for key in written if not key.startswith("list.")} == set(CHECKS) == reached
 
 

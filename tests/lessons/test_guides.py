@@ -6,6 +6,7 @@ from pipeline_core.lessons import samples, searching
 from pipeline_core.lessons.guides import guide_of
 from pipeline_core.lessons.links import ROUTES
 from pipeline_core.lessons.questions import delivered
+from pipeline_core.player.rendered_run import render
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text, catalogue
 from pipeline_core.training.batches import BATCHES, read_batches
@@ -55,7 +56,7 @@ def width(markdown):
 def test_a_guide_has_four_to_seven_parts_and_a_lesson_has_a_prediction(route):
     parts = guide_of(route)
     assert 4 <= len(parts) <= 7
-    if route != "tour":
+    if route not in ("tour", "speed"):
         assert [part.name for part in parts if part.prediction] == ["predict"]
         assert parts[-1].name == "remember"
 
@@ -94,7 +95,7 @@ def test_every_term_is_used_by_a_guide(lang):
 @pytest.mark.parametrize("key", WATCHED)
 def test_a_part_that_asks_to_watch_is_done_later_in_any_race(key):
     for link in opened(key), *races(opened(key)):
-        assert 0 < PARTS[key].goal(link) < len(link.trace.steps)
+        assert 0 < PARTS[key].goal(link) < len(render(link, "en").scene.moments)
 
 
 @pytest.mark.parametrize("key", TASKS)

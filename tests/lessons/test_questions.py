@@ -8,7 +8,7 @@ from pipeline_core.lessons.marking import mark, mark_steering, words_of
 from pipeline_core.lessons.questions import delivered, questions
 from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.text import LANGUAGES, Text
-from tests.support.links import extremes
+from tests.support.links import STAGED, extremes
 from tests.support.settings import printed_names, small_links
 
 
@@ -22,7 +22,7 @@ def asked(address, kind):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+@pytest.mark.parametrize("lesson", [LESSONS[route] for route in STAGED], ids=STAGED)
 def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesson):
     for link in map(lesson.preset, lesson.presets):
         found = questions(link)
@@ -36,13 +36,13 @@ def test_a_working_preset_has_three_questions_and_its_own_run_answers_them(lesso
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_any_settings_leave_something_to_ask(route):
     assert all(questions(link) for link in extremes(route, mixtures=8)[-8:])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_every_question_agrees_with_what_the_run_on_screen_prints(route):
     for link in small_links(route, 8):
         run = link.run()

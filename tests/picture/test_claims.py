@@ -49,6 +49,11 @@ DATASETS = [
     "print(1); tf.keras.Sequential()",
     "'a' * 10**10",
 ]
+TIMED = [
+    "list(R(6).map(abs, 2).batch(2).prefetch(1))",
+    "list(R(6).map(abs, 3, False).take(4))",
+    "list(R(4).interleave(R, 2, 1, 2).shuffle(2).repeat(2).batch(3))",
+]
 START = "sess = tf.Session()\ntf.train.start_queue_runners(sess)\n"
 QUEUES = [
     "following = tf.data.make_one_shot_iterator(tf.data.Dataset.range(2)).get_next()\n"
@@ -78,6 +83,8 @@ def runs():
     found = {str(link): link.run() for link in [*links, *map(parse_link, LINKS)]}
     found |= {code: program(code, record=True) for code in DATASETS}
     found |= {f"inner: {code}": program(code, record=True, inner=True) for code in inner.PROGRAMS}
+    costs = {"map": 10, "source": 3, "step": 20}
+    found |= {f"timed: {code}": program(code, record=True, costs=costs) for code in TIMED}
     found |= {code: run(snippets.V1 + code, record=True) for code in QUEUES}
     for kind, count in RANDOM.items():
         for seed in range(count):

@@ -1,17 +1,17 @@
 import pytest
 
-from pipeline_core.lessons.links import LESSONS, parse_link
+from pipeline_core.lessons.links import parse_link
 from pipeline_core.picture.scene_builder import build_scene
 from pipeline_core.picture.summary import deliveries
 from pipeline_core.picture.tokens import words
 from pipeline_core.picture.trace_index import TraceIndex, snapshots
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text
-from tests.support.links import PRESETS, extremes
+from tests.support.links import PRESETS, STAGED, extremes
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_any_mixture_of_controls_gives_a_narrated_scene_or_an_error_with_its_cause(route):
     for index, link in enumerate(extremes(route, mixtures=60)):
         result, text = link.run(), Text(LANGUAGES[index % 2])

@@ -9,7 +9,7 @@ import pytest
 from pipeline_core.lessons.articles import ERRATA, RESULTS
 from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.player.screen import answer
-from tests.support.links import extremes
+from tests.support.links import STAGED, extremes
 from tests.support.settings import printed_names, small_links
 
 
@@ -42,7 +42,7 @@ def test_the_controls_show_whatever_a_link_holds(route):
         assert parse_link(f"{route}?{written}").program == link.program
 
 
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_two_to_four_settings_sit_on_parts_that_the_stage_has(route):
     data = screen(route)
     parts = {(a["lane"], name) for a in data["stages"]["desk"]["anchors"] for name in a["names"]}

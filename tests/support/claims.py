@@ -7,7 +7,9 @@ from itertools import takewhile
 
 
 def full(e, queue):
-    return len(e.after.of(queue)) == e.fact(queue, "capacity")
+    """A tuned queue's capacity changes, so it is not shown."""
+    held, capacity = len(e.after.of(queue)), e.fact(queue, "capacity")
+    return held > 0 if capacity < 0 and "prefetch" in op(e, queue) else held == capacity
 
 
 def enters(e):
@@ -247,7 +249,7 @@ def ops_above(e, stage):
 
 
 def prefetches(e):
-    return e.trace.places[e.target].inputs == [e.actor] and op(e, e.target).startswith("prefetch")
+    return e.trace.places[e.target].inputs == [e.actor] and "prefetch" in op(e, e.target)
 
 
 def asked_for(e):
@@ -288,6 +290,12 @@ def next_in(e, kind):
     items = e.before.of(e.source)
     read = [e.after.state(item) == "spent" for item in items[: items.index(e.original) + 1]]
     return all(read) or any(op(e, place) == "zip" for place in e.places("tray"))
+
+
+def oldest(e):
+    """The token that has been in its source the longest."""
+    held = set(e.before.of(e.source))
+    return next(t for other in e.earlier for t in other.moved(e.source) if t in held)
 
 
 def older(e):
@@ -475,6 +483,8 @@ STEPS = {
         thrown_away(e, "window") and len(e.tokens) < e.fact(e.actor, "capacity")
     ),
     "call_started": lambda e: stays(e, "map") and holds(e),
+    "call_handed_over": lambda e: stays(e, "map"),
+    "opened_for_worker": lambda e: stays(e, "interleave"),
     "split": lambda e: op(e) == "unbatch()" and len(e.moved(e.actor)) == e.said.count,
     "slotted": takes_slot,
     "turn": lambda e: has_turn(e, ("turn", 1)),
@@ -505,12 +515,16 @@ JOURNEYS = {
     "zip": lambda e: comes_from(e, "zip") and not e.after.of(e.source),
     "window": lambda e: comes_from(e, "window"),
     "piece": lambda e: comes_from(e, "unbatch") and e.before.of(e.source)[0] == e.original,
-    "queue": lambda e: comes_from(e, "prefetch") and e.before.of(e.source)[0] == e.original,
+    "queue": lambda e: (
+        comes_from(e, "prefetch", "inject_prefetch") and e.before.of(e.source)[0] == e.original
+    ),
     "inner": lambda e: leaves_stage(e, "interleave"),
     "inner_flat": lambda e: leaves_stage(e, "flat_map"),
     "inner_unordered": lambda e: leaves_stage(e, "interleave"),
     "finished": lambda e: comes_from(e, "map") and 1 < len(e.before.of(e.source)) == e.said.pool,
     "finished_last": lambda e: comes_from(e, "map") and len(e.before.of(e.source)) == 1,
+    "oldest_call": lambda e: comes_from(e, "map") and e.original == oldest(e),
+    "finished_call": lambda e: comes_from(e, "map"),
     "group": lambda e: e.source is None or comes_from(e, "group_by_window"),
 }
 

@@ -2,7 +2,16 @@
 
 from pipeline_core.lessons.guides import guide_of
 
-GUIDED = ("tour", "shuffle", "stage_order", "batch", "batch_join", "queue_runners", "tfrecord")
+GUIDED = (
+    "tour",
+    "shuffle",
+    "stage_order",
+    "speed",
+    "batch",
+    "batch_join",
+    "queue_runners",
+    "tfrecord",
+)
 PARTS = {f"{route}.{part.name}": part for route in GUIDED for part in guide_of(route)}
 
 # Each way of doing what a part's task says.
@@ -18,6 +27,12 @@ TASKS = {
     "stage_order.repeat": [{"b": ("shuffle", "repeat")}],
     "stage_order.cache": [{"b": ("cache", "shuffle")}],
     "stage_order.mend": [{"a": ("split", "shuffle")}, {"reshuffle_each_iteration": False}],
+    "speed.prefetch": [{"prefetch": size} for size in (1, 2)],
+    "speed.threads": [{"num_parallel_calls": count} for count in (4, 5, 8)],
+    "speed.slow_example": [{"deterministic": False}],
+    "speed.fill": [{"buffer_size": 16}],
+    "speed.cache": [{"cache": True}],
+    "speed.own_numbers": [{"n": 50_000}, {"map_ms": 2}],
     "batch.enqueue_many": [{"enqueue_many": True}],
     "batch.threads": [{"num_threads": count} for count in range(2, 7)],
     "batch.padding": [{"dynamic_pad": True}],

@@ -4,15 +4,18 @@ import random
 
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.presets import presets
-from pipeline_core.lessons.settings import Flag, Number, OneOf, Order
+from pipeline_core.lessons.settings import Cost, Flag, Number, OneOf, Order
 from pipeline_core.text import Text
 
 PRESETS = list(presets(Text("en")))
+STAGED = [route for route in LESSONS if route != "speed"]  # Their picture is of stages.
 
 
 def ends(setting):
     if isinstance(setting, Number):
         return [setting.low, setting.high, *([None] if setting.optional else [])]
+    if isinstance(setting, Cost):
+        return [setting.low, setting.high]
     if isinstance(setting, Order):
         return [(), setting.options, setting.options[::-1]]
     if isinstance(setting, OneOf):

@@ -4,7 +4,7 @@ import re
 from random import Random
 
 from pipeline_core.lessons.links import LESSONS
-from pipeline_core.lessons.settings import Flag, Number, OneOf, Order
+from pipeline_core.lessons.settings import Cost, Flag, Number, OneOf, Order
 
 
 def _value(dice, setting):
@@ -13,6 +13,8 @@ def _value(dice, setting):
     if isinstance(setting, Number):
         unset = setting.optional and dice.random() < 0.3
         return None if unset else dice.randint(setting.low, min(setting.high, 7))
+    if isinstance(setting, Cost):
+        return dice.choice([50, 100, 400])
     if isinstance(setting, Order):
         return tuple(dice.sample(setting.options, dice.randint(0, 4)))
     if isinstance(setting, OneOf):

@@ -10,7 +10,7 @@ from pipeline_core.lessons.links import LESSONS, parse_link
 from pipeline_core.paths import ROOT
 from pipeline_core.text import LANGUAGES, Text
 from pipeline_core.ui import charts
-from tests.support.links import PRESETS, extremes
+from tests.support.links import PRESETS, STAGED, extremes
 
 
 def visit(link):
@@ -58,7 +58,7 @@ def test_a_lesson_opens_at_its_first_part(route, lang):
     assert (data["link"], data["lang"], data["guide"]["number"]) == (route, lang, 1)
 
 
-@pytest.mark.parametrize("route", LESSONS)
+@pytest.mark.parametrize("route", STAGED)
 def test_charts_can_be_built_for_presets_and_failing_runs(route):
     links = extremes(route, mixtures=20)
     failing = {link.run().cause or link.run().outcome: link for link in links}

@@ -28,11 +28,11 @@ _RULES = (
 )
 
 
-def hints(source: str, reading: Reading) -> list[Remark]:
+def hints(reading: Reading) -> list[Remark]:
     """In the order of their lines, with at most one of a code for a line."""
     if not reading.stages:
         return []
-    program, found = Program(source, reading), dict[tuple[int, str], Remark]()
+    program, found = Program(reading), dict[tuple[int, str], Remark]()
     for hint in (hint for rule in _RULES for hint in rule(program)):
         first = found.setdefault((hint.line, hint.code), hint)
         names = tuple(dict.fromkeys(first.pipelines + hint.pipelines))

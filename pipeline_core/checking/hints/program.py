@@ -7,8 +7,6 @@ from itertools import pairwise
 from typing import Any
 
 from pipeline_core.checking.remark import Remark
-from pipeline_core.interpreter.notebooks import program_in
-from pipeline_core.interpreter.outline import outline
 from pipeline_core.reading.structure import Pipeline, Reading, StageCall
 from pipeline_core.reading.vocabulary import called_names
 
@@ -38,8 +36,8 @@ def position(node: ast.AST | None) -> tuple[object, ...]:
 
 
 class Program:
-    def __init__(self, source: str, reading: Reading) -> None:
-        self.reading, self.nodes = reading, outline(program_in(source)).nodes
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.nodes = reading, reading.outline.nodes
         self.calls = [node for node in self.nodes if isinstance(node, ast.Call)]
         self._calls = {position(call): call for call in self.calls}
         self.parents = {child: n for n in self.nodes for child in ast.iter_child_nodes(n)}

@@ -7,6 +7,10 @@ from pipeline_core.checking.hints.program import Program, called
 from pipeline_core.checking.remark import Remark
 
 _LARGE_BUFFER = 2 * 10**9  # Bytes.
+# These are links to the parts of the guide to /speed.
+_PREFETCH = "speed?part=2"
+_FILL = "speed?map_ms=100&train_ms=200&num_parallel_calls=2&prefetch=1&buffer_size=16&part=5"
+_CACHE = "speed?epochs=2&map_ms=200&train_ms=150&num_parallel_calls=2&prefetch=1&part=6"
 _ROLES = ("training", "other", "evaluation")
 
 
@@ -22,13 +26,14 @@ def no_prefetch(program: Program) -> Iterator[Remark]:
         works = any(stage.op == "map" or "files" in stage.arguments for stage in stages)
         prefetches = any(stage.op == "prefetch" for stage in stages)
         if works and not prefetches and known.is_visible(last) and known.is_batched(last):
-            yield program.hint("no_prefetch", last.line, last, name=pipeline.name)
+            yield program.hint("no_prefetch", last.line, last, _PREFETCH, name=pipeline.name)
 
 
 def endless_cache(program: Program) -> Iterator[Remark]:
     for _, stage in program.stages("cache", *_ROLES):
         if (repeat := known.endless_repeat(stage)) and not program.has_guessed_length:
-            yield program.hint("endless_cache", stage.line, stage, repeat_line=repeat.line)
+            facts = {"repeat_line": repeat.line}
+            yield program.hint("endless_cache", stage.line, stage, _CACHE, **facts)
 
 
 def large_buffer(program: Program) -> Iterator[Remark]:
@@ -43,4 +48,6 @@ def large_buffer(program: Program) -> Iterator[Remark]:
         is_movable = grown.op == "map" and known.is_written(stage) and known.is_visible(stage)
         if is_movable and size * each >= _LARGE_BUFFER:
             facts = {"size": size, "each": each, "gigabytes": size * each // 10**8 / 10}
-            yield program.hint("large_buffer", stage.line, stage, "", map_line=grown.line, **facts)
+            yield program.hint(
+                "large_buffer", stage.line, stage, _FILL, map_line=grown.line, **facts
+            )

@@ -120,6 +120,7 @@ class Cursor:
         self.stage, self.input = stage, input
         self.count = 0  # How many elements it has handled in this pass.
         self.held: list[Item] = []
+        self.pulled: Item | None = None  # The input's latest element.
 
     def next(self, context: Context) -> Item | None:
         return self.stage.next(self, context)
@@ -127,7 +128,7 @@ class Cursor:
     def pull(self, context: Context) -> Item | None:
         """The input's next element. An input that has ended is never asked again."""
         source = self.input
-        item = source.stage.next(source, context) if source else None
+        item = self.pulled = source.stage.next(source, context) if source else None
         if item is None:
             self.input = None
         return item

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from pipeline_core.engine.data.function import with_streams
 from pipeline_core.engine.data.stage import (
@@ -11,6 +12,7 @@ from pipeline_core.engine.data.stage import (
     UNKNOWN,
     Context,
     Cursor,
+    Item,
     IterationLog,
     Memories,
     Stage,
@@ -22,12 +24,15 @@ from pipeline_core.engine.limits import MAX_STEPS
 from pipeline_core.engine.stages.batch import Batch
 from pipeline_core.engine.stages.interleave import Interleave
 from pipeline_core.engine.stages.map import Map
-from pipeline_core.engine.stages.options import WithOptions
+from pipeline_core.engine.stages.options import Options, options_of
 from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.stages.take_skip_shard import Shard, Skip, Take
 from pipeline_core.engine.values import Element
+
+if TYPE_CHECKING:
+    from pipeline_core.engine.timed.data_threads import DataThreads
 
 _TICKS_IF_ENDLESS = 3  # A loop that cannot end should not use the time that a long one may take.
 
@@ -39,10 +44,15 @@ def _endless(stage: Stage) -> bool:
     return not stage.may_stop_early and any(map(_endless, stage.inputs))
 
 
-def optimised(dataset: Stage, plain: bool = False) -> Stage:
+def _does_nothing(stage: Stage) -> bool:
+    match stage:
+        case Repeat(count=1) | Skip(count=0) | Shard(num_shards=1) | Map(identity=True):
+            return True
+    return isinstance(stage, Take) and stage.count < 0
+
+
+def optimised(dataset: Stage, options: Options) -> Stage:
     """TensorFlow drops stages that do nothing and fuses some others, which changes orders."""
-    settings = [s.deterministic for s in walk(dataset) if isinstance(s, WithOptions)]
-    ordered = next((setting for setting in reversed(settings) if setting is not None), None)
     uses: Counter[int] = Counter()
 
     def rewrite(stage: Stage) -> Stage:
@@ -52,21 +62,18 @@ def optimised(dataset: Stage, plain: bool = False) -> Stage:
         stage = replace(stage, inputs=inputs, use=uses[stage.site.number])
         uses[stage.site.number] += 1
         match stage:
-            case _ if plain:  # get_single_element reads a dataset without these rewrites.
-                return stage
-            case Repeat(count=1) | Skip(count=0) | Shard(num_shards=1):
-                return stage.input
-            case Map(identity=True):
-                return stage.input
-            case Take() if stage.count < 0:
+            case _ if options.applies("noop_elimination") and _does_nothing(stage):
                 return stage.input
             case Repeat(input=Shuffle(repeat=None) as shuffle):
-                return replace(shuffle, repeat=stage)
+                if options.applies("shuffle_and_repeat_fusion"):
+                    return replace(shuffle, repeat=stage)
             case Map(deterministic=None) | Interleave(deterministic=None):
-                return replace(stage, deterministic=ordered)
-            case Batch(input=Map(runs_ahead=True) as fused, padded_shapes=None, parallel=False):
-                # Fused with its batch, a map writes each result to its own row.
-                return replace(stage, inputs=(replace(fused, deterministic=True),), after_map=True)
+                return replace(stage, deterministic=options.deterministic)
+            case Batch(input=Map() as fused, padded_shapes=None, parallel=False):
+                if options.applies("map_and_batch_fusion"):
+                    # Fused with its batch, a map writes each result to its own row.
+                    ordered = replace(fused, deterministic=True)
+                    return replace(stage, inputs=(ordered,), after_map=True)
         return stage
 
     return rewrite(dataset)
@@ -79,6 +86,7 @@ class Traversal:
     log: IterationLog
     ticks_per_element: int
     shown: bool
+    threads: DataThreads | None  # Only a timed run has them.
 
     @classmethod
     def begin(
@@ -92,13 +100,19 @@ class Traversal:
         """Unlike eager loops, each iterator of a graph starts afresh."""
         # The kernels of a plain reading outlive it, for as long as TensorFlow's caches keep them.
         seeded = with_streams(dataset, lambda _, varies: None if plain else Streams(varies))
-        pipeline, log = optimised(seeded, plain), IterationLog(dataset, eager)
+        # get_single_element reads a dataset without any rewrite.
+        options = Options(apply_default_optimizations=False) if plain else options_of(dataset)
+        pipeline, log, threads = optimised(seeded, options), IterationLog(dataset, eager), None
+        if world.clock:
+            from pipeline_core.engine.timed.rewrites import with_threads
+
+            pipeline, threads = with_threads(pipeline, options, world.clock)
         stages = list(walk(dataset))
         world.spend(2 * len(stages))
         # A loop over a window only looks into an element that has been delivered.
         shown = shown and not any(isinstance(stage, Group) or stage.call for stage in stages)
         ticks_per_element = _TICKS_IF_ENDLESS if _endless(dataset) else 1
-        traversal = cls(None, world.memory if eager else {}, log, ticks_per_element, shown)
+        traversal = cls(None, world.memory if eager else {}, log, ticks_per_element, shown, threads)
         if shown:
             world.iterations.append(log)
             world.observer.opened(log, pipeline)
@@ -109,6 +123,12 @@ class Traversal:
         return Context(world, self.memories, self.log, self.ticks_per_element, self.shown)
 
     def next(self, world: Environment) -> Element | None:
+        if self.threads and self.cursor:
+            return self.threads.serve(self.log, lambda: self._next(world), self.shown)
+        return self._next(world)[1]
+
+    def _next(self, world: Environment) -> tuple[Item | None, Element | None]:
+        """The item, and its values as the observer has marked them."""
         context, log, prints = self.context(world), self.log, world.prints
         context.observer.requested(log)
         log.printed_between_requests |= self.cursor is not None and log.prints not in (None, prints)
@@ -123,7 +143,7 @@ class Traversal:
                 None,
                 log.loops_begun_at_end or len(world.iterations),
             )
-            return None
+            return None, None
         log.delivered += item.examples
         log.elements += 1
-        return values
+        return item, values

@@ -46,7 +46,7 @@ class Batch(Stage):
     padded_shapes: tuple[Shape, ...] | None = None
     padding_values: tuple[Array, ...] = field(default=(), compare=False)
     parallel: bool = False
-    after_map: bool = False  # TensorFlow fuses it with a parallel map that comes just before.
+    after_map: bool = False  # TensorFlow fuses it with a map that comes just before.
 
     def __post_init__(self) -> None:
         require_positive(batch_size=self.batch_size)

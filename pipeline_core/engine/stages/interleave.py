@@ -1,5 +1,6 @@
 """`interleave` makes a dataset of each input element, and reads several of them in turns."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from pipeline_core.engine.data.function import Function
@@ -14,6 +15,7 @@ from pipeline_core.engine.data.stage import (
     require,
     require_positive,
 )
+from pipeline_core.engine.errors import OpError
 from pipeline_core.trace.events import Departure, Event
 from pipeline_core.trace.places import Place
 from pipeline_core.trace.trace import State
@@ -42,6 +44,10 @@ class InterleaveCursor(Cursor):
         self.turn = 0  # The slot that is read next.
         self.given_in_turn = 0
 
+    @property
+    def has_more(self) -> bool:
+        return bool(self.input or self.slots)
+
 
 class Interleave(Stage):
     METHOD = "interleave"
@@ -52,6 +58,9 @@ class Interleave(Stage):
     block_length: int = 1
     num_parallel_calls: int | None = None
     deterministic: bool | None = None
+    cores: int = CORES
+    # A timed run gives each inner dataset its threads and costs.
+    rewrite_inner: Callable[[Stage, Item], Stage] | None = None
 
     def __post_init__(self) -> None:
         calls, cycle = self.num_parallel_calls, self.cycle_length
@@ -74,7 +83,7 @@ class Interleave(Stage):
         calls = self.num_parallel_calls
         if self.cycle_length != AUTOTUNE:
             return self.cycle_length
-        return -(-CORES // 3) if calls == AUTOTUNE else min(calls or CORES, CORES)
+        return -(-self.cores // 3) if calls == AUTOTUNE else min(calls or self.cores, self.cores)
 
     def place(self) -> Place:
         return Place("buffer", self.METHOD, capacity=self.cycle, role="inputs")
@@ -87,7 +96,7 @@ class Interleave(Stage):
 
     def next(self, cursor: InterleaveCursor, context: Context) -> Item | None:
         unordered = self.unordered
-        while cursor.input or cursor.slots:
+        while cursor.has_more:
             if unordered:
                 self._pick_turn(cursor, context)
             elif cursor.turn not in cursor.slots and not self._fill(cursor, context):
@@ -96,14 +105,17 @@ class Interleave(Stage):
             if (slot := cursor.slots.get(cursor.turn)) is None:
                 continue
             self._report_turn(cursor, context)
-            if (inner := slot.cursor.next(context.inner(slot.shown))) is None:
-                del cursor.slots[cursor.turn]
-                context.observer.used_up(self, cursor.turn, slot.item, SlotChanged(kind="used_up"))
-            cursor.given_in_turn += 1
-            if inner is None or cursor.given_in_turn == self.block_length:
-                cursor.turn, cursor.given_in_turn = (cursor.turn + 1) % self.cycle, 0
+            try:
+                inner = slot.cursor.next(context.inner(slot.shown))
+            except OpError:
+                if self.runs_ahead:  # A worker's error is a result like any other.
+                    self._advance(cursor, ends_turn=False)
+                raise
+            if inner is None:
+                self._empty_slot(cursor, context)
+            self._advance(cursor, ends_turn=inner is None)
             if inner is not None:
-                item = self._as_piece(inner, slot.item)
+                item = self.as_piece(inner, slot.item)
                 if slot.shown:
                     context.observer.passed_on(inner, item)
                 else:
@@ -113,14 +125,27 @@ class Interleave(Stage):
                 return item
         return None
 
-    def _fill(self, cursor: InterleaveCursor, context: Context) -> bool:
-        """Open the next input in the slot whose turn it is."""
-        if (item := cursor.pull(context)) is None:
-            return False
+    def _advance(self, cursor: InterleaveCursor, ends_turn: bool) -> None:
+        cursor.given_in_turn += 1
+        if ends_turn or cursor.given_in_turn == self.block_length:
+            cursor.turn, cursor.given_in_turn = (cursor.turn + 1) % self.cycle, 0
+
+    def dataset_of(self, item: Item, context: Context) -> Stage:
         tuned = self.cycle_length == AUTOTUNE and self.num_parallel_calls != 1
         if tuned and self.input.cardinality() != 1:
             context.world.nondeterminism.add("cores")
         dataset: Stage = self.function(context, item.values)[0].array.item()
+        return self.rewrite_inner(dataset, item) if self.rewrite_inner else dataset
+
+    def _empty_slot(self, cursor: InterleaveCursor, context: Context) -> None:
+        used_up = cursor.slots.pop(cursor.turn).item
+        context.observer.used_up(self, cursor.turn, used_up, SlotChanged(kind="used_up"))
+
+    def _fill(self, cursor: InterleaveCursor, context: Context) -> bool:
+        """Open the next input in the slot whose turn it is."""
+        if (item := cursor.pull(context)) is None:
+            return False
+        dataset = self.dataset_of(item, context)
         if context.world.draws_inner and context.observer.is_recording:
             dataset = duplicate(dataset)  # Two slots may be given the very same stages.
         opened, event = dataset.open(context.inner()), SlotChanged(kind="slotted")
@@ -138,13 +163,16 @@ class Interleave(Stage):
 
     def _pick_turn(self, cursor: InterleaveCursor, context: Context) -> None:
         """Any open input may be the first to have an element ready."""
-        for cursor.turn in range(self.cycle):
-            if cursor.turn not in cursor.slots and not self._fill(cursor, context):
-                break
+        self._fill_free_slots(cursor, context)
         if turns := sorted(cursor.slots):
             cursor.turn = turns[context.world.pick(len(turns), "unordered")]
 
-    def _as_piece(self, inner: Item, outer: Item) -> Item:
+    def _fill_free_slots(self, cursor: InterleaveCursor, context: Context) -> None:
+        for cursor.turn in range(self.cycle):
+            if cursor.turn not in cursor.slots and not self._fill(cursor, context):
+                break
+
+    def as_piece(self, inner: Item, outer: Item) -> Item:
         """What the function made out of an element counts as a piece of that element."""
         examples = [
             (

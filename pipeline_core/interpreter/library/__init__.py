@@ -21,7 +21,8 @@ MODULES = {
         "data_classes": "dataclasses",
         "standard": "collections copy functools itertools math operator pprint six string struct "
         "textwrap typing warnings",
-        "operating_system": "glob os shutil sys tempfile time",
+        "operating_system": "glob os shutil sys tempfile",
+        "clock": "time",
         "csv_and_json": "csv json",
         "log": "logging",
         "regex": "re",

@@ -1,4 +1,4 @@
-"""`open`, `os`, `sys`, `time` and the like, on the run's own files and an empty environment."""
+"""`open`, `os`, `sys` and the like, on the run's own files and an empty environment."""
 
 import errno
 import io
@@ -23,9 +23,6 @@ from pipeline_core.interpreter.exposed import Module
 from pipeline_core.interpreter.iteration import MeteredIterator
 from pipeline_core.interpreter.library.methods import check_codec
 from pipeline_core.interpreter.program_errors import Unprintable, as_program_error, call_real
-
-_SETTLING_SLEEP = 0.1  # After a sleep of so many seconds, other threads have done all they can.
-_SETTLING_TICKS = 5_000
 
 
 def _editing_path(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -227,17 +224,6 @@ class _Stream(Unprintable):
         pass
 
 
-def _sleep(seconds: float, /) -> None:
-    if seconds < 0:
-        raise as_program_error(ValueError("sleep length must be non-negative"))
-    world = execution().world
-    for _ in range(_SETTLING_TICKS if seconds >= _SETTLING_SLEEP else 0):
-        if not any(not thread.done and thread.ready(world) for thread in world.threads[1:]):
-            break
-        world.tick()
-    execution().pay_for_moves()
-
-
 def _environment() -> dict[str, str]:
     return {}
 
@@ -268,5 +254,4 @@ TEMPFILE = Module(
     "tempfile",
     natives(mkdtemp=_mkdtemp, gettempdir=lambda: "/tmp", TemporaryDirectory=TemporaryDirectory),
 )
-TIME = Module("time", natives(sleep=_sleep))
 SYS = Module("sys", {"stdout": _Stream(True), "stderr": _Stream(False), "maxsize": 2**63 - 1})

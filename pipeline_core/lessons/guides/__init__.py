@@ -9,6 +9,7 @@ COURSE = (
     "tour",
     "shuffle",
     "stage_order",
+    "speed",
     "mixing",
     "batch",
     "batch_join",

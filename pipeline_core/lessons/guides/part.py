@@ -38,6 +38,7 @@ class Part:
     prediction: Prediction | None = None
     manual: bool = False
     at_end: bool = False  # It opens at the last step, because its text speaks of the result.
+    takes_any_settings: bool = False  # What it says holds whatever the learner changes.
     four_ways: bool = False  # It brings up the picture of what one example is.
     panels: tuple[str, ...] = ()  # It offers these of the panels below the lesson.
     sample: str = ""  # It offers this program in the playground.
@@ -47,6 +48,8 @@ class Part:
 
     def is_on_stage(self, link: Link) -> bool:
         """Is this the run that the part speaks of, apart from what it asks to be changed?"""
+        if self.takes_any_settings:
+            return True
         predicted = self.prediction.changes if self.prediction else {}
         free = {*self.changes, *predicted, *link.chance, "upload", "uploads"}
         wanted = self.link(link.lesson).values

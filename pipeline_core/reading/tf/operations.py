@@ -220,6 +220,7 @@ def py_function(func: Any = None, inp: Any = (), Tout: Any = None, *args: Any, *
     inputs = list(inp) if isinstance(inp, list | tuple) else [inp]
     if now.traced:
         outer, now.traced.in_callback = now.traced.in_callback, True
+        now.traced.calls_python = True
     result = now.call_any(func, *inputs)
     if now.traced:
         now.traced.in_callback = outer

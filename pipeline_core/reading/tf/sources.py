@@ -202,6 +202,7 @@ def read_files(op: str, filenames: Any, element: Any, parallel_reads: Any = None
         made = dataset(kind, [names_dataset], element, cycle_length=reads or 1, block_length=1)
     assert made.stage
     made.stage.inner, made.stage.function = inner, op
+    made.stage.arguments["num_parallel_calls"] = reads
     return made
 
 

@@ -53,6 +53,7 @@ def _with_function(made: Opaque, traced: Traced) -> Opaque:
     stage = made.stage
     assert stage
     stage.function, stage.random_calls = traced.name, traced.calls.random_calls
+    stage.calls_python = traced.calls.calls_python
     if names := listed(traced.calls.skipped):
         stage.assumptions.append(state().assumption("opaque", names=names))
     return made
@@ -64,6 +65,13 @@ def _size(value: Any, role: str, default: int = 1) -> int:
     if found is None and value is None and role == "batch_size":
         found = state().number(Opaque(role), role)
     return found if found is not None and found > 0 else default
+
+
+def _calls(given: Any) -> int | None:
+    """It matters only to a timeline, so a number that is not known is taken to be AUTOTUNE."""
+    if given is None:
+        return None
+    return given if isinstance(given, int) and given > 0 else -1
 
 
 @transformation("map map_with_legacy_function")
@@ -79,7 +87,7 @@ def map_(
     if isinstance(map_func, Opaque) and isinstance(stage.element, tuple):
         element = transformed(element_of(stage), lambda leaf: derived(leaf))
     calls = state().number(num_parallel_calls, "threads") if deterministic is False else None
-    options = {"parallel": num_parallel_calls is not None, "unordered_calls": calls}
+    options = {"num_parallel_calls": _calls(num_parallel_calls), "unordered_calls": calls}
     return _with_function(_then("map", stage, element, **options), traced)
 
 
@@ -109,6 +117,7 @@ def interleave(
 ) -> Opaque:
     cycle = state().number(cycle_length, "cycle_length")
     sizes = {"cycle_length": cycle, "block_length": _size(block_length, "block_length")}
+    sizes["num_parallel_calls"] = _calls(num_parallel_calls)
     unordered = deterministic is False and num_parallel_calls is not None
     return _with_inner("interleave", stage, trace(map_func, stage), unordered=unordered, **sizes)
 

@@ -62,7 +62,8 @@ def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
         if isinstance(error, OpError | StopIteration | NotImplementedError | MemoryError):
             raise Unsupported(f"a {type(error).__name__} in Python that a dataset calls") from None
         kind = InvalidArgumentError if isinstance(error, ValueError | TypeError) else UnknownError
-        raise kind(f"the Python that it calls raised {type(error).__name__}") from None
+        said = [f"the Python that it calls raised {type(error).__name__}"]
+        raise kind(". ".join([*said, *getattr(error, "__notes__", ())])) from None
     finally:
         runtime.eager, runtime.tracing = before
 

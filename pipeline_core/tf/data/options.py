@@ -1,15 +1,20 @@
-"""`tf.data.Options`. Only `deterministic` can change what a program prints."""
+"""`tf.data.Options`. Most of them change only how long a program takes."""
 
 from typing import Any
 
 from pipeline_core.engine.errors import Unsupported, failure
+from pipeline_core.engine.stages import options
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.tf.base import export, integer
 
+_OPTIMIZATIONS = (
+    *("apply_default_optimizations", "inject_prefetch", "map_and_batch_fusion"),
+    *("map_parallelization", "noop_elimination", "shuffle_and_repeat_fusion"),
+)
 _GROUPS: dict[str, dict[str, type]] = {
     "autotune": {"enabled": bool, "cpu_budget": int, "ram_budget": int},
     "threading": {"private_threadpool_size": int, "max_intra_op_parallelism": int},
-    "experimental_optimization": {"map_parallelization": bool, "parallel_batch": bool},
+    "experimental_optimization": dict.fromkeys([*_OPTIMIZATIONS, "parallel_batch"], bool),
     "experimental_distribute": {"auto_shard_policy": Exposed},
 }
 
@@ -43,9 +48,15 @@ class Options(Settings):
         for spelling in ("deterministic", "experimental_deterministic"):
             super().__setattr__(spelling, value)
 
-    def use(self) -> bool | None:
-        vars(self)["used"] = True
-        return self.deterministic
+    def use(self) -> options.Options:
+        own = vars(self)
+        own["used"], optimizations = True, vars(own["experimental_optimization"])
+        return options.Options(
+            self.deterministic,
+            own["autotune"].enabled,
+            own["threading"].private_threadpool_size,
+            **{name: optimizations[name] for name in _OPTIMIZATIONS},
+        )
 
 
 # These need no value, as a policy matters only to a distribution strategy.
