@@ -29,6 +29,8 @@ function connect(player) {
     if (player.transport.playing) document.dispatchEvent(new Event("batchscope-playing"));
   }, POLL_MS);
   return () => {
+    // Streamlit also cleans up after a call that a newer one overtook, while the element stays.
+    if (player.root.isConnected) return;
     listeners.abort();
     clearInterval(timer);
     player.transport.pause();

@@ -12,20 +12,20 @@ for (const type of ["keydown", "pointerdown", "input", "batchscope-playing"]) {
 
 export default function mount({ data, parentElement, setTriggerValue }) {
   const { again, patience = 0, badge, link } = data;
-  const stop = () => clearInterval(parentElement.timer);
-  stop();
+  clearInterval(parentElement.timer);
   if (badge) {
     // The player may not have loaded this run yet, so the badge is also kept for it to find.
     window.batchscopeBadge = { badge, link };
     document.dispatchEvent(new CustomEvent("batchscope-badge", { detail: { badge, link } }));
   }
-  if (again) {
-    parentElement.timer = setInterval(() => {
-      // Work that nobody asked for waits until the visitor pauses.
-      if (performance.now() < lastInput + patience) return;
-      // Streamlit drops a request during a rerun, so the request is repeated until it is answered.
-      setTriggerValue("again", true);
-    }, again);
-  }
-  return stop;
+  if (!again) return undefined;
+  const timer = setInterval(() => {
+    // Work that nobody asked for waits until the visitor pauses.
+    if (performance.now() < lastInput + patience) return;
+    // Streamlit drops a request during a rerun, so the request is repeated until it is answered.
+    setTriggerValue("again", true);
+  }, again);
+  parentElement.timer = timer;
+  // Streamlit may clean up after this call when a newer one has begun, whose timer must go on.
+  return () => clearInterval(timer);
 }

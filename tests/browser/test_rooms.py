@@ -103,3 +103,17 @@ def test_an_embedded_lesson_takes_its_theme_from_the_link(visit):
 def test_a_narrow_window_shows_every_link_of_the_navigation_bar(visit):
     page = visit("examples", viewport={"width": 900, "height": 700})
     expect(page.get_by_role("link", name="The articles")).to_be_in_viewport(ratio=1)
+
+
+def test_the_player_listens_to_the_window_until_it_leaves_the_page(visit):
+    page = visit("shuffle")
+    settle(page)
+    root = page.locator(".player").element_handle()
+    # Streamlit does this when two updates overlap, as they can after a switch of the theme.
+    root.evaluate("root => root.disconnect()")
+    resize(page, PHONE)
+    resize(page, app.LAPTOP)
+    root.press("Space")
+    page.get_by_role("link", name="Batchscope", exact=True).click()
+    page.wait_for_selector(".player.demo")
+    assert root.evaluate("root => root.player.transport.playing") is False
