@@ -29,6 +29,8 @@ const nextCost = (number, offset) =>
   offset > 0
     ? COSTS.find((cost) => cost > number + 1e-9)
     : COSTS.findLast((cost) => cost < number - 1e-9);
+// A Chinese character is about as wide as two digits.
+const columns = (text) => text.replace(/\p{sc=Han}/gu, "00").length;
 const written = (number) => String(Number(number.toFixed(6)));
 
 function stepper({ kind, label, low, high, none, accepts }, commit, { root, data: { words } }) {
@@ -52,7 +54,7 @@ function stepper({ kind, label, low, high, none, accepts }, commit, { root, data
     input.defaultValue = input.value = value === NONE ? none : value;
     input.ariaInvalid = false;
     const usual = Math.min(isCost || high > 1e6 ? 4 : 6, Math.max(String(high).length, 2));
-    input.style.width = `${Math.max(usual, none?.length ?? 0, input.value.length) + 1}ch`;
+    input.style.width = `${Math.max(usual, columns(none ?? ""), columns(input.value)) + 1}ch`;
     // A disabled button would drop the focus, and with it the player's keys.
     less.ariaDisabled = !neighbour(-1);
     more.ariaDisabled = !neighbour(1);

@@ -63,3 +63,9 @@ def test_a_pasted_program_gets_its_timeline_and_a_cost_on_a_stage(visit):
     page.get_by_role("button", name="Stages").click()
     expect(page.locator(".player")).to_have_attribute("data-link", re.compile("view=stages$"))
     expect(page.locator("[data-stage]")).to_contain_text("batch(4)")
+
+
+def test_the_chinese_word_for_off_fits_in_its_field(visit):
+    field = visit("speed?lang=zh").locator("[data-setting='prefetch'] input")
+    expect(field).to_have_value("不用")
+    assert field.evaluate("field => field.scrollWidth <= field.clientWidth")
