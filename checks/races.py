@@ -47,7 +47,8 @@ def whole_orders(python: Path) -> Iterator[tuple[str, bool]]:
         "print(hashlib.sha256(np.concatenate(list(dataset.as_numpy_iterator()))).hexdigest())\n"
     )
     sources = {link: link.program.rpartition("print(")[0] + digest for link in links}
-    results = ask(python, sources.values())
+    # TensorFlow may idle for seconds at the end of a long loop, which is no hang.
+    results = ask(python, sources.values(), "--patience=60")
     for link, source in sources.items():
         ours = sha256(mixing.pipeline(link.values).order().tobytes()).hexdigest()
         yield str(link), results[source][0].stdout.endswith(f"{ours}\n")
