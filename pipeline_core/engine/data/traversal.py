@@ -69,11 +69,9 @@ def optimised(dataset: Stage, options: Options) -> Stage:
                     return replace(shuffle, repeat=stage)
             case Map(deterministic=None) | Interleave(deterministic=None):
                 return replace(stage, deterministic=options.deterministic)
-            case Batch(input=Map() as fused, padded_shapes=None, parallel=False):
-                if options.applies("map_and_batch_fusion"):
-                    # Fused with its batch, a map writes each result to its own row.
-                    ordered = replace(fused, deterministic=True)
-                    return replace(stage, inputs=(ordered,), after_map=True)
+            case Batch(input=Map() as fused) if stage.fuses_with_map(options):
+                # Fused with its batch, a map writes each result to its own row.
+                return replace(stage, inputs=(replace(fused, deterministic=True),), after_map=True)
         return stage
 
     return rewrite(dataset)

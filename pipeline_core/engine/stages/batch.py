@@ -15,6 +15,8 @@ from pipeline_core.engine.data.stage import (
     require_positive,
 )
 from pipeline_core.engine.errors import InvalidArgumentError, OpError
+from pipeline_core.engine.stages.map import Map
+from pipeline_core.engine.stages.options import Options
 from pipeline_core.engine.values import Array, Shape, pad, slices, stack
 from pipeline_core.trace.events import Departure, Event
 from pipeline_core.trace.places import Place
@@ -54,6 +56,10 @@ class Batch(Stage):
     @property
     def runs_ahead(self) -> bool:
         return self.parallel
+
+    def fuses_with_map(self, options: Options) -> bool:
+        is_plain = self.padded_shapes is None and not self.parallel
+        return is_plain and isinstance(self.input, Map) and options.applies("map_and_batch_fusion")
 
     def place(self) -> Place:
         method = "batch" if self.padded_shapes is None else "padded_batch"

@@ -117,9 +117,8 @@ class _Rewriter:
         return Timed(stage.site, (stage,), *timing, output_spec=stage.output_spec)
 
     def _fused_batch_size(self, stage: Stage) -> int | None:
-        match stage:
-            case Batch(input=Map(), padded_shapes=None, parallel=False):
-                return stage.batch_size if self.options.applies("map_and_batch_fusion") else None
+        if isinstance(stage, Batch) and stage.fuses_with_map(self.options):
+            return stage.batch_size
         return None
 
     def _calls(self, stage: Map, fused_batch_size: int | None) -> int | None:
