@@ -8,7 +8,12 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.presets import point
 from pipeline_core.lessons.settings import Values
 from pipeline_core.lessons.speed.figures import examples_in_buffers, figures
-from pipeline_core.lessons.speed.program import is_sampled, uses_queues
+from pipeline_core.lessons.speed.program import (
+    MOST_CAPACITY,
+    MOST_PREFETCH,
+    is_sampled,
+    uses_queues,
+)
 from pipeline_core.lessons.speed.program import shown as shown_values
 from pipeline_core.lessons.speed.verdict import Verdict, keeps_up, verdict
 from pipeline_core.picture.timeline import bars, lanes, units
@@ -108,9 +113,9 @@ def _in_other_api(link: Link) -> Link:
     """The same costs, with as many threads and as much room to work ahead."""
     values = link.values
     if uses_queues(values):
-        prefetch = min(16, values["capacity"] // values["batch_size"]) or None
+        prefetch = min(MOST_PREFETCH, values["capacity"] // values["batch_size"]) or None
         return link.changed(api="data", num_parallel_calls=values["num_threads"], prefetch=prefetch)
-    capacity = min(4096, (values["prefetch"] or 0) * values["batch_size"]) or 1
+    capacity = min(MOST_CAPACITY, (values["prefetch"] or 0) * values["batch_size"]) or 1
     return link.changed(
         api="queues", num_threads=values["num_parallel_calls"] or 1, capacity=capacity
     )

@@ -11,7 +11,15 @@ This file has the lesson's settings, and the others are:
 
 from pipeline_core.lessons.lesson import Comparison, Control, Lesson
 from pipeline_core.lessons.settings import Cost, Flag, Number, OneOf, Values, chance
-from pipeline_core.lessons.speed.program import MOST_THREADS, is_sampled, program, uses_queues
+from pipeline_core.lessons.speed.program import (
+    MOST_CAPACITY,
+    MOST_CORES,
+    MOST_PREFETCH,
+    MOST_THREADS,
+    is_sampled,
+    program,
+    uses_queues,
+)
 
 _MOST_MILLISECONDS = 60_000
 _DATA_ONLY = ("num_parallel_calls", "deterministic", "readers", "prefetch", "cache", "buffer_size")
@@ -48,12 +56,12 @@ LESSON = Lesson(
         Number("num_parallel_calls", None, 1, MOST_THREADS, optional=True),
         Flag("deterministic", True),
         Number("readers", 1, 1, MOST_THREADS),
-        Number("prefetch", None, 1, 16, optional=True),
+        Number("prefetch", None, 1, MOST_PREFETCH, optional=True),
         Flag("cache", False),
         Number("buffer_size", None, 1, 10**9, optional=True),
         Number("num_threads", 1, 1, MOST_THREADS),
-        Number("capacity", 4, 1, 4096),
-        Number("cores", 8, 1, 2 * MOST_THREADS),
+        Number("capacity", 4, 1, MOST_CAPACITY),
+        Number("cores", 8, 1, MOST_CORES),
         Flag("apply_default_optimizations", False),
         Number("example_kb", 150, 1, 10**6),
         *chance(),

@@ -3,7 +3,8 @@
 from pipeline_core.lessons import snippets
 from pipeline_core.lessons.settings import Values
 
-MOST_THREADS = 32
+MOST_THREADS, MOST_PREFETCH, MOST_CAPACITY = 32, 16, 4096
+MOST_CORES = 2 * MOST_THREADS
 SLOW_EVERY, FIRST_SLOW = 16, 6  # With uneven costs, the examples 6, 22, 38 and so on are slow.
 _MOST_WHOLE = 64  # So many examples are always run whole.
 _SHOWN_BATCHES = 3

@@ -8,6 +8,9 @@ from pipeline_core.lessons.settings import Values
 from pipeline_core.lessons.speed import timing
 from pipeline_core.lessons.speed.figures import figures
 from pipeline_core.lessons.speed.program import (
+    MOST_CAPACITY,
+    MOST_CORES,
+    MOST_PREFETCH,
     MOST_THREADS,
     SLOW_EVERY,
     is_sampled,
@@ -27,7 +30,6 @@ MoreThreads = Literal["training", "useless", "buffer", "untried"]
 
 _NEGLIGIBLE = 0.01  # Of the time spent training.
 _LONG_FILL = 0.2  # Of the whole time.
-_MOST_PREFETCH, _MOST_CAPACITY = 16, 4096
 
 
 class Verdict(NamedTuple):
@@ -82,7 +84,7 @@ def _besides_rate(values: Values) -> Bottleneck:
 
 def _lacks_cores(values: Values) -> bool:
     asked = (values[threads_setting(values)] or 1) + values["readers"]
-    return bool(asked > values["cores"] and keeps_up(values | {"cores": 2 * MOST_THREADS}))
+    return bool(asked > values["cores"] and keeps_up(values | {"cores": MOST_CORES}))
 
 
 def _slowest_stage(values: Values) -> tuple[Literal["map", "read", "threads"], float]:
@@ -195,16 +197,16 @@ def _guesses(values: Values) -> dict[str, tuple[int, int]]:
     threads, readers = _threads_guess(values), _threads_for(values["read_ms"], values)
     if uses_queues(values):
         found = {
-            "cores": (threads + 1, 2 * MOST_THREADS),
+            "cores": (threads + 1, MOST_CORES),
             "num_threads": (threads, _most_threads(values)),
-            "capacity": (values["batch_size"], min(_MOST_CAPACITY, 4 * values["batch_size"])),
+            "capacity": (values["batch_size"], min(MOST_CAPACITY, 4 * values["batch_size"])),
         }
     else:
         found = {
-            "cores": (threads + readers * bool(values["read_ms"]), 2 * MOST_THREADS),
+            "cores": (threads + readers * bool(values["read_ms"]), MOST_CORES),
             "readers": (readers, min(MOST_THREADS, 2 * readers - 1)),
             "num_parallel_calls": (threads, _most_threads(values)),
-            "prefetch": (1, _MOST_PREFETCH if values["slowdown"] > 1 else 1),
+            "prefetch": (1, MOST_PREFETCH if values["slowdown"] > 1 else 1),
         }
     return {
         name: (max(guess, own := values[name] or 0), max(most, own))
