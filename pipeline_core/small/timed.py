@@ -4,7 +4,7 @@ Whether the GPU waits depends on the real batch size and the real numbers of thr
 small run this model keeps those. Its examples are plain numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import prod
 
 import numpy as np
@@ -64,10 +64,9 @@ class TimedModel:
 
     def _of_dataset(self, last: StageCall) -> Iterator[int]:
         world = self._runtime.world
-        sizes = [s.arguments["batch_size"] for s in last.main_line if s.op in BATCHING]
-        size = min(prod(sizes), _MOST_IN_BATCH)
+        size = min(prod(_batch_sizes(last.main_line)), _MOST_IN_BATCH)
         loop = Traversal.begin(world, self._build(last, size), eager=True)
-        for _ in range(max(_BATCHES, _FEWEST_EXAMPLES // size)):
+        for _ in range(_steps(size)):
             if (element := loop.next(world)) is None:
                 return
             yield element[0].array.size
@@ -92,11 +91,11 @@ class TimedModel:
             case "shuffle":
                 return Shuffle(site, above, self._at_most(call, "buffer_size", size), (1, 1), True)
             case op if op in BATCHING:
-                held = [s.arguments["batch_size"] for s in call.main_line[:-1] if s.op in BATCHING]
+                held = _batch_sizes(call.main_line[:-1])
                 most = max(1, _MOST_IN_BATCH // prod(held))
                 shapes = None if op == "batch" else ((),) if not held else None
                 return Batch(site, above, self._at_most(call, "batch_size", most), False, shapes)
-            case "unbatch" if any(stage.op in BATCHING for stage in call.main_line):
+            case "unbatch" if _is_batched(call):
                 return Unbatch(site, above, None)
             case "zip":
                 others = tuple(self._build(source, size) for source in call.inputs[1:])
@@ -136,7 +135,7 @@ class TimedModel:
         threads = self._at_most(call, "num_threads", _MOST_THREADS)
         threads = max(threads, min(len(call.arguments.get("examples", ())), _MOST_THREADS))
         capacity = self._at_most(call, "capacity", _MOST_PREFETCHED * max(size, 32))
-        steps = max(_BATCHES, _FEWEST_EXAMPLES // size)
+        steps = _steps(size)
         disable_v2_behavior()
         numbers = train["input_producer"](np.arange(1, size * steps + 1), None, 1, False)
         batch = train["batch"]([numbers.dequeue()], size, threads, capacity)
@@ -145,6 +144,14 @@ class TimedModel:
         train["start_queue_runners"](session)
         for _ in range(steps):
             yield len(session.run(batch))
+
+
+def _steps(batch_size: int) -> int:
+    return max(_BATCHES, _FEWEST_EXAMPLES // batch_size)
+
+
+def _batch_sizes(calls: Iterable[StageCall]) -> list[int]:
+    return [call.arguments["batch_size"] for call in calls if call.op in BATCHING]
 
 
 def _is_batched(call: StageCall) -> bool:
