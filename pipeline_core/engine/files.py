@@ -1,6 +1,5 @@
 """The file system of one run. It lives in memory, and fails with the errors of a real one."""
 
-import errno
 import os
 import posixpath
 import re
@@ -15,6 +14,13 @@ Name = str | bytes
 
 _ALWAYS = (b".", b"..", b"/", b"/tmp")
 _SHORTCUT = re.compile(rb"/(\.{0,2})(?=/|$)")
+# Python's own numbers and words for these depend on the system that it runs on.
+_ON_LINUX: dict[type[OSError], tuple[int, str]] = {
+    FileNotFoundError: (2, "No such file or directory"),
+    FileExistsError: (17, "File exists"),
+    NotADirectoryError: (20, "Not a directory"),
+    IsADirectoryError: (21, "Is a directory"),
+}
 
 
 def normal(name: Name) -> bytes:
@@ -26,8 +32,8 @@ def _parent(path: bytes) -> bytes:
     return posixpath.dirname(path) or b"."
 
 
-def _error(code: int, name: Name) -> OSError:
-    return OSError(code, os.strerror(code), name)
+def os_error(kind: type[OSError], name: Name) -> OSError:
+    return kind(*_ON_LINUX[kind], name)
 
 
 @dataclass(eq=False)
@@ -82,19 +88,19 @@ class Files(MutableMapping[Name, bytes]):
     def read(self, name: Name) -> bytes:
         """Raises OSError, and notes a name that is missing."""
         if self.is_folder(name):
-            raise _error(errno.EISDIR, name)
+            raise os_error(IsADirectoryError, name)
         if name not in self:
             self.note_missing(name)
-            raise _error(errno.ENOENT, name)
+            raise os_error(FileNotFoundError, name)
         return self[name]
 
     def write(self, name: Name, data: bytes) -> None:
         """Raises OSError if the folder is missing."""
         path = self._path(name)
         if path in self.folders:
-            raise _error(errno.EISDIR, name)
+            raise os_error(IsADirectoryError, name)
         if not path or _parent(path) not in self.folders:
-            raise _error(errno.ENOTDIR if _parent(path) in self else errno.ENOENT, name)
+            raise os_error(NotADirectoryError if _parent(path) in self else FileNotFoundError, name)
         if os.fsencode(name).endswith(b"/"):
             raise Unsupported("a file whose name ends with /")
         self._check_count()
@@ -105,10 +111,10 @@ class Files(MutableMapping[Name, bytes]):
     def make_folders(self, name: Name) -> None:
         path = self._path(name)
         if not path or path in self.contents:
-            raise _error(errno.EEXIST if path else errno.ENOENT, name)
+            raise os_error(FileExistsError if path else FileNotFoundError, name)
         while path not in self.folders:
             if path in self.contents:
-                raise _error(errno.ENOTDIR, name)
+                raise os_error(NotADirectoryError, name)
             self._check_count()
             self.folders[path] = None
             path = _parent(path)
@@ -117,7 +123,7 @@ class Files(MutableMapping[Name, bytes]):
         """The names in a folder, sorted. A real disk gives them in no fixed order."""
         folder = normal(name)
         if folder not in self.folders:
-            raise _error(errno.ENOTDIR if name in self else errno.ENOENT, name)
+            raise os_error(NotADirectoryError if name in self else FileNotFoundError, name)
         paths = [path for path in (*self.contents, *self.folders) if path not in _ALWAYS]
         self.seen.update(inside := [path for path in paths if _parent(path) == folder])
         return sorted(map(posixpath.basename, inside))

@@ -11,6 +11,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported, explained
 from pipeline_core.engine.limits import check_size
+from pipeline_core.interpreter.default_integer import IS_NARROW, wide_operands
 from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.formatting import percent
@@ -51,6 +52,8 @@ def _binary(name: str, in_place: bool = False) -> Binary:
         if in_place and name == "add" and isinstance(a, list | deque):
             b = b if isinstance(b, _NUMPY) and not b.ndim else collect(b)
         check_operands(name, a, b, in_place)
+        if IS_NARROW and _is_for_numpy(name, a, b, in_place):
+            a, b = wide_operands(a, b)
         try:
             return execution().track(call_real(function, a, b))
         except TypeError as error:
@@ -58,6 +61,14 @@ def _binary(name: str, in_place: bool = False) -> Binary:
             raise explained(error, cause_of(a, "") or cause_of(b, "")) from None
 
     return operate
+
+
+def _is_for_numpy(name: str, a: Any, b: Any, in_place: bool) -> bool:
+    """A list repeats or extends itself, whatever the other operand is."""
+    if name == "mul" and (_repetition(a, b) or _repetition(b, a)):
+        return False
+    has_numpy = isinstance(a, (*_NUMPY, np.dtype)) or isinstance(b, (*_NUMPY, np.dtype))
+    return has_numpy and not (in_place and isinstance(a, list))
 
 
 def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:

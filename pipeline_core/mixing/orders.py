@@ -27,7 +27,7 @@ def shuffle_order(n: int, buffer_size: int, seed: int) -> Positions:
     size = n if buffer_size == _EVERYTHING else min(buffer_size, n)
     epoch_seeds = Stream(seed_pair(None, seed))
     seeds = epoch_seeds.word(), epoch_seeds.word()
-    order = np.arange(n, dtype=np.int64)
+    order = np.arange(n)  # NumPy indexes with its default integer, which in Pyodide has 32 bits.
     for start in range(0, n, _CHUNK):
         count, left = min(_CHUNK, n - start), n - start
         offsets = _words(seeds, start, count)
@@ -37,8 +37,8 @@ def shuffle_order(n: int, buffer_size: int, seed: int) -> Positions:
             offsets %= np.minimum(np.arange(left, left - count, -1, dtype=np.int32), size).view(
                 np.uint32
             )
-        _swap(order[start:], np.arange(count) + offsets)
-    return order
+        _swap(order[start:], np.add(np.arange(count), offsets, dtype=np.intp))
+    return order.astype(np.int64, copy=False)
 
 
 def _words(seeds: Seeds, start: int, count: int) -> NDArray[np.uint32]:
@@ -95,8 +95,8 @@ def interleave_order(sizes: Sequence[int], shards: Sequence[int], cycle_length: 
     for shard in shards:
         # A slot spends one more turn on finding that its shard has ended.
         first_turn[shard] = heapq.heapreplace(free, free[0] + (sizes[shard] + 1) * cycle_length)
-    total, starts = sum(sizes), np.cumsum([0, *sizes[:-1]])
-    bits, positions = total.bit_length(), np.arange(total)
+    total, starts = sum(sizes), np.cumsum([0, *sizes[:-1]], dtype=np.int64)
+    bits, positions = total.bit_length(), np.arange(total, dtype=np.int64)
     keys = np.repeat(first_turn - starts * cycle_length, sizes)
     keys += positions * cycle_length
     keys <<= bits

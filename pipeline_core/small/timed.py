@@ -137,7 +137,9 @@ class TimedModel:
         capacity = self._at_most(call, "capacity", _MOST_PREFETCHED * max(size, 32))
         steps = _steps(size)
         disable_v2_behavior()
-        numbers = train["input_producer"](np.arange(1, size * steps + 1), None, 1, False)
+        numbers = train["input_producer"](
+            np.arange(1, size * steps + 1, dtype=np.int64), None, 1, False
+        )
         batch = train["batch"]([numbers.dequeue()], size, threads, capacity)
         session = v1["Session"]()
         session.run(v1["local_variables_initializer"]())

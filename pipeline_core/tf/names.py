@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 from threading import RLock
 from types import FunctionType
 from typing import Any
@@ -24,9 +25,9 @@ _LOADING = RLock()  # No other thread may use a name while its file is only half
 
 @cache
 def _unloaded_files() -> list[str]:
-    folder = Path(__file__).parent
-    paths = (file.relative_to(folder).with_suffix("") for file in folder.rglob("[!_]*.py"))
-    return sorted(".".join(path.parts) for path in paths if path.parts[0] != "hooks")
+    modules = walk_packages([str(Path(__file__).parent)], prefix := f"{__package__}.")
+    names = (module.name.removeprefix(prefix) for module in modules if not module.ispkg)
+    return sorted(name for name in names if not name.startswith("hooks."))
 
 
 def _load_file(likely: str = "") -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported
 from pipeline_core.interpreter.attributes import PerRun, allow
 from pipeline_core.interpreter.calls import Guard, Native, constant_cost, estimated, guarded_members
+from pipeline_core.interpreter.default_integer import call_numpy, wide_dtype
 from pipeline_core.interpreter.execution import check_use, execution
 from pipeline_core.interpreter.exposed import ExposedSequence, Module
 from pipeline_core.interpreter.formatting import check_showable
@@ -26,7 +27,7 @@ def itemsize(dtype: Any, default: int = 8) -> int:
         return default
     if not isinstance(dtype, str | type | np.dtype):
         raise Unsupported(f"a {type(dtype).__name__} as a NumPy dtype")
-    found = call_real(np.dtype, dtype)
+    found = call_real(np.dtype, wide_dtype(dtype))
     if found.kind not in "biufSUO" or found.itemsize > 4096:
         raise Unsupported(f"the NumPy dtype {found}")
     return int(found.itemsize) or max(default, 128)
@@ -69,7 +70,7 @@ def computing(estimate: Callable[..., Any] | None = None, *, price: int = 256) -
         execution().reserve(size)
         execution().spend(8 + (found.cells + found.items + int(size) // 8) // price)
         try:
-            return call_real(function, *args, **kwargs)
+            return call_numpy(function, *args, **kwargs)
         except TypeError as error:
             if execution().front_end.eager_tensor in found.kinds:
                 raise Unsupported(f"this use of a tensor in {function.__name__}") from error
@@ -156,7 +157,11 @@ def _scalar(kind: Any, /, *args: Any) -> Any:
 
 def _dtype(kind: Any, name: Any, /) -> Any:
     itemsize(name)
-    return call_real(kind, name)
+    return call_real(kind, wide_dtype(name))
+
+
+def _limits(kind: Any, dtype: Any, /) -> Any:
+    return constant_cost(kind, wide_dtype(dtype))
 
 
 def _as_text(function: Any, array: Any, /, *, precision: Any = None, separator: str = " ") -> Any:
@@ -186,8 +191,7 @@ _STRUCTURAL = frozenset(
 )
 
 _SCALARS = (
-    "bool_ float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 "
-    "double single intc int_"
+    "bool_ float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 double single"
 )
 _NAMES = "e generic inf integer floating nan ndarray newaxis number object_ pi str_ bytes_"
 
@@ -245,7 +249,7 @@ NUMPY = Module(
                 "split array_split": computing(_split),
                 "frombuffer": computing(lambda buffer, dtype=None: 0 * itemsize(dtype)),
                 "array2string array_str": _as_text,
-                "iinfo finfo": constant_cost,
+                "iinfo finfo": _limits,
                 "dtype": _dtype,
                 _SCALARS: _scalar,
             },
@@ -255,6 +259,9 @@ NUMPY = Module(
         "random": PerRun(lambda: import_module(f"{__package__}.random_numbers").NUMPY_RANDOM),
     },
 )
+
+# These two are other types where C's integers have other sizes.
+NUMPY.members = {**NUMPY.members, "intc": NUMPY.members["int32"], "int_": NUMPY.members["int64"]}
 
 allow([np.ndarray, np.generic], {"dtype itemsize nbytes ndim shape size T": None})
 allow(

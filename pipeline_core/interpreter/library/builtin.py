@@ -31,6 +31,7 @@ from pipeline_core.interpreter.iteration import (
     metered,
 )
 from pipeline_core.interpreter.library.methods import check_codec
+from pipeline_core.interpreter.measurement import length
 from pipeline_core.interpreter.operators import BINARY, check_operands
 from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
@@ -87,6 +88,8 @@ def _number(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _len(function: Any, /, *args: Any) -> Any:
+    if len(args) == 1 and type(args[0]) is range and length(args[0]) < 2**63:
+        return length(args[0])  # A 32-bit Python would stop sooner.
     result = _converted(function, args)
     return call_real(function, *args) if result is None else result
 

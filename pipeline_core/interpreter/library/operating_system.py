@@ -1,6 +1,5 @@
 """`open`, `os`, `sys` and the like, on the run's own files and an empty environment."""
 
-import errno
 import io
 import os
 import posixpath
@@ -8,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from pipeline_core.engine.errors import Unsupported
-from pipeline_core.engine.files import Files
+from pipeline_core.engine.files import Files, os_error
 from pipeline_core.interpreter.attributes import PerRun, allow
 from pipeline_core.interpreter.calls import (
     consuming,
@@ -47,10 +46,6 @@ def _on_disk(action: Callable[..., Any]) -> Callable[..., Any]:
             raise
 
     return act
-
-
-def _error(code: int, path: str) -> OSError:
-    return OSError(code, os.strerror(code), path)
 
 
 class _Appender(io.RawIOBase):
@@ -106,7 +101,7 @@ def open_file(
         stream = io.BufferedReader(io.BytesIO(files.read(path)))
     else:
         if mode[0] == "x" and files.exists(path):
-            raise _error(errno.EEXIST, path)
+            raise os_error(FileExistsError, path)
         files.write(path, files.get(path, b"") if mode[0] == "a" else b"")
         stream = io.BufferedWriter(_Appender(files, path))
     execution().spend(200)  # This pays for the stream's buffer.
@@ -131,14 +126,14 @@ allow([File], {"write close flush": measuring, "writelines": consuming})
 @_on_disk
 def _makedirs(files: Files, path: str, mode: int = 0, exist_ok: bool = False) -> None:
     if path in files or (files.is_folder(path) and not exist_ok):
-        raise _error(errno.EEXIST, path)
+        raise os_error(FileExistsError, path)
     files.make_folders(path)
 
 
 @_on_disk
 def _mkdir(files: Files, path: str, mode: int = 0) -> None:
     if not files.is_folder(posixpath.dirname(path.rstrip("/")) or "."):
-        raise _error(errno.ENOENT, path)
+        raise os_error(FileNotFoundError, path)
     _makedirs(path)
 
 
@@ -152,7 +147,7 @@ def _getsize(files: Files, path: str) -> int:
 @_on_disk
 def _remove(files: Files, path: str) -> None:
     if path not in files:
-        raise _error(errno.EISDIR if files.is_folder(path) else errno.ENOENT, path)
+        raise os_error(IsADirectoryError if files.is_folder(path) else FileNotFoundError, path)
     del files[path]
 
 
@@ -163,7 +158,7 @@ def _rmtree(files: Files, path: str, ignore_errors: bool = False) -> None:
     if not files.is_folder(path):
         if ignore_errors:
             return
-        raise _error(errno.ENOTDIR if path in files else errno.ENOENT, path)
+        raise os_error(NotADirectoryError if path in files else FileNotFoundError, path)
     top = os.fsencode(posixpath.normpath(path)) + b"/"
     for name in [name for name in files if name.startswith(top)]:
         del files[name]

@@ -18,6 +18,7 @@ from pipeline_core.engine.errors import (
 )
 from pipeline_core.engine.values import Array, cause_of_misfit, fits
 from pipeline_core.interpreter.calls import call
+from pipeline_core.interpreter.default_integer import wide_data
 from pipeline_core.tf.base import export
 from pipeline_core.tf.data.dataset_base import Schema
 from pipeline_core.tf.runtime import current, executing_eagerly
@@ -71,7 +72,7 @@ def _call(function: Callable[..., Any], eager: bool, *arguments: Any) -> Any:
 def _as_numpy(value: Any, dtype: DType | None = None) -> Array:
     """NumPy's conversion, which cuts floats down to integers silently."""
     try:
-        array = np.array(value)
+        array = np.array(wide_data(value))
         if array.dtype.kind in "SUO":
             if dtype not in (None, STRING):
                 raise Unsupported("other than numbers where numbers were declared")

@@ -68,7 +68,7 @@ def bucket_by_sequence_length(
         raise Unsupported("other than lists as bucket_boundaries and bucket_batch_sizes")
     flag("drop_remainder", drop_remainder)
     boundaries = [integer("a boundary", boundary) for boundary in bucket_boundaries]
-    sizes = np.array([integer("a batch size", size) for size in bucket_batch_sizes])
+    sizes = np.array([integer("a batch size", size) for size in bucket_batch_sizes], np.int64)
     if len(sizes) != len(boundaries) + 1:
         raise failure(ValueError, "there must be one batch size more than there are boundaries")
     if boundaries != sorted(boundaries):

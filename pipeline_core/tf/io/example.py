@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from pipeline_core.engine import messages
+from pipeline_core.engine import message_formats, messages
 from pipeline_core.engine.errors import Failure, Unsupported, failure
 from pipeline_core.engine.limits import check_size
+from pipeline_core.interpreter.default_integer import wide_data
 from pipeline_core.interpreter.exposed import Exposed, ExposedSequence
 from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import current
@@ -83,12 +84,6 @@ class _Proxy(Exposed):
             raise Unsupported("comparing part of a message with an array; make a list of it")
         return bool(self.proto == _unwrapped(other))
 
-    def __str__(self) -> str:
-        return str(self.proto)
-
-    def __repr__(self) -> str:
-        return repr(self.proto)
-
 
 class Message(_Proxy):
     def __init__(self, proto: Any) -> None:
@@ -99,7 +94,10 @@ class Message(_Proxy):
     def SerializeToString(self, deterministic: Any = None) -> bytes:
         if not deterministic:
             current().loose_keys.update(messages.loose_keys(self.proto))
-        return bytes(self.proto.SerializeToString(deterministic=True))
+        return message_formats.as_bytes(self.proto)
+
+    def __repr__(self) -> str:
+        return message_formats.as_text(self.proto)
 
 
 class _Container(_Proxy):
@@ -124,7 +122,10 @@ class Repeated(_Container, ExposedSequence):
         _call(self.proto.extend, values)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        return np.array(self.proto, dtype)
+        return np.array(wide_data(list(self.proto)), dtype)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
 
 
 class Map(_Container):
@@ -151,8 +152,6 @@ class Map(_Container):
 
     def __repr__(self) -> str:
         return repr(dict(self.items()))
-
-    __str__ = __repr__
 
 
 class _View(Exposed):

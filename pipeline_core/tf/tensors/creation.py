@@ -219,7 +219,9 @@ def range_(
             raise ValueError("the bounds of a range must be scalars")
         return (length(*arrays) if len(arrays) == len(tensors) else None,)
 
-    return shaped(lambda a, b, c: a + c * np.arange(length(a, b, c)), rule, bounds, kind)
+    return shaped(
+        lambda a, b, c: a + c * np.arange(length(a, b, c), dtype=np.int64), rule, bounds, kind
+    )
 
 
 def _measure(function: Callable[..., Any], static: Any, tensor: Tensor, spec: Any) -> Tensor:

@@ -7,6 +7,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.limits import check_size
 from pipeline_core.engine.values import Array
+from pipeline_core.interpreter.default_integer import wide_data
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.tf.base import export
 from pipeline_core.tf.runtime import executing_eagerly
@@ -161,7 +162,7 @@ def _from_python(value: Any, dtype: DType | None) -> tuple[Array, DType]:
     if dtype is not None and items and dtype.kind not in allowed:
         raise failure(TypeError, f"cannot convert {natural.name} values to {dtype.name}")
     try:
-        array = np.array(value, object if natural is STRING else None)
+        array = np.array(value, object) if natural is STRING else np.array(wide_data(value))
     except ValueError:
         array = None
     cells = array.ravel().tolist() if array is not None and natural is STRING else ()

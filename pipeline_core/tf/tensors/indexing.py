@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
 from pipeline_core.engine.values import Array, Shape
+from pipeline_core.interpreter.default_integer import native_indices
 from pipeline_core.tf.base import export, integer, refuse
 from pipeline_core.tf.tensors.op_helpers import as_dense, as_indices, named, shaped, static_entries
 from pipeline_core.tf.tensors.shapes import merge, positive_axis
@@ -158,7 +159,7 @@ def gather(
     def compute(array: Array, picks: Array) -> Any:
         if (picks < 0).any():
             raise InvalidArgumentError("an index is negative")
-        return array.take(picks, along)
+        return array.take(native_indices(picks), along)
 
     return shaped(compute, rule, [as_dense(params), as_indices(indices)])
 

@@ -9,6 +9,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array, Shape
+from pipeline_core.interpreter.default_integer import native_indices
 from pipeline_core.tf.base import export, integer
 from pipeline_core.tf.runtime import current
 from pipeline_core.tf.tensors.dtypes import STRING, leaves
@@ -267,7 +268,7 @@ def repeat(input: Any, repeats: Any, axis: Any = None, name: Any = None) -> Tens
 
     if tensor.static is None or (tensor.constant is None and times.static != ()):
         raise Unsupported("tf.repeat of a computed tensor by a list, or of one of unknown rank")
-    return shaped(lambda array, n: np.repeat(array, n, along), rule, [tensor, times])
+    return shaped(lambda array, n: array.repeat(native_indices(n), along), rule, [tensor, times])
 
 
 @export(v2="pad")

@@ -46,7 +46,7 @@ def _occupied(array: Array, shape: tuple[int, ...]) -> Array:
 
 
 def _indices(array: Array) -> Array:
-    return np.argwhere(_occupied(array, _dense_shape(array)))
+    return np.argwhere(_occupied(array, _dense_shape(array))).astype(np.int64)
 
 
 class Rows(Tensor):
