@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run quick test lint conformance bench gallery fuzz codemirror
+.PHONY: run quick test lint conformance pyodide bench gallery fuzz codemirror
 
 run: .venv/.app
 	$(BIN)/batchscope
@@ -22,6 +22,9 @@ lint: .venv/.tools node_modules/.ready
 
 conformance: .venv/.app .venv-tf/.ready
 	$(BIN)/python -m checks.conformance --tensorflow .venv-tf/bin/python
+
+pyodide: .venv/.tools
+	$(BIN)/python -m checks.pyodide
 
 bench: .venv/.tools .venv-tf/.ready
 	$(BIN)/python -m checks.bench --tensorflow .venv-tf/bin/python

@@ -5,9 +5,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
@@ -27,7 +31,11 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(command: Sequence[str] = (*BATCHSCOPE, "--no-browser", "--port")) -> Iterator[Server]:
+def serving(
+    command: Sequence[str] = (*BATCHSCOPE, "--no-browser", "--port"),
+    health: str = "_stcore/health",
+    environment: Mapping[str, str] | None = None,
+) -> Iterator[Server]:
     """Run `command` with a free port as its last argument, from an empty folder."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -35,10 +43,12 @@ def serving(command: Sequence[str] = (*BATCHSCOPE, "--no-browser", "--port")) ->
     url = f"http://127.0.0.1:{port}"
     with (
         tempfile.TemporaryDirectory() as folder,
-        subprocess.Popen([*command, str(port)], cwd=folder, stdout=subprocess.DEVNULL) as process,
+        subprocess.Popen(
+            [*command, str(port)], cwd=folder, env=environment, stdout=subprocess.DEVNULL
+        ) as process,
     ):
         try:
-            while not _healthy(url):
+            while not _healthy(f"{url}/{health}"):
                 if process.poll() is not None:
                     raise RuntimeError(f"the server ended with status {process.returncode}")
                 time.sleep(0.1)
@@ -49,9 +59,26 @@ def serving(command: Sequence[str] = (*BATCHSCOPE, "--no-browser", "--port")) ->
 
 def _healthy(url: str) -> bool:
     with suppress(URLError, ConnectionError):
-        build_opener(ProxyHandler({})).open(f"{url}/_stcore/health").close()
+        build_opener(ProxyHandler({})).open(url).close()
         return True
     return False
+
+
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+@contextmanager
+def serving_files(folder: Path) -> Iterator[str]:
+    """A plain file server, with no special headers. Gives its URL."""
+    handler = partial(_QuietHandler, directory=str(folder))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-from pipeline_core.ui import examples_page, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-examples_page.show()
+page.show("examples")

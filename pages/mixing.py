@@ -1,4 +1,4 @@
-from pipeline_core.ui import mixing_page, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-mixing_page.show()
+page.show("mixing")

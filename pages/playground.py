@@ -1,4 +1,4 @@
-from pipeline_core.ui import playground_page, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-playground_page.show()
+page.show("playground")

@@ -1,5 +1,4 @@
-from pipeline_core.lessons.speed import LESSON
-from pipeline_core.ui import lesson_page, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-lesson_page.show(LESSON)
+page.show("speed")

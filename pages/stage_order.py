@@ -1,5 +1,4 @@
-from pipeline_core.lessons.stage_order import LESSON
-from pipeline_core.ui import lesson_page, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-lesson_page.show(LESSON)
+page.show("stage_order")

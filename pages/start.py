@@ -1,4 +1,4 @@
-from pipeline_core.ui import shell, start_page
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-start_page.show()
+page.show("start")

@@ -1,5 +1,4 @@
-from pipeline_core.lessons.tfrecord import LESSON
-from pipeline_core.ui import lesson_page, migration, shell
+from pipeline_core.ui import page, shell
 
 shell.ensure()
-lesson_page.show(LESSON, migration.show)
+page.show("tfrecord")

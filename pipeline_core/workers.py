@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from pipeline_core.progress import Progress
 
-MAX_BYTES = 1536 * 2**20  # Address space of one worker.
+MAX_BYTES = 1536 * 2**20  # Of writable memory, for one worker.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 T = TypeVar("T")
@@ -119,8 +119,9 @@ def serve(niceness: int) -> None:
         import resource
 
         os.nice(niceness)
+        # A limit on the address space would stop vl-convert, which reserves far more than it uses.
         with suppress(ValueError):  # macOS has no such limit.
-            resource.setrlimit(resource.RLIMIT_AS, (MAX_BYTES, MAX_BYTES))
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     # Garbage is collected after a job, when it costs half as much and nobody waits for it.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     jobs, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
@@ -149,5 +150,6 @@ def serve(niceness: int) -> None:
 # Separate pools, so that slow work never makes quick work wait.
 LESSONS = Pool(size=2, seconds=60, niceness=0)  # A class needs more than the server's one core.
 PROGRAMS = Pool(size=2, seconds=30, niceness=5)  # For a visitor's own code and files.
-LONG_JOBS = Pool(size=2, seconds=180, niceness=15)  # For searches, exports and sweeps.
+LONG_JOBS = Pool(size=2, seconds=180, niceness=15)  # For searches, uploads and sweeps.
+EXPORTS = Pool(size=2, seconds=180, niceness=15)  # One that has drawn a chart keeps 650 MB for it.
 IDLE_JOBS = Pool(size=1, seconds=30, niceness=19)  # For work that nobody has asked for.

@@ -11,11 +11,12 @@ from pipeline_core.interpreter import fragments, notebooks
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.mixing import MAX_SHARDS
 from pipeline_core.mixing import score as mixing
+from pipeline_core.panels.files import MAX_FILES
 from pipeline_core.paths import ROOT
 from pipeline_core.recording import builder as tape
 from pipeline_core.records import inspection, record_stream
 from pipeline_core.search import explain, outcomes, steering
-from pipeline_core.ui import long_values, upload_panel
+from pipeline_core.ui import long_values
 
 MB, GB, MILLION = 2**20, 2**30, 10**6
 LIMITS = {
@@ -42,7 +43,7 @@ LIMITS = {
     "A picture": [raster.MAX_PIXELS],
     "`/mixing`": [mixing.MAX_EXAMPLES, mixing.MAX_CLASSES, MAX_SHARDS],
     "Uploads": [
-        upload_panel.MAX_FILES,
+        MAX_FILES,
         config.get_option("server.maxUploadSize"),
         record_stream.MAX_UPLOAD_INFLATED / GB,
     ],

@@ -21,7 +21,8 @@ function addOutline(svg, [x, y, width, height], onclick) {
 
 export function showChooser(player) {
   const { root, find, scene, step, diagram } = player;
-  const { manual, words, goal, judged } = player.data;
+  const { manual, words } = player.data;
+  const { goal, judged } = player.panels.challenge ?? player.data;
   const box = find(".chooser");
   const hadFocus = box.contains(box.getRootNode().activeElement);
   for (const outline of diagram.svg.querySelectorAll(".option-area")) outline.remove();

@@ -1,8 +1,8 @@
 // The settings: the main ones in strips along the stage, and the others behind "More settings".
 
 import { element, refill } from "./dom.js";
-import { withTip } from "./terms.js";
-import { WIDGETS } from "./widgets.js";
+import { fillSettings } from "./settings.js";
+import { queryOf } from "./url.js";
 
 const NO_SETTINGS = { controls: [], main: [], presets: [], another: null };
 
@@ -15,11 +15,8 @@ export class Controls {
     this.strips = [...root.querySelectorAll(".strip")];
     find(".another").onclick = () => {
       const { value, high } = this.settings.controls.find(({ name }) => name === "schedule_seed");
-      const asked = new URLSearchParams(requests.wanted.link.split("?")[1]).get("schedule_seed");
+      const asked = queryOf(requests.wanted.link).get("schedule_seed");
       requests.change({ schedule_seed: (Number(asked ?? value) + 1) % (high + 1) });
-    };
-    find(".more").onkeydown = ({ key }) => {
-      if (key === "Escape") find(".more").open = false;
     };
     for (const strip of this.strips) strip.onpointerleave = () => this.align();
     new ResizeObserver(() => this.align()).observe(find(".viewer > .scroll"));
@@ -60,50 +57,10 @@ export class Controls {
     return element("button", { onclick, ariaPressed: current }, title);
   }
 
-  // Puts these settings' controls into a node. Those that are there already only get their values.
   fill(node, names) {
     const { controls } = this.settings;
     const wanted = names.flatMap((name) => controls.filter((control) => control.name === name));
-    refill(node, [this.player.data.lang, wanted.map(({ name }) => name)], () => {
-      const kept = (control) =>
-        [...node.children].find((old) => old.key === `${control.name} ${control.help}`);
-      const rows = wanted.map((control) => kept(control) ?? this.build(control));
-      for (const old of [...node.children]) if (!rows.includes(old)) old.remove();
-      // A control that is moved would lose the focus, so only new ones are inserted.
-      for (const [index, row] of rows.entries()) {
-        if (node.children[index] !== row) node.insertBefore(row, node.children[index] ?? null);
-      }
-    });
-    for (const [index, { value }] of wanted.entries()) node.children[index].showValue(value);
-  }
-
-  build(control) {
-    const { name, label, help, kind, within } = control;
-    let value;
-    const commit = (chosen) => {
-      const isNew = chosen !== value;
-      value = chosen;
-      show(value);
-      if (isNew) this.player.requests.change(this.changed(name, value, within));
-    };
-    const [widget, show] = WIDGETS[kind](control, commit, this.player);
-    const title = element(label === name ? "code" : "span", { tabIndex: -1 }, label);
-    const showValue = (shown) => {
-      // An answer to another change must not erase what is being typed here.
-      if (shown === value) return;
-      value = shown;
-      show(value);
-    };
-    const row = element("div", { className: "control" }, withTip(title, help), widget);
-    row.dataset.setting = name;
-    return Object.assign(row, { key: `${name} ${help}`, showValue });
-  }
-
-  // The costs of a pasted program's stages share one parameter, in which the last entry counts.
-  changed(name, value, within) {
-    if (!within) return { [name]: value };
-    const entries = new URLSearchParams(this.player.requests.wanted.link.split("?")[1]).get(within);
-    return { [within]: [entries, `${name}:${value}`].filter(Boolean).join(",") };
+    fillSettings(this.player, node, wanted);
   }
 
   // Moves each control to the part of the stage that it changes, but never from under the pointer.
@@ -128,10 +85,5 @@ export class Controls {
         x += margin + widths[index];
       }
     }
-  }
-
-  closeUnlessWithin(event) {
-    const more = this.player.find(".more");
-    if (!event.composedPath().includes(more)) more.open = false;
   }
 }

@@ -7,10 +7,10 @@ export function element(tag, properties, ...children) {
 }
 
 export const button = (textContent, onclick, className = "") =>
-  element("button", { textContent, onclick, className });
+  element("button", { type: "button", textContent, onclick, className });
 
-export const opensNewTab = (event) =>
-  Boolean(event.currentTarget.target) || event.ctrlKey || event.metaKey || event.shiftKey;
+export const opensNewTab = (event, anchor) =>
+  Boolean(anchor.target) || event.ctrlKey || event.metaKey || event.shiftKey;
 
 // Runs `fill` only if `key` differs from last time, so that focus and a half-made click survive.
 export function refill(node, key, fill) {

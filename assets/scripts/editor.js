@@ -70,8 +70,11 @@ export class Editor {
   }
 
   showStatus(word) {
+    // The live site's hint says that the program stays in the browser.
+    const said =
+      (word === "hint" && this.playground.player.data.siteWords?.hint) || this.words[word];
     this.status.dataset.status = word;
-    if (this.status.textContent !== this.words[word]) this.status.textContent = this.words[word];
+    if (this.status.textContent !== said) this.status.textContent = said;
   }
 
   typed(isUndo) {
@@ -113,18 +116,19 @@ export class Editor {
 
   open() {
     const picker = element("input", { type: "file", accept: ".py,.ipynb,.txt" });
-    picker.onchange = async () => {
-      const [file] = picker.files;
-      if (file.size > this.playground.data.limits.file) return this.showStatus("too_large");
-      const shown = () => {
-        if (this.playground.player.data.rejected) return;
-        this.reset();
-        // Streamlit sends the last request again with every rerun, and a notebook may be large.
-        this.requests.send({ do: "room" });
-      };
-      this.requests.edit({ program: await file.text() }, { shown });
-      this.refresh();
-    };
+    picker.onchange = () => this.openFile(picker.files[0]);
     picker.click();
+  }
+
+  async openFile(file) {
+    if (file.size > this.playground.data.limits.file) return this.showStatus("too_large");
+    const shown = () => {
+      if (this.playground.player.data.rejected) return;
+      this.reset();
+      // Streamlit sends the last request again with every rerun, and a notebook may be large.
+      this.requests.send({ do: "room" });
+    };
+    this.requests.edit({ program: await file.text() }, { shown });
+    this.refresh();
   }
 }

@@ -1,10 +1,9 @@
 // The guide: its parts, the one that is open, and whether the learner has done what that one asks.
 
-import { button, element, opensNewTab, refill } from "./dom.js";
+import { button, element, refill } from "./dom.js";
+import { pointTo } from "./markup.js";
 import { THE_END } from "./requests.js";
 import { markTerms } from "./terms.js";
-import { openPanel } from "./tools.js";
-import { addressOf } from "./url.js";
 
 export class Guide {
   // Both belong to the open part: its goal was reached in this run, and the answer last given.
@@ -12,17 +11,12 @@ export class Guide {
   answer;
 
   constructor(player) {
-    const { find, requests } = player;
+    const { find } = player;
     this.player = player;
     this.open = find(".part");
     find(".set-stage").onclick = () => this.choose(this.data.number);
     find(".next-part").onclick = () => this.choose(this.data.number + 1);
     find(".watch").onclick = () => this.watch();
-    find(".following-lesson").onclick = (event) => {
-      if (opensNewTab(event)) return;
-      event.preventDefault();
-      requests.leaveFor(this.data.next.link);
-    };
   }
 
   get data() {
@@ -72,7 +66,7 @@ export class Guide {
       this.reached = false;
     });
     controls.fill(find(".task .settings"), this.settings);
-    find(".following-lesson").href = addressOf(data.next.link, requests.preferences);
+    pointTo(find(".following-lesson"), data.next.link, requests.preferences);
   }
 
   fillOutline() {
@@ -104,7 +98,7 @@ export class Guide {
     find(".part .text").innerHTML = open.text;
     markTerms(find(".part .text"), run.terms);
     const offers = Object.entries(open.panels ?? {}).map(([name, title]) =>
-      button(title, () => openPanel(name), "link"),
+      button(title, () => this.player.panels.open(name), "link"),
     );
     if (open.sample) {
       offers.push(button(open.sample.title, () => requests.leaveFor(open.sample.link), "link"));

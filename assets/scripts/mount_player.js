@@ -1,7 +1,8 @@
-// The entry point of a lesson, and of an offline page.
+// The entry point of a lesson.
 
-import { mountPlayer } from "./connect.js";
+import { mountPage } from "./connect.js";
+import { Player } from "./player.js";
 
 export default function mount(component) {
-  return mountPlayer(component);
+  return mountPage(component, (root) => new Player(root));
 }

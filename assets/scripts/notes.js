@@ -1,7 +1,7 @@
 // The list of what there is to say about a run. `player/notes.py` describes its data.
 
-import { button, element, opensNewTab, refill, scrollBehavior } from "./dom.js";
-import { addressOf } from "./url.js";
+import { button, element, refill, scrollBehavior } from "./dom.js";
+import { pointTo } from "./markup.js";
 
 const OPEN_KINDS = ["error", "finding"];
 
@@ -157,14 +157,8 @@ export class Notes {
 
   lessonLink(link) {
     const { requests } = this.playground.player;
-    const onclick = (event) => {
-      if (opensNewTab(event)) return;
-      event.preventDefault();
-      requests.leaveFor(link);
-    };
-    const href = addressOf(link, requests.preferences);
-    const target = window.top === window ? "" : "_blank";
-    return element("a", { className: "link", href, target, onclick }, this.words.lesson);
+    const anchor = element("a", { className: "link" }, this.words.lesson);
+    return pointTo(anchor, link, requests.preferences);
   }
 
   reveal(notes) {

@@ -1,5 +1,6 @@
 // Holds a run's data and the current step, and keeps every part of the player on that step.
 
+import { Badge } from "./badge.js";
 import { fillBottleneck } from "./bottleneck.js";
 import { jumpToChoice, showChooser } from "./chooser.js";
 import { Controls } from "./controls.js";
@@ -7,16 +8,21 @@ import { Diagram } from "./diagram.js";
 import { element, prefersReducedMotion, refill, scrollBehavior } from "./dom.js";
 import { fillFailure, showFailureAtLastStep } from "./figures.js";
 import { Guide } from "./guide.js";
+import { highlightExamples } from "./highlight.js";
+import { handleKey, handlePageKey } from "./keys.js";
+import { Panels } from "./panels.js";
 import { fillPanes, showStepInPanes } from "./panes.js";
 import { Requests } from "./requests.js";
 import { markTerms } from "./terms.js";
 import { Tools } from "./tools.js";
 import { Transport } from "./transport.js";
+import { writeStepToAddressBar } from "./url.js";
 import { WhatIf } from "./what_if.js";
 
-export const NARROW = matchMedia("(max-width: 760px)");
+const NARROW = matchMedia("(max-width: 760px)");
 
 const MOVE_MS = 380;
+const WRITE_STEP_MS = 250;
 const ARIA_LABELS = {
   "[data-stage]": "stage",
   ".track input": "scrub",
@@ -38,11 +44,34 @@ export class Player {
     this.controls = new Controls(this);
     this.guide = new Guide(this);
     this.whatIf = new WhatIf(this);
+    this.panels = new Panels(this);
+    this.badge = new Badge(this);
     this.playground = Playground && new Playground(this);
     this.actions = { ...this.transport.actions, ...this.tools.actions };
     for (const button of root.querySelectorAll("[data-do]")) {
       button.onclick = this.actions[button.dataset.do];
     }
+  }
+
+  // `listen` adds a listener that ends with the player.
+  connect(listen) {
+    highlightExamples(this.root);
+    this.root.onkeydown = (event) => handleKey(this, event);
+    listen(document, "keydown", (event) => handlePageKey(this, event));
+    listen(document, "keydown", (event) => this.playground?.handlePageKey(event));
+    for (const type of ["keydown", "pointerdown", "input"]) {
+      listen(document, type, () => this.badge.postpone());
+    }
+    listen(NARROW, "change", () => this.enterRoom());
+    // Streamlit rewrites the URL whenever a control changes, so the step is written repeatedly.
+    this.timer = setInterval(() => writeStepToAddressBar(this), WRITE_STEP_MS);
+  }
+
+  close() {
+    clearInterval(this.timer);
+    this.transport.pause();
+    this.badge.stop();
+    this.panels.close();
   }
 
   get last() {
@@ -68,9 +97,7 @@ export class Player {
     this.json = json;
     this.data = { ...(isNew ? JSON.parse(json) : old), ...host };
     const { data } = this;
-    // Python changes the cue when something else on the page sends the learner to the player.
-    const cued = old && old.cue !== data.cue;
-    const fromAddress = !old || cued || ["history", "choose"].includes(asked.do);
+    const fromAddress = !old || ["history", "choose"].includes(asked.do);
     const sameRun = old?.link === data.link && old.files === data.files;
     let step = asked.step ?? data.step ?? (before.atEnd && !fromAddress ? this.last : data.opening);
     if (sameRun && !fromAddress && asked.step === undefined) step = before.step;
@@ -82,18 +109,18 @@ export class Player {
     this.guide.load();
     this.playground?.load();
     this.show(this.step, false);
-    if (cued) this.scrollIntoView();
-    if (cued || asked.do === "choose" || (old && data.manual && asked.view)) jumpToChoice(this);
-    if (asked.do === "qr" && data.qr) this.tools.showQr(data.qr);
+    if (asked.do === "choose" || (old && data.manual && asked.view)) jumpToChoice(this);
     if (!old && data.demo && !prefersReducedMotion()) this.transport.play();
+    this.badge.load();
+    if (this.requests.served) this.panels.load();
     asked.shown?.();
     this.askForRoom();
   }
 
   showProblems(missingStep) {
-    const { problems = [], words } = this.data;
+    const { problems = [], warnings = [], words } = this.data;
     const noStep = words.no_step.replace("{last}", this.last).replace("{given}", missingStep);
-    const all = [...new Set(problems), ...(missingStep === null ? [] : [noStep])];
+    const all = [...new Set(problems), ...warnings, ...(missingStep === null ? [] : [noStep])];
     Object.assign(this.find(".problems"), { textContent: all.join("\n"), hidden: !all.length });
   }
 
@@ -113,8 +140,6 @@ export class Player {
     root.classList.toggle("demo", Boolean(data.demo));
     root.classList.toggle("lesson", Boolean(data.guide) && !data.demo);
     root.classList.toggle("stageless", !hasDiagram);
-    find("header .badge").textContent = data.badge;
-    this.showBadge(window.batchscopeBadge);
     find(".no-stage").hidden = hasDiagram || Boolean(data.error);
     refill(root, data.lang, () => this.writeLabels());
     refill(find(".legend"), data.legend, (list) => {
@@ -144,11 +169,6 @@ export class Player {
     for (const [selector, word] of Object.entries(ARIA_LABELS)) {
       find(selector).ariaLabel = words[word];
     }
-  }
-
-  // The badge counts a run's possible outputs. It arrives late, and may belong to an earlier run.
-  showBadge(message) {
-    if (message?.link === this.data.link) this.find("header .badge").textContent = message.badge;
   }
 
   buildStage() {

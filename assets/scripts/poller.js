@@ -1,31 +1,55 @@
-// Asks the server again about work under way, and hands a finished badge to the player.
+// The app's host for jobs. Streamlit cannot push from a thread, so this asks until they are done.
 
-let lastInput = performance.now();
+import { finishJob, jobs } from "./jobs.js";
 
-function noteInput() {
-  lastInput = performance.now();
+const SOON_MS = 80;
+const LATER_MS = 400;
+// Streamlit drops a request during a rerun, so one that gets no answer is repeated.
+const REPEAT_MS = 1000;
+const POLLS_SOON = 15;
+
+// Python draws a hidden uploader while a job waits for its files.
+function handOverFiles(job) {
+  const input = document.querySelector(".st-key-unseen_jobs input[type=file]");
+  if (!input || input.batchscopeJob) return;
+  const transfer = new DataTransfer();
+  for (const file of job.files) transfer.items.add(file);
+  Object.assign(input, { batchscopeJob: job, files: transfer.files });
+  input.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-for (const type of ["keydown", "pointerdown", "input", "batchscope-playing"]) {
-  document.addEventListener(type, noteInput, true);
-}
-
-export default function mount({ data, parentElement, setTriggerValue }) {
-  const { again, patience = 0, badge, link } = data;
-  clearInterval(parentElement.timer);
-  if (badge) {
-    // The player may not have loaded this run yet, so the badge is also kept for it to find.
-    window.batchscopeBadge = { badge, link };
-    document.dispatchEvent(new CustomEvent("batchscope-badge", { detail: { badge, link } }));
+function deliver(job, { first, updates, progress, done }) {
+  for (const update of updates.slice((job.seen ?? 0) - first)) {
+    job.seen = (job.seen ?? 0) + 1;
+    if (jobs.wanted.has(job)) job.onUpdate(update);
   }
-  if (!again) return undefined;
-  const timer = setInterval(() => {
-    // Work that nobody asked for waits until the visitor pauses.
-    if (performance.now() < lastInput + patience) return;
-    // Streamlit drops a request during a rerun, so the request is repeated until it is answered.
-    setTriggerValue("again", true);
-  }, again);
-  parentElement.timer = timer;
-  // Streamlit may clean up after this call when a newer one has begun, whose timer must go on.
-  return () => clearInterval(timer);
+  if (done) finishJob(job);
+  else job.onProgress(...progress);
+}
+
+export default function mount({ data, setTriggerValue }) {
+  const askIn = (delay) => {
+    clearTimeout(jobs.timer);
+    jobs.timer = setTimeout(ask, delay);
+  };
+  function ask() {
+    const wanted = [...jobs.wanted];
+    for (const job of wanted) job.polls = (job.polls ?? 0) + 1;
+    const sent = ({ id, request, idle, seen = 0, files }) => {
+      return { id, request, idle, seen, files: files.length };
+    };
+    setTriggerValue("wanted", wanted.map(sent));
+    if (wanted.length) askIn(REPEAT_MS);
+  }
+  jobs.changed = () => askIn(0);
+  for (const answer of JSON.parse(data.answers)) {
+    const job = [...jobs.wanted].find(({ id }) => id === answer.id);
+    if (job) deliver(job, answer);
+  }
+  const delays = [...jobs.wanted].map((job) => {
+    if (job.files.length) handOverFiles(job);
+    if (!job.polls) return 0;
+    return job.idle ? REPEAT_MS : job.polls < POLLS_SOON ? SOON_MS : LATER_MS;
+  });
+  if (delays.length) askIn(Math.min(...delays));
 }

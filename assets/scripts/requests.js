@@ -33,6 +33,7 @@ export class Requests {
   // `after` has the `step` at which the answer opens, and a function to call when it is `shown`.
   send(request, after = {}) {
     writeStepToAddressBar(this.player);
+    this.player.badge?.stop();
     const id = `${Date.now()}-${Math.random()}`;
     this.pending = { ...after, id, do: request.do };
     this.player.root.ariaBusy = true;
@@ -72,7 +73,7 @@ export class Requests {
     const atEnd = pending?.view ? pending.step === THE_END : player.step === player.last;
     const link = addressOf(this.wanted.link, { ...settings, schedule: null });
     // If the change is all that the guide asked for, the guide now speaks of its result.
-    const shown = () => player.guide.data?.goal === 0 && player.jump(player.last);
+    const shown = () => player.guide?.data?.goal === 0 && player.jump(player.last);
     this.go(link, {}, { step: atEnd ? THE_END : 0, shown });
   }
 

@@ -1,5 +1,6 @@
 // Shares the current step as a link on the clipboard, or as a QR code in a dialog.
 
+import { resultOf } from "./jobs.js";
 import { urlOfStep } from "./url.js";
 
 const TOAST_MS = 1800;
@@ -20,9 +21,17 @@ export async function copyLink(player) {
   setTimeout(() => find(".toast").replaceChildren(), TOAST_MS);
 }
 
+export async function showQrCode(player) {
+  const url = urlOfStep(player);
+  const request = { name: "qr", address: "shuffle", fields: [["url", url]] };
+  // If there can be no code, the link itself is still of use.
+  const { image } = await resultOf(request).catch(() => ({}));
+  openShareDialog(player, url, image);
+}
+
 // `image` is the QR code. It is an empty string if the URL is too long for one.
-export function openShareDialog({ find, data: { words } }, url, image) {
-  const warning = LOCAL_HOST.test(location.hostname) ? words.qr_local : "";
+function openShareDialog({ find, data: { words, siteWords } }, url, image) {
+  const warning = LOCAL_HOST.test(location.hostname) ? (siteWords ?? words).qr_local : "";
   find(".share h2").textContent = image ? words.qr_title : words.link;
   Object.assign(
     find(".share img"),

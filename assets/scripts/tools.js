@@ -1,42 +1,28 @@
 // The buttons beside the transport: link, QR code, export, pin, present mode and the list of keys.
 
-import { element, opensNewTab } from "./dom.js";
-import { copyLink, openShareDialog } from "./share.js";
-import { addressOf, urlOfStep } from "./url.js";
+import { element } from "./dom.js";
+import { pointTo } from "./markup.js";
+import { copyLink, showQrCode } from "./share.js";
+import { IN_NOTEBOOK } from "./url.js";
 
-const NEED_A_SERVER = ["qr", "export", "pin", "manual"];
-
-// The panels belong to the page around the player.
-export function openPanel(name) {
-  const panel = document.querySelector(`.st-key-panel_${name} details`);
-  if (panel && !panel.open) panel.querySelector("summary").click();
-  panel?.scrollIntoView({ block: "center" });
-}
+const NEED_PYTHON = ["qr", "export", "pin", "manual"];
 
 export class Tools {
   constructor(player) {
-    const { root, find, requests } = player;
+    const { root, requests } = player;
     this.player = player;
     this.actions = {
       copy: () => copyLink(player),
-      qr: () => requests.send({ do: "qr", url: urlOfStep(player) }),
+      qr: () => showQrCode(player),
       export: async () => {
-        // The dialog exports one step, so the player must stay on it.
-        player.transport.pause();
         await this.present(false);
-        requests.send({ do: "export", step: player.step });
+        player.panels.exportDialog.open();
       },
       pin: () => requests.setOptions({ pin: player.data.options.pin ? null : player.data.link }),
       manual: () => requests.setOptions({ manual: player.data.manual ? null : "true" }),
       compare: () => this.compare(!root.classList.contains("comparing")),
       present: () => this.present(!this.presenting),
       help: () => find(".help").showModal(),
-    };
-    find("header .badge").onclick = () => openPanel("outcomes");
-    find(".edit").onclick = (event) => {
-      if (opensNewTab(event)) return;
-      event.preventDefault();
-      requests.leaveFor(player.data.edit);
     };
     root.onfullscreenchange = () => document.fullscreenElement || this.present(false);
     for (const dialog of root.querySelectorAll("dialog")) {
@@ -51,8 +37,8 @@ export class Tools {
   load() {
     const { find, requests, data } = this.player;
     const { words, options, demo, edit, manual, steerable } = data;
-    for (const name of NEED_A_SERVER) find(`[data-do=${name}]`).hidden = !requests.served || demo;
-    find("header .badge").disabled = !requests.served || demo;
+    for (const name of NEED_PYTHON) find(`[data-do=${name}]`).hidden = !requests.served || demo;
+    find("[data-do=copy]").hidden = IN_NOTEBOOK;
     find("[data-do=pin]").ariaPressed = "pin" in options;
     find("[data-do=compare]").hidden = !(data.what_if || options.pin);
     find("[data-do=manual]").hidden ||= !(steerable || manual);
@@ -60,19 +46,18 @@ export class Tools {
     find("[data-do=manual]").textContent = words.manual;
     find("[data-do=manual]").title = words.manual_hint;
     find(".edit").hidden = !edit || !requests.served;
-    find(".edit").href = edit ? addressOf(edit, requests.preferences) : "";
-    find(".edit").target = window.top === window ? "" : "_blank";
-    const shortcuts = words.shortcuts.split("\n").map((row) => row.split("|"));
+    if (edit) pointTo(find(".edit"), edit, requests.preferences);
+    // A key that belongs to a button is listed only where that button is.
+    const shortcuts = words.shortcuts
+      .split("\n")
+      .map((row) => row.split("|"))
+      .filter(([, , tool]) => !tool || !find(`[data-do=${tool}]`).hidden);
     find(".help dl").replaceChildren(
       ...shortcuts.flatMap(([keys, effect]) => [
         element("dt", { textContent: keys }),
         element("dd", { textContent: effect }),
       ]),
     );
-  }
-
-  showQr({ url, image }) {
-    openShareDialog(this.player, url, image);
   }
 
   // In present mode the comparison takes the place of the stage.

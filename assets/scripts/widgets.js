@@ -25,22 +25,25 @@ function millisecondsIn(typed) {
 }
 
 const nextWhole = (number, offset) => number + offset;
-const nextCost = (number, offset) =>
+const nextAmong = (stops) => (number, offset) =>
   offset > 0
-    ? COSTS.find((cost) => cost > number + 1e-9)
-    : COSTS.findLast((cost) => cost < number - 1e-9);
+    ? stops.find((stop) => stop > number + 1e-9)
+    : stops.findLast((stop) => stop < number - 1e-9);
 // A Chinese character is about as wide as two digits.
 const columns = (text) => text.replace(/\p{sc=Han}/gu, "00").length;
 const written = (number) => String(Number(number.toFixed(6)));
 
-function stepper({ kind, label, low, high, none, accepts }, commit, { root, data: { words } }) {
+// A setting with `stops` moves between those, and its numbers are long enough to need commas.
+function stepper(control, commit, { root, data: { words } }) {
+  const { kind, label, low, high, none, accepts, stops } = control;
   let value;
   const isCost = kind === "Cost";
+  const next = isCost ? nextAmong(COSTS) : stops ? nextAmong(stops) : nextWhole;
   const inputMode = isCost ? "decimal" : "numeric";
   const input = element("input", { type: "text", inputMode, ariaLabel: label });
   const neighbour = (offset) => {
     if (value === NONE) return offset > 0 ? String(low) : null;
-    const number = (isCost ? nextCost : nextWhole)(Number(value), offset);
+    const number = next(Number(value), offset);
     if (number < low) return none ? NONE : null;
     return number <= high ? written(number) : null;
   };
@@ -51,9 +54,11 @@ function stepper({ kind, label, low, high, none, accepts }, commit, { root, data
 
   function show(shown) {
     value = shown;
-    input.defaultValue = input.value = value === NONE ? none : value;
+    const number = stops ? Number(value).toLocaleString("en") : value;
+    input.defaultValue = input.value = value === NONE ? none : number;
     input.ariaInvalid = false;
-    const usual = Math.min(isCost || high > 1e6 ? 4 : 6, Math.max(String(high).length, 2));
+    const most = stops ? 9 : isCost || high > 1e6 ? 4 : 6;
+    const usual = Math.min(most, Math.max(String(high).length, 2));
     input.style.width = `${Math.max(usual, columns(none ?? ""), columns(input.value)) + 1}ch`;
     // A disabled button would drop the focus, and with it the player's keys.
     less.ariaDisabled = !neighbour(-1);
@@ -85,7 +90,7 @@ function stepper({ kind, label, low, high, none, accepts }, commit, { root, data
     event.preventDefault();
     step(offset);
   };
-  const unit = isCost ? [element("small", {}, "ms")] : [];
+  const unit = isCost || control.unit ? [element("small", {}, control.unit ?? "ms")] : [];
   return [element("span", { className: "stepper" }, less, input, ...unit, more), show];
 }
 
@@ -116,6 +121,16 @@ function choice({ label, options }, commit) {
   return [node, show];
 }
 
+function menu({ label, options }, commit) {
+  const entries = options.map(([value, title]) => new Option(title, value));
+  const node = element(
+    "select",
+    { ariaLabel: label, onchange: () => commit(node.value) },
+    ...entries,
+  );
+  return [node, (value) => (node.value = value)];
+}
+
 // The stages as chips: the arrows between them swap neighbours, and a menu adds one.
 function order({ label, options }, commit, { root, data: { words } }) {
   const node = element("span", { className: "order", role: "group", ariaLabel: label });
@@ -140,10 +155,10 @@ function order({ label, options }, commit, { root, data: { words } }) {
       ];
     });
     const unused = Object.keys(options).filter((stage) => !stages.includes(stage));
-    const menu = element("select", { ariaLabel: words.add, hidden: !unused.length });
-    menu.append(new Option(`+ ${words.add}`), ...unused.map((s) => new Option(options[s], s)));
-    menu.onchange = () => set([...stages, menu.value]);
-    node.replaceChildren(...chips, menu);
+    const adder = element("select", { ariaLabel: words.add, hidden: !unused.length });
+    adder.append(new Option(`+ ${words.add}`), ...unused.map((s) => new Option(options[s], s)));
+    adder.onchange = () => set([...stages, adder.value]);
+    node.replaceChildren(...chips, adder);
   }
   return [node, show];
 }
@@ -153,5 +168,6 @@ export const WIDGETS = {
   Cost: stepper,
   Flag: toggle,
   OneOf: choice,
+  Menu: menu,
   Order: order,
 };

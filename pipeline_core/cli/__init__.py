@@ -16,6 +16,7 @@ _FILE_OF_COMMAND = {
     "code": "lessons",
     "explain": "search",
     "export": "export",
+    "figures": "export",
     "inspect": "inspect",
     "lessons": "lessons",
     "outcomes": "search",

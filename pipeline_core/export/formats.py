@@ -1,72 +1,99 @@
 """The bytes of each kind of export, and writing them without ever leaving half a file."""
 
+import errno
 import io
 import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from pipeline_core.export import four_ways_sheet
+from PIL import Image
+
+from pipeline_core.export import (
+    chart_figures,
+    comparison_figure,
+    figure,
+    four_ways_sheet,
+    html_pages,
+    mixing_figures,
+    raster,
+    tables,
+)
+from pipeline_core.export.animation import gif
+from pipeline_core.export.options import FOUR_WAYS, STAGES, STILLS, Options, figures_of
 from pipeline_core.export.sheet import Sheet
 from pipeline_core.export.stills import Stills
+from pipeline_core.lessons.playground import shown_timeline
 from pipeline_core.lessons.view import View
 from pipeline_core.player.rendered_run import render
 from pipeline_core.progress import Progress, silent
-from pipeline_core.text import Text
+from pipeline_core.text import BadInput
 
-STILLS = {"png": "image/png", "svg": "image/svg+xml"}
-FORMATS = STILLS | {"gif": "image/gif", "html": "text/html"}
+_USUAL = Options()
 
 
-def export(view: View, kind: str, scale: float = 1, progress: Progress = silent) -> bytes:
+def export(
+    view: View, kind: str, scale: float = 1, progress: Progress = silent, options: Options = _USUAL
+) -> bytes:
     """A picture shows the view's step, or else the last. A page opens there, or else at the
     start. An animation is of the whole run. Raises ValueError if that cannot be done."""
+    offered = figures_of(view)
+    if (name := options.figure or offered[0]) not in offered:
+        raise BadInput("export.no_figure", {"name": name, "offered": ", ".join(offered)})
+    if options.steps and (name not in STAGES or kind not in STILLS):
+        raise BadInput("export.no_strip", {})
+    if name in STAGES:
+        return _stage(view, kind, scale, progress, options)
+    view = replace(view, step=None)
     if view.link.lesson.route == "mixing":
-        return _mixing(replace(view, step=None), kind, scale)
+        found = mixing_figures.figure(view, name, progress)
+    elif name == "comparison":
+        found = comparison_figure.figure(view)
+    else:
+        found = chart_figures.of_run(view, name, progress)
+    if kind == "csv":
+        return tables.as_csv(found.rows())
+    return _still(figure.sheet(view, found, options), str(view), kind, scale)
+
+
+def _stage(view: View, kind: str, scale: float, progress: Progress, options: Options) -> bytes:
     last = render(view.link, view.lang).last
-    if view.step is not None and view.step > last:
-        raise ValueError(Text(view.lang)("problem.step", given=view.step, last=last))
+    if (furthest := max(options.steps, default=view.step or 0)) > last:
+        raise BadInput("problem.step", {"given": furthest, "last": last})
+    if kind == "csv":
+        timeline = shown_timeline(view.link)
+        rows = tables.of_timeline(timeline) if timeline else tables.of_examples(view.link)
+        return tables.as_csv(rows)
     if kind == "html":
-        from pipeline_core.export import html_pages
-
-        return html_pages.page(view).encode(errors="replace")
+        return html_pages.page(view, options.bare, options.caption).encode(errors="replace")
+    stills, whole = Stills(view, options, animated=kind == "gif"), str(replace(view, step=None))
     if kind == "gif":
-        from pipeline_core.export import raster
-
-        address = str(replace(view, step=None))
-        return raster.gif(Stills(view, animated=True), last, address, scale, progress)
+        return gif(stills, last, whole, scale, progress)
+    if options.steps:
+        return _still(stills.strip(options.steps), whole, kind, scale)
     step = last if view.step is None else view.step
-    return _still(Stills(view).sheet(step), str(replace(view, step=step)), kind, scale)
+    return _still(stills.sheet(step), str(replace(view, step=step)), kind, scale)
 
 
-def export_four_ways(lang: str, kind: str, scale: float = 1) -> bytes:
-    if kind not in STILLS:
-        raise ValueError(f"{four_ways_sheet.ROUTE} is a still picture. Export it as .png or .svg.")
-    return _still(four_ways_sheet.sheet(lang), f"{four_ways_sheet.ROUTE}?lang={lang}", kind, scale)
-
-
-def _mixing(view: View, kind: str, scale: float) -> bytes:
-    """The page has no steps, so every format holds the same still picture."""
-    from PIL import Image
-
-    from pipeline_core.export import mixing_sheet
-
-    picture = "svg" if kind in ("svg", "html") else "png"
-    still = _still(mixing_sheet.sheet(view), str(view), picture, scale)
-    if kind == "html":
-        return b'<!doctype html>\n<meta charset="utf-8">\n<title>Batchscope</title>\n' + still
-    if kind == "gif":
-        Image.open(io.BytesIO(still)).save(gif := io.BytesIO(), "GIF", comment=str(view))
-        return gif.getvalue()
-    return still
+def export_four_ways(
+    lang: str, kind: str, scale: float = 1, theme: str | None = None, options: Options = _USUAL
+) -> bytes:
+    if kind not in STILLS or options.steps or options.figure:
+        raise ValueError(f"{FOUR_WAYS} is one still picture. Export it as .png or .svg.")
+    sheet = four_ways_sheet.sheet(lang, theme, options)
+    return _still(sheet, f"{FOUR_WAYS}?lang={lang}", kind, scale)
 
 
 def _still(sheet: Sheet, address: str, kind: str, scale: float) -> bytes:
-    if kind == "svg":
-        return sheet.svg(address, with_fonts=True, scale=scale).encode()
-    from pipeline_core.export import raster
-
-    return raster.png(sheet, address, scale)
+    """As a GIF or a page, it is the same picture."""
+    if kind in ("svg", "html"):
+        head = '<!doctype html>\n<meta charset="utf-8">\n<title>Batchscope</title>\n'
+        return (head * (kind == "html") + sheet.svg(address, with_fonts=True, scale=scale)).encode()
+    png = raster.png(sheet, address, scale)
+    if kind == "png":
+        return png
+    Image.open(io.BytesIO(png)).save(converted := io.BytesIO(), "GIF", comment=address)
+    return converted.getvalue()
 
 
 def write(folder: Path, files: dict[str, bytes]) -> None:
@@ -74,6 +101,9 @@ def write(folder: Path, files: dict[str, bytes]) -> None:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".batchscope-") as aside:
         for number, data in enumerate(files.values()):
             Path(aside, str(number)).write_bytes(data)
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if (folder / name).is_dir():
+                raise IsADirectoryError(errno.EISDIR, f"{name} is a folder")
         for number, name in enumerate(files):
-            (folder / name).parent.mkdir(exist_ok=True)
             os.replace(Path(aside, str(number)), folder / name)

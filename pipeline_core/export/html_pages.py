@@ -7,54 +7,86 @@ from itertools import groupby
 from string import Template
 
 from pipeline_core.export import fonts
-from pipeline_core.lessons.presets import all_presets
+from pipeline_core.lessons.presets import all_presets, presets
 from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.picture.scene import LESSON_ROOMS
-from pipeline_core.player.markup import paragraphs
+from pipeline_core.player import playground, scripts
+from pipeline_core.player.markup import Html, paragraphs, tag
 from pipeline_core.player.payload import payload
-from pipeline_core.player.scripts import player_script, player_styles
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text
 
 
-def _document(text: Text, title: str, body: str, head: str, nav: str) -> str:
+def _document(text: Text, title: str, header: str, body: str, head: str) -> str:
     return Template(asset("offline.html")).substitute(
         lang=text("language_tag"),
         title=escape(title),
         head=head,
         sans=fonts.SANS_STACK,
         mono=fonts.MONO_STACK,
-        nav=nav,
+        header=header,
         body=body,
     )
 
 
-def _lesson(view: View, head: str, nav: str = "") -> str:
+def _header(title: str, nav: str) -> str:
+    return f"<header><h1>{escape(title)}</h1><nav>{nav}</nav></header>"
+
+
+def _title(view: View) -> str:
+    """A preset's own, or else the lesson's with what sets this run apart."""
+    link, text = view.link, Text(view.lang)
+    if preset := presets(text).get(link):
+        return preset
+    lesson = text(f"{link.lesson.route}.title")
+    own = [f"{name}={shown}" for name, shown in link.settings.items() if name in link.query]
+    return lesson if link.pasted else f"{lesson} ({', '.join(own)})".removesuffix(" ()")
+
+
+def _lesson(view: View, title: str, head: str, nav: str | None, caption: str = "") -> str:
+    """With None as its `nav`, the page has nothing but the player and its caption."""
     view = replace(view, manual=False)  # Each choice would need a server to run it.
     text, route = Text(view.lang), view.link.lesson.route
     # An escaped "<" keeps a program's strings from ending the script.
     data = json.dumps(payload(view, LESSON_ROOMS), ensure_ascii=False, separators=(",", ":"))
     body = Template(asset("offline_player.html")).substitute(
-        settings=escape(view.link.caption),
-        css=player_styles(),
-        player=asset("player/player.html"),
-        script=player_script().replace("export default ", ""),
-        data=json.dumps(data, ensure_ascii=False).replace("<", "\\u003c"),
-        explanation=paragraphs(text(f"{route}.explanation").replace("### ", "## ")),
+        css=scripts.player().css,
+        player=scripts.player().html,
+        script=scripts.bundle("mount_offline.js"),
+        data=data.replace("<", "\\u003c"),
     )
+    body += _notes(view) if view.link.pasted else ""
+    body += f"<p>{escape(caption)}</p>" * bool(caption)
     head = f'<meta name="batchscope-link" content="{escape(str(view))}">\n{head}'
-    return _document(text, text(f"{route}.title"), body, head, nav)
+    head += f"<style>html:root {{ color-scheme: {view.theme}; }}</style>" * bool(view.theme)
+    if nav is None:
+        return _document(text, title, "", body, head)
+    settings = f'<p class="settings">{escape(view.link.caption)}</p>'
+    explanation = paragraphs(text(f"{route}.explanation").replace("### ", "## "))
+    body = f"{settings}{body}<article>{explanation}</article>"
+    return _document(text, title, _header(title, nav), body, head)
 
 
-def page(view: View) -> str:
+def _notes(view: View) -> Html:
+    """What the playground would say of the program, such as what it had to assume."""
+    text = Text(view.lang)
+    items = [
+        tag("li", tag("b", text("site.line", line=note.line)) if note.line else None, note.title)
+        for note in playground.notes(view.link, text)
+        if note.kind != "error"  # The player shows that itself.
+    ]
+    return tag("ul.notes", items) if items else Html()
+
+
+def page(view: View, bare: bool = False, caption: str | None = None) -> str:
     """A page that works from disk, with no network."""
     slot = "<!--fonts-->"
-    html = _lesson(view, slot)
+    html = _lesson(view, _title(view), slot, None if bare else "", caption or "")
     return html.replace(slot, f"<style>{fonts.embedded(html)}</style>", 1)
 
 
-def site(progress: Progress) -> dict[str, str]:
+def site(progress: Progress) -> dict[str, bytes]:
     """The files of a static site, by name. English is at the top, other languages in folders."""
     files: dict[str, str] = {}
     folders = {lang: "" if lang == LANGUAGES[0] else f"{lang}/" for lang in LANGUAGES}
@@ -67,11 +99,12 @@ def site(progress: Progress) -> dict[str, str]:
             links += [(up + f + name, Text(other)("language_name")) for other, f in folders.items()]
             return "".join(f'<a href="{href}">{label}</a>' for href, label in links)
 
-        for route, preset, _, _, link in entries:
+        for route, preset, title, _, link in entries:
             name = f"{route}-{preset}.html"
             progress(len(files) / ((len(entries) + 2) * len(folders)))
-            files[folder + name] = _lesson(View(link, lang), head, nav(name))
-        body = paragraphs(text("site.lead"))
+            full = title if route == "examples" else f"{text(f'nav.{route}')}: {title}"
+            files[folder + name] = _lesson(View(link, lang), full, head, nav(name))
+        body: str = paragraphs(text("site.lead"))
         for route, group in groupby(entries, lambda entry: entry.route):
             items = "".join(
                 f'<li><a href="{route}-{name}.html">{escape(title)}</a> {escape(point)}</li>'
@@ -79,6 +112,8 @@ def site(progress: Progress) -> dict[str, str]:
             )
             body += f'<h2>{escape(text(f"{route}.title"))}</h2><ul class="index">{items}</ul>'
         title = text("start.title")
-        files[f"{folder}index.html"] = _document(text, title, body, head, nav("index.html"))
+        header = _header(title, nav("index.html"))
+        files[f"{folder}index.html"] = _document(text, title, header, body, head)
     files["fonts.css"] = fonts.embedded("".join(files.values()))
-    return files | {"fonts-licence.txt": asset("fonts/OFL.txt")}
+    files["fonts-licence.txt"] = asset("fonts/OFL.txt")
+    return {name: contents.encode() for name, contents in files.items()}

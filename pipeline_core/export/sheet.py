@@ -1,7 +1,7 @@
 """A picture under construction: blocks of text and shapes, one below the other."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape, unescape
 
@@ -11,10 +11,12 @@ from pipeline_core.picture import svg
 from pipeline_core.picture.scene import Phrase, Sign
 from pipeline_core.picture.svg import Point, Size
 
-MARGIN = 18
+_MARGIN = 18
+NARROWEST = 760  # Of a picture with a title and sentences.
 # Font size, line height and family of each style in export.css.
 _STYLES = {
     "title": (20, 28, fonts.SANS),
+    "label": (17, 25, fonts.SANS),
     "sentence": (17, 25, fonts.SANS),
     "caption": (14, 20, fonts.SANS),
     "caption code": (14, 20, fonts.MONO),
@@ -51,45 +53,58 @@ def _width(phrase: Phrase, style: str) -> float:
 
 
 class Sheet:
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, theme: str | None = None, bare: bool = False) -> None:
+        """A `bare` sheet has no margins, and a transparent ground."""
         self.room = room  # The width between the margins.
-        self.y = MARGIN
+        self.theme, self.bare = theme, bare
+        self.y = self.margin = 0 if bare else _MARGIN
         self.shapes: list[str] = []
 
     @property
     def size(self) -> Size:
-        return Size(self.room + 2 * MARGIN, self.y + MARGIN)
+        return Size(self.room + 2 * self.margin, self.y + self.margin)
 
     def figure(self, shapes: str, size: Size) -> None:
-        self.shapes.append(svg.group(Point(MARGIN + (self.room - size.w) // 2, self.y), shapes))
+        self.shapes.append(
+            svg.group(Point(self.margin + (self.room - size.w) // 2, self.y), shapes)
+        )
         self.y += size.h
 
-    def legend(self, signs: list[Sign]) -> None:
-        x, (size, pitch, family) = MARGIN, _STYLES["caption"]
+    def legend(self, signs: Sequence[Sign]) -> None:
+        x, (size, pitch, family) = self.margin, _STYLES["caption"]
         for sign in signs:
             width = sign.size.w + _CHIP + round(fonts.width(sign.words, size, family))
-            if x + width > MARGIN + self.room:
-                x, self.y = MARGIN, self.y + pitch + 2
+            if x + width > self.margin + self.room:
+                x, self.y = self.margin, self.y + pitch + 2
             words = Point(x + sign.size.w + _CHIP, self.y + sign.size.h // 2)
             self.shapes += [
                 svg.group(Point(x, self.y), sign.svg),
                 svg.text(words, sign.words, "caption"),
             ]
-            x += width + MARGIN
+            x += width + _MARGIN
         self.y += pitch * bool(signs)
 
     def paragraph(self, text: str, style: str) -> None:
-        self.lines(wrap([Phrase(text)], style, self.room), style)
+        for line in text.splitlines() or [""]:
+            self.lines(wrap([Phrase(line)], style, self.room), style)
+
+    def footer(self, settings: str, source: str) -> None:
+        self.y += 10
+        self.paragraph(settings, "caption code")
+        self.paragraph(f"Batchscope · {source}", "caption")
+        self.y -= 6
 
     def lines(self, lines: list[list[Phrase]], style: str, least: int = 0, band: str = "") -> None:
         """`least` reserves lines, so that frames keep one size. `band` styles the background."""
         pitch, pad = _STYLES[style][1], 8 if band else 0
         height = pitch * max(least, len(lines)) + 2 * pad
         if band:
-            self.shapes.append(svg.rect(Point(MARGIN, self.y), Size(self.room, height), band, 8))
+            self.shapes.append(
+                svg.rect(Point(self.margin, self.y), Size(self.room, height), band, 8)
+            )
         for index, line in enumerate(lines):
             y = self.y + pad + pitch * index + pitch // 2
-            self.shapes += _line(line, style, Point(MARGIN + pad * 3 // 2, y))
+            self.shapes += _line(line, style, Point(self.margin + pad * 3 // 2, y))
         self.y += height
 
     def svg(self, address: str = "", with_fonts: bool = False, scale: float = 1) -> str:
@@ -97,11 +112,13 @@ class Sheet:
         # resvg would fall back on the first font that has a character, whatever its weight.
         body = re.sub(f"[{_HAN}]+(?![^<>]*>)", r'<tspan class="han">\g<0></tspan>', body)
         glyphs = fonts.embedded(unescape(re.sub("<[^>]*>", "", body))) if with_fonts else ""
+        styles = _styles(self.theme == "dark")
+        ground = "" if self.bare else f'<rect class="paper" width="{width}" height="{height}"/>'
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" class="stage" width="{width * scale:g}" '
             f'height="{height * scale:g}" viewBox="0 0 {width} {height}" xml:space="preserve">\n'
-            f"<metadata>{escape(address)}</metadata>\n<style>{glyphs}\n{_styles()}</style>\n"
-            f'<rect class="paper" width="{width}" height="{height}"/>{body}\n</svg>\n'
+            f"<metadata>{escape(address)}</metadata>\n<style>{glyphs}\n{styles}</style>\n"
+            f"{ground}{body}\n</svg>\n"
         )
 
 
@@ -116,16 +133,18 @@ def _line(line: list[Phrase], style: str, start: Point) -> Iterator[str]:
             at = at.plus(Point(_CHIP, 0))
         elif phrase.classes:
             yield svg.rect(at.plus(Point(0, -9)), Size(round(width), 18), phrase.classes, 3)
-        yield svg.text(at, phrase.text, style)
+        # An example's colour is pale in both themes.
+        on_example = {"token", "mark"} & {*phrase.classes.split()}
+        yield svg.text(at, phrase.text, f"{style} cell" if on_example else style)
         x += width
 
 
 @cache
-def _styles() -> str:
-    """The stage's own styles in the light theme, without the variables that resvg ignores."""
+def _styles(dark: bool) -> str:
+    """The stage's own styles in one theme, without the variables that resvg ignores."""
     css = "".join(asset(f"{name}.css") for name in ("stage", "timeline", "training", "export"))
     css = re.sub(r"/\*.*?\*/", "", css, flags=re.S)
-    css = re.sub(r"light-dark\((#\w+), #\w+\)", r"\1", css)
+    css = re.sub(r"light-dark\((#\w+), (#\w+)\)", r"\2" if dark else r"\1", css)
     values = dict(re.findall(r"--([\w-]+): ([^;]+);", css))
     values |= {"sans": fonts.SANS_STACK, "mono": fonts.MONO_STACK, "han": f"'{fonts.HAN}'"}
     css = "".join(re.findall(r"^\.stage [^{]*\{[^}]*\}\n", css, flags=re.M))

@@ -1,10 +1,13 @@
-"""One step of a View as a picture that explains itself: stage, sentence, output and caption."""
+"""Steps of a View as pictures that explain themselves: stage, sentence, output and settings."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 from pipeline_core.diagnosis import notes as diagnosis
-from pipeline_core.export.sheet import Sheet, wrap
+from pipeline_core.export.figure import bare
+from pipeline_core.export.options import Options
+from pipeline_core.export.sheet import NARROWEST, Sheet, wrap
 from pipeline_core.lessons.view import View
 from pipeline_core.picture import svg
 from pipeline_core.picture.scene import HIDDEN, Phrase, Scene, Sprite
@@ -12,18 +15,17 @@ from pipeline_core.picture.svg import Point
 from pipeline_core.player.rendered_run import compared, render
 from pipeline_core.text import Text
 
-_NARROWEST = 760
 _MOST_PRINTED = 12  # Lines; earlier ones scroll away.
 _PADDING = 24
 
 
 class Stills:
-    def __init__(self, view: View, animated: bool = False) -> None:
-        self.view, self.text = view, Text(view.lang)
+    def __init__(self, view: View, options: Options, animated: bool = False) -> None:
+        self.view, self.options, self.text = view, options, Text(view.lang)
         self.shown = render(view.link, view.lang)
         self.scene = self.shown.scene
         hang = self.shown.hang
-        self.room = max(self.scene.size.w, _NARROWEST, hang.size.w if hang else 0)
+        self.room = max(self.scene.size.w, NARROWEST, hang.size.w if hang else 0)
         self._animated = animated
         self.comparison = compared(view, self.room)
         steps = range(self.shown.last + 1) if animated else ()
@@ -32,18 +34,14 @@ class Stills:
 
     def sheet(self, step: int, progress: float = 1) -> Sheet:
         """With `progress` below 1, the step's tokens are still on their way."""
-        text, link, sheet = self.text, self.view.link, Sheet(self.room)
-        if link.pasted:  # The program says what this is better than any title.
-            sheet.lines(self._program(step), "code", band="pane")
-        else:
-            sheet.paragraph(text(f"{link.lesson.route}.title"), "title")
-        sheet.y += 10
+        if self.options.bare:
+            return self._bare(step, progress)
+        text, sheet = self.text, self._headed(step)
         sheet.figure(diagram(self.scene, step, progress), self.scene.size)
         sheet.y += 10
         sheet.legend(self.scene.legend)
         sheet.y += 8
-        band = "alarm" if self.scene.moments[step].alarm else "narration"
-        sheet.lines(self._sentence(step), "sentence", self._sentence_lines, band)
+        self._narrate(sheet, step)
         if (hang := self.shown.hang) and (step == self.shown.last or self._animated):
             sheet.y += 14
             sheet.figure(hang.svg if step == self.shown.last else "", hang.size)
@@ -57,12 +55,63 @@ class Stills:
             sheet.paragraph(f"{text('player.prints')} ({self.shown.verdict})", "caption")
             sheet.y += 2
             sheet.lines(printed, "code", self._printed_lines, "pane")
-        sheet.y += 10
-        sheet.paragraph(link.caption, "caption code")
-        counter = text("player.counter", step=step, last=self.shown.last)
-        sheet.paragraph(f"Batchscope · /{link.lesson.route} · {counter}", "caption")
-        sheet.y -= 6
+        return self._signed(sheet, f" · {self._counter(step)}")
+
+    def strip(self, steps: Sequence[int]) -> Sheet:
+        """One moment below the other, which suits a column of text as the stage is wide."""
+        options = self.options
+        sheet = Sheet(self.room, bare=True) if options.bare else self._headed(steps[-1])
+        for step in steps:
+            sheet.paragraph(self._counter(step), "label")
+            sheet.y += 4
+            sheet.figure(diagram(self.scene, step), self.scene.size)
+            if not options.bare or options.caption == "":
+                sheet.y += 6
+                self._narrate(sheet, step)
+            sheet.y += 18
+        if options.bare:
+            return bare("".join(sheet.shapes), sheet.size, self.view.theme, options.caption)
+        sheet.legend(self.scene.legend)
+        return self._signed(sheet)
+
+    def _bare(self, step: int, progress: float) -> Sheet:
+        shapes, caption = diagram(self.scene, step, progress), self.options.caption
+        # A GIF has no soft edges on a transparent ground, and its frames must keep one size.
+        sheet = Sheet(self.room, self.view.theme, bare=not self._animated)
+        sheet.figure(shapes, self.scene.size)
+        if caption == "":
+            sheet.y += 10
+            self._narrate(sheet, step)
+        if not self._animated:
+            return bare("".join(sheet.shapes), sheet.size, self.view.theme, caption)
+        self._add_caption(sheet)
         return sheet
+
+    def _headed(self, step: int) -> Sheet:
+        link, sheet = self.view.link, Sheet(self.room, self.view.theme)
+        if link.pasted:  # The program says what this is better than any title.
+            sheet.lines(self._program(step), "code", band="pane")
+        else:
+            sheet.paragraph(self.text(f"{link.lesson.route}.title"), "title")
+        sheet.y += 10
+        return sheet
+
+    def _narrate(self, sheet: Sheet, step: int) -> None:
+        band = "alarm" if self.scene.moments[step].alarm else "narration"
+        sheet.lines(self._sentence(step), "sentence", self._sentence_lines, band)
+
+    def _add_caption(self, sheet: Sheet) -> None:
+        if self.options.caption:
+            sheet.y += 10
+            sheet.paragraph(self.options.caption, "sentence")
+
+    def _signed(self, sheet: Sheet, counter: str = "") -> Sheet:
+        self._add_caption(sheet)
+        sheet.footer(self.view.link.caption, f"/{self.view.link.lesson.route}{counter}")
+        return sheet
+
+    def _counter(self, step: int) -> str:
+        return self.text("player.counter", step=step, last=self.shown.last)
 
     def has_motion(self, step: int) -> bool:
         return any(_path(sprite, step) for sprite in self.scene.sprites)

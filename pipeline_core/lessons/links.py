@@ -102,7 +102,14 @@ def parse_query(
 
 
 def route_of(address: str) -> str:
-    return address.strip().partition("?")[0].partition("#")[0].rstrip("/").rpartition("/")[2]
+    return (
+        address.strip()
+        .partition("?")[0]
+        .partition("#")[0]
+        .rstrip("/")
+        .rpartition("/")[2]
+        .removesuffix(".html")
+    )
 
 
 def lesson_of(address: str) -> Lesson | None:
@@ -121,7 +128,8 @@ def view_of(lesson: Lesson, pairs: Iterable[tuple[str, str]]) -> tuple[View, lis
 
 def query_of(address: str) -> list[tuple[str, str]]:
     # A link that was copied out of a page's source has its ampersands escaped.
-    query = urlsplit(address.strip()).query.replace("&amp;", "&")
+    # On the live site, a program's link has its query behind a "#", which is sent to no server.
+    query = urlsplit(address.strip().replace("#?", "?", 1)).query.replace("&amp;", "&")
     return parse_qsl(query, keep_blank_values=True)
 
 

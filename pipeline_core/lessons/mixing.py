@@ -1,10 +1,12 @@
 """A dataset of real size, and the sharded pipeline that reads it."""
 
+from collections.abc import Callable
+
 from pipeline_core.engine.philox import MAX_SEED
-from pipeline_core.lessons.lesson import Lesson
+from pipeline_core.lessons.lesson import Lesson, Link
 from pipeline_core.lessons.settings import UPLOAD, Flag, FreeText, Number, OneOf, Values
 from pipeline_core.lessons.uploads import Uploads
-from pipeline_core.mixing.labelling import Labelling
+from pipeline_core.mixing.labelling import Labelling, labelling
 from pipeline_core.mixing.score import (
     MAX_CLASSES,
     MAX_EXAMPLES,
@@ -13,10 +15,17 @@ from pipeline_core.mixing.score import (
     Scenario,
     even_shards,
 )
+from pipeline_core.progress import Progress, silent
+from pipeline_core.records.feature_choice import label_names
+from pipeline_core.text import BadInput
 
 MAX_SHARDS = 10_000
-_ROUND = [step * 10**power for power in range(10) for step in (1, 2, 5)]
-_POWERS_OF_TWO = [2**power for power in range(17)]
+_ROUND = tuple(step * 10**power for power in range(10) for step in (1, 2, 5))
+_POWERS_OF_TWO = tuple(2**power for power in range(17))
+# The values between which a setting's buttons move. Steps of 1 would be of no use at these sizes.
+STOPS = dict.fromkeys(("n", "classes", "shards", "bytes_per_example", "buffer_size"), _ROUND)
+STOPS |= dict.fromkeys(("batch_size", "cycle_length"), _POWERS_OF_TWO)
+STOPS["distance"] = (1, 2, 5, *range(10, 100, 10))
 
 
 def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
@@ -26,9 +35,9 @@ def pipeline(values: Values, shard_sizes: tuple[int, ...] = ()) -> Pipeline:
 
 
 def described(values: Values) -> Scenario:
-    """Raises ValueError, with a key of the catalogue, if the settings contradict each other."""
+    """Raises BadInput if the settings contradict each other."""
     if max(values["classes"], values["shards"]) > values["n"]:
-        raise ValueError("mixing.too_few")
+        raise BadInput("mixing.too_few", {})
     data = LabelledData(values["n"], values["classes"], values["stored"] == "by_class")
     names = tuple(map(str, range(data.classes)))
     return Scenario(data, pipeline(values), names, values["bytes_per_example"])
@@ -37,6 +46,35 @@ def described(values: Values) -> Scenario:
 def uploaded(values: Values, label: str, found: Labelling) -> Scenario:
     data = LabelledData(sum(found.shard_sizes), len(found.names), own=found.labels, feature=label)
     return Scenario(data, pipeline(values, found.shard_sizes), found.names, found.bytes_per_example)
+
+
+def labels_offered(link: Link) -> list[str]:
+    return label_names(link.uploads.inspections) if link.uploads else []
+
+
+def chosen_label(link: Link) -> str:
+    names = labels_offered(link)
+    return link.values["label"] if link.values["label"] in names else next(iter(names), "")
+
+
+def read_labels(link: Link, progress: Progress = silent) -> Labelling:
+    assert link.uploads
+    return labelling(list(link.uploads.contents.values()), link.values["label"], progress)
+
+
+def scenario(link: Link, read: Callable[[Link], Labelling] = read_labels) -> Scenario:
+    """Raises BadInput. `read` gets a link without other settings, so that it can be cached."""
+    if link.uploads is None:
+        return described(link.values)
+    if not (label := chosen_label(link)):
+        raise BadInput("uploads.no_label", {})
+    found = read(LESSON.link(uploads=link.uploads, upload=True, label=label))
+    return uploaded(link.values, label, found)
+
+
+def target(link: Link) -> float:
+    """The score that the advice aims at."""
+    return 1 - int(link.values["distance"]) / 100
 
 
 def _own_shards(uploads: Uploads) -> str:
@@ -82,14 +120,6 @@ dataset = tf.data.Dataset.range({count})
 
 print(next(iter(dataset))[:12].numpy())
 """
-
-
-def neighbour(name: str, value: int, direction: int) -> int:
-    """The next round value of a setting, upward for 1 or downward for -1, within its range."""
-    setting = next(s for s in LESSON.settings if s.name == name and isinstance(s, Number))
-    stops = _POWERS_OF_TWO if name == "batch_size" else _ROUND
-    beyond = (stop for stop in stops[::direction] if (stop - value) * direction > 0)
-    return max(setting.low, min(setting.high, next(beyond, value)))
 
 
 def unused(values: Values) -> list[str]:

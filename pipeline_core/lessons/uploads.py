@@ -15,6 +15,7 @@ class Upload(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Uploads:
     files: tuple[Upload, ...]
+    replaced: frozenset[str] = frozenset()  # The last upload put other contents under these names.
 
     @property
     def contents(self) -> dict[str, bytes]:

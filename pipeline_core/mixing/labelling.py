@@ -11,6 +11,7 @@ from pipeline_core.mixing.score import MAX_CLASSES, MAX_EXAMPLES
 from pipeline_core.progress import Progress, silent
 from pipeline_core.records.inspection import shown, values_of
 from pipeline_core.records.record_stream import MAX_UPLOAD_INFLATED, RecordStream
+from pipeline_core.text import BadInput
 
 
 class _Value(NamedTuple):
@@ -62,7 +63,7 @@ def labelling(files: Sequence[bytes], label: str, progress: Progress = silent) -
     """A class is the position in a one-hot `label`, or else its first value. Records without the
     feature form a class of their own.
 
-    Raises ValueError, with a key of the catalogue, for too few or too many examples or classes.
+    Raises BadInput for too few or too many examples or classes.
     """
     numbers: dict[_Value, int] = {}
     labels, sizes, total = array("i"), list[int](), 0
@@ -78,12 +79,12 @@ def labelling(files: Sequence[bytes], label: str, progress: Progress = silent) -
             labels.append(numbers.setdefault(_value(feature), len(numbers)))
             total += len(record)
             if len(numbers) > MAX_CLASSES:
-                raise ValueError("uploads.many_classes")
+                raise BadInput("uploads.many_classes", {"classes": MAX_CLASSES})
             if len(labels) > MAX_EXAMPLES:
-                raise ValueError("uploads.many_examples")
+                raise BadInput("uploads.many_examples", {"examples": MAX_EXAMPLES})
         sizes.append(stream.count)
     if len(labels) < 2:
-        raise ValueError("uploads.few_examples")
+        raise BadInput("uploads.few_examples", {})
     classes = _classes(list(numbers))
     ranks = {found: rank for rank, found in enumerate(sorted(set(classes)))}
     renumbered = [ranks[found] for found in classes]

@@ -29,9 +29,9 @@ def legend(scenario: Scenario) -> list[tuple[str, str]]:
     return entries
 
 
-def verdict(scenario: Scenario, found: Overview, text: Text, separator: str = " ") -> str:
-    held = min(scenario.pipeline.buffer_size, scenario.data.n) * scenario.bytes_per_example
-    first = separator.join(map(str, found.first[:6]))
+def verdict(scenario: Scenario, found: Overview, text: Text) -> str:
+    held = scenario.bytes_held(scenario.pipeline.buffer_size)
+    first = ", ".join(map(str, found.first[:6]))
     return text("mixing.score", score=found.score, memory=memory(held), first=first)
 
 

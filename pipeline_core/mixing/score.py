@@ -39,7 +39,10 @@ class LabelledData:
     def labels(self) -> Labels:
         if self.own:
             return np.frombuffer(self.own, np.int32)
-        ranks = np.arange(self.n) if self.by_class else shuffle_order(self.n, self.n, _STORAGE_SEED)
+        if self.by_class:
+            ranks = np.arange(self.n, dtype=np.int64)
+        else:
+            ranks = shuffle_order(self.n, self.n, _STORAGE_SEED)
         ranks *= self.classes
         ranks //= self.n
         return ranks.astype(np.int32)
@@ -88,6 +91,9 @@ class Scenario(NamedTuple):
     class_names: tuple[str, ...]
     bytes_per_example: int
 
+    def bytes_held(self, buffer_size: int) -> int:
+        return min(buffer_size, self.data.n) * self.bytes_per_example
+
 
 def score(labels: Labels, batch_size: int) -> float:
     """How often two examples of one batch share a class after a perfect shuffle, divided by how
@@ -127,7 +133,8 @@ def _matching_pairs(labels: Labels, size: int) -> int:
 
 
 def _pairs(sizes: NDArray[np.intp]) -> int:
-    return int(sizes @ sizes - sizes.sum())
+    wide = sizes.astype(np.int64, copy=False)
+    return int(wide @ wide - wide.sum())
 
 
 class Mix(NamedTuple):
@@ -149,10 +156,11 @@ def overview(data: LabelledData, pipeline: Pipeline) -> Overview:
     n, size, labels, order = data.n, pipeline.batch_size, data.labels(), pipeline.order()
     bands = min(GRID, n)
     edges = [-(-band * n // bands) for band in range(bands + 1)]
+    sources = (order * bands // n).astype(np.intp, copy=False)
     cells = [
         (band, source, count)
         for band, (start, end) in enumerate(pairwise(edges))
-        for source, count in enumerate(np.bincount(order[start:end] * bands // n).tolist())
+        for source, count in enumerate(np.bincount(sources[start:end]).tolist())
         if count
     ]
     outputs = {"this": labels[order], "perfect": labels[shuffle_order(n, n, pipeline.seed)]}

@@ -16,15 +16,15 @@ def settings(view: View) -> dict[str, Any]:
     if link.pasted and not link.run().racy:
         unused |= {*link.chance}
     shown = [
-        _control(link, setting, text)
+        control(link, setting, text)
         for setting in lesson.settings
         if setting.name not in unused and isinstance(setting, Number | Cost | Flag | OneOf)
     ]
     main = [each for each in lesson.controls if each.setting not in unused]
     if link.pasted and (found := shown_timeline(link)):
         costs = list(timeline.costs(link, found, text))
-        shown = [control for control, _ in costs] + shown
-        main = [Control(control["name"], "") for control, is_main in costs if is_main]
+        shown = [cost for cost, _ in costs] + shown
+        main = [Control(cost["name"], "") for cost, is_main in costs if is_main]
     return {
         "controls": shown,
         "main": [each._asdict() for each in main],
@@ -34,10 +34,10 @@ def settings(view: View) -> dict[str, Any]:
     }
 
 
-def _control(link: Link, setting: Setting, text: Text) -> dict[str, Any]:
+def control(link: Link, setting: Setting, text: Text, label: str = "") -> dict[str, Any]:
     name, own_help = setting.name, f"{link.lesson.route}.help.{setting.name}"
     # A setting that is no argument of TensorFlow's is named in words.
-    label = text(f"label.{name}") if f"label.{name}" in text else name
+    label = label or (text(f"label.{name}") if f"label.{name}" in text else name)
     found = {
         "name": name,
         "kind": type(setting).__name__,

@@ -23,7 +23,7 @@ _BLOCK = ast.With | ast.For | ast.While | ast.Try | ast.FunctionDef
 
 def code(link: Link) -> list[str]:
     if link.untrusted:
-        return _coloured(link.program)
+        return coloured(link.program)
     # A lesson's program has no string that spans lines, and a control changes few of them.
     return [_coloured_cached(f"{line}\n")[0] for line in link.program.splitlines()]
 
@@ -51,13 +51,13 @@ def _span(statement: ast.stmt) -> range:
     return range(statement.lineno, (statement.end_lineno or 0) + 1)
 
 
-def _coloured(program: str) -> list[str]:
+def coloured(program: str) -> list[str]:
     # Blank lines at the top count, or the wrong line would light up.
     html = highlight(program, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
     return html.split("\n")[:-1]
 
 
-_coloured_cached = lru_cache(maxsize=2048)(_coloured)
+_coloured_cached = lru_cache(maxsize=2048)(coloured)
 
 
 def output(stdout: str, printed: list[Printed], ends: list[int]) -> list[tuple[int, str]]:

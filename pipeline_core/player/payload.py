@@ -23,7 +23,7 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
     link, lang = view.link, view.lang
     rendered = {room: render(link, lang, view.manual, room) for room in rooms}
     shown = rendered[rooms[0]]
-    run, scene, places = shown.run, shown.scene, link.trace.places.values()
+    run, scene = shown.run, shown.scene
     is_certain = run.outcome == "ok" and not (run.racy or run.small)
     is_timeline = playground.shown_timeline(link) is not None
     return {
@@ -50,12 +50,10 @@ def payload(view: View, rooms: Sequence[Room] = ("desk",)) -> dict[str, Any]:
         "steerable": steerable(run) and not is_timeline,
         "manual": view.manual,
         "edit": None if link.pasted else str(playground.link_to_edit(link)),
-        "threads": any(place.kind == "thread" for place in places),
-        "shuffles": any(p.kind == "buffer" or p.min_after_dequeue is not None for p in places),
         "raised": diagnosis.raised(run),
         "error": shown.error and shown.error._asdict(),
         "hang": shown.hang and shown.hang._asdict(),
-        "words": _entries(lang, "player.") | {"no_step": catalogue(lang)["problem.step"]},
+        "words": words(lang),
         "terms": _terms(lang),
     }
 
@@ -82,16 +80,26 @@ def _names(anchor: Anchor) -> list[str]:
     return [place.kind, place.role]
 
 
+def words(lang: str) -> dict[str, str]:
+    """All that the scripts say by themselves."""
+    others = {
+        "no_step": "problem.step",
+        "counting": "badge.counting",
+        "export_title": "export.title",
+    }
+    return entries(lang, "player.") | {name: catalogue(lang)[key] for name, key in others.items()}
+
+
 @lru_cache
-def _entries(lang: str, table: str) -> dict[str, str]:
-    entries = catalogue(lang).items()
-    return {key.removeprefix(table): said for key, said in entries if key.startswith(table)}
+def entries(lang: str, table: str) -> dict[str, str]:
+    pairs = catalogue(lang).items()
+    return {key.removeprefix(table): said for key, said in pairs if key.startswith(table)}
 
 
 @lru_cache
 def _terms(lang: str) -> list[tuple[str, str]]:
     """Each term's forms and its meaning. Long ones, such as "queue runner", come first."""
-    terms = _entries(lang, "term.")
+    terms = entries(lang, "term.")
     names = [key.removesuffix(".words") for key in terms if key.endswith(".words")]
     pairs = [(terms[f"{name}.words"], terms[f"{name}.means"]) for name in names]
     return sorted(pairs, key=lambda pair: -len(pair[0].partition("|")[0]))

@@ -32,9 +32,9 @@ def shown(view: View) -> dict[str, Any]:
 
 def without_run(view: View, reason: str) -> dict[str, Any]:
     """What takes the place of a run's data when the run gave no result."""
-    text = Text(view.lang)
+    link, notes = view.link, [Note("error", None, reason)]
     return {
-        "playground": _playground(view.link, [Note("error", None, reason)], [], text),
+        "playground": link.pasted and _playground(link, notes, [], Text(view.lang)),
         "error": diagnosis.Note("error", reason)._asdict(),
         "moments": [Moment([Phrase(reason)], line=0, printed=0, mark=False, alarm=True)._asdict()],
         "verdict": "",

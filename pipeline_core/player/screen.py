@@ -1,16 +1,27 @@
 """The one function that gives the component its data, whichever host asks for it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from pipeline_core.lessons import searching
+from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.scene import Room
-from pipeline_core.player import controls, guide, playground, speed, what_if
+from pipeline_core.player import (
+    controls,
+    guide,
+    mixing_screen,
+    panel_list,
+    playground,
+    speed,
+    what_if,
+)
 from pipeline_core.player.payload import payload
+from pipeline_core.records.description import printable
 from pipeline_core.simulation import ScheduleError
 from pipeline_core.text import Text
 
@@ -23,35 +34,47 @@ class Request(TypedDict):
 
 def answer(request: Request, uploads: Uploads | None = None) -> str:
     """As much of the address as can be shown. `problems` says what is wrong with the rest."""
+    return _encoded(answer_for_rooms(request, [request["room"]], uploads))
+
+
+def answer_for_rooms(
+    request: Request, rooms: Sequence[Room], uploads: Uploads | None = None
+) -> dict[str, Any]:
     view, problems = _usable(request["address"], uploads)
+    if view.link.lesson.route == "mixing":
+        return mixing_screen.shown(view) | {"problems": problems}
     if "choose" in request:
         schedule, step = searching.choose(view.link, *request["choose"])
         view = replace(view, link=view.link.changed(schedule=schedule), step=step)
-    data = _in_room(view, request["room"])
-    data |= {"problems": problems, "settings": controls.settings(view)}
-    if view.link.pasted:
+    link, text = view.link, Text(view.lang)
+    data = _in_rooms(view, rooms) | {"problems": problems, "settings": controls.settings(view)}
+    data["panels"] = panel_list.of_run(link, text)
+    if data["racy"]:
+        data["counted"] = str(View(searching.any_schedule(link), view.lang))
+    if link.pasted:
         data |= playground.shown(view)
-    if view.link.lesson.comparisons:
+    if link.lesson.comparisons:
         data |= {"guide": guide.shown(view), "what_if": what_if.shown(view)}
-    if speed.is_speed(view.link):
-        data["bottleneck"] = speed.shown(view.link, Text(view.lang))
-    return _encoded(data)
+    if speed.is_speed(link):
+        data["bottleneck"] = speed.shown(link, text)
+    return data
 
 
 def answer_without_run(request: Request, reason: str) -> str:
-    """For a program whose run gave no result, which must still be in the editor. It is not run."""
+    """For a link whose run gave no result. Its program must still be in the editor, and its files
+    must still be removable. It is not run."""
     view = view_of(ROUTES[route_of(request["address"])], query_of(request["address"]))[0]
-    empty = replace(view, link=view.link.lesson.link(code=""), pin=None)
-    data = _in_room(empty, request["room"])
+    empty = replace(view, link=ROUTES["playground"].link(code=""), pin=None)
+    data = _in_rooms(empty, [request["room"]]) | playground.without_run(view, reason)
     data |= {"link": str(view.link), "options": view.options, "problems": []}
-    return _encoded(data | playground.without_run(view, reason))
+    return _encoded(data | {"panels": panel_list.of_files(view.link, Text(view.lang))})
 
 
-def _in_room(view: View, room: Room) -> dict[str, Any]:
+def _in_rooms(view: View, rooms: Sequence[Room]) -> dict[str, Any]:
     """At a desk, the stage of a pasted program has only the room beside its editor."""
-    laid_out: Room = "editor" if view.link.pasted and room == "desk" else room
-    data = payload(view, [laid_out])
-    return data | {"stages": {room: data["stages"][laid_out]}}
+    laid_out: list[Room] = ["editor" if view.link.pasted and r == "desk" else r for r in rooms]
+    data = payload(view, laid_out)
+    return data | {"stages": dict(zip(rooms, data["stages"].values(), strict=True))}
 
 
 def _encoded(data: dict[str, Any]) -> str:
@@ -64,14 +87,29 @@ def _usable(address: str, uploads: Uploads | None) -> tuple[View, list[str]]:
     problems = [problem.describe(text) for problem in found]
     link, pin = view.link.given(uploads), view.pin and view.pin.given(uploads)
     try:
-        if pin:
+        if pin and pin.values.get("schedule"):
             pin.run()
     except ScheduleError as error:
         pin = None
         problems.append(f"pin: {error.describe(text)}")
     try:
-        link.run()
+        if link.values.get("schedule"):
+            link.run()
     except ScheduleError as error:
         link = link.changed()
         problems.append(error.describe(text))
-    return replace(view, link=link, pin=pin), problems + [text("problem.ignored")] * bool(problems)
+    problems += [text("problem.ignored")] * bool(problems)
+    return replace(view, link=link, pin=pin), problems + _problems_with_files(link, uploads, text)
+
+
+def _problems_with_files(link: Link, uploads: Uploads | None, text: Text) -> list[str]:
+    if not link.values.get("upload"):
+        return []
+    if uploads is None:
+        return [text("uploads.lacking")]
+    skipped = uploads.skipped_by(link.lesson.route)
+    said = []
+    for reason in dict.fromkeys(skipped.values()):
+        names = ", ".join(printable(name) for name in skipped if skipped[name] == reason)
+        said.append(text(f"uploads.skipped.{reason}", names=names))
+    return said + [text("uploads.none_left")] * (len(skipped) == len(uploads.files))

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from typing import NamedTuple
 
 from pipeline_core.paths import asset
 
@@ -27,27 +28,41 @@ def bundle(entry: str) -> str:
     return "\n".join(sources.values())
 
 
-def player_script() -> str:
-    return bundle("mount_player.js")
+class Component(NamedTuple):
+    """Its script exports a function that mounts it, as Streamlit's components do."""
+
+    name: str
+    html: str
+    css: str
+    js: str
+
+
+_PLAYER = "player transport controls guide what_if bottleneck panes rooms elements panels"
 
 
 @cache
-def player_styles() -> str:
-    parts = "player", "transport", "controls", "guide", "what_if", "bottleneck", "panes", "rooms"
-    names = "stage", "timeline", "training", "ways", *(f"player/{part}" for part in parts)
-    return "".join(asset(f"{name}.css") for name in names)
+def _component(name: str, markup: str, styles: str) -> Component:
+    shapes = [f"{each}.css" for each in ("stage", "timeline", "training", "ways")]
+    css = "".join(map(asset, [*shapes, *(f"player/{each}.css" for each in styles.split())]))
+    return Component(name, asset(f"player/{markup}.html"), css, bundle(f"mount_{name}.js"))
 
 
-def playground_script() -> str:
-    """It waits for `codemirror_script`, which a host sends once and not with every answer."""
-    return bundle("mount_playground.js")
+def player() -> Component:
+    return _component("player", "player", _PLAYER)
+
+
+def document() -> Component:
+    return _component("document", "document", "player elements cards document")
+
+
+def component_of(route: str) -> Component:
+    """The playground's waits for `codemirror_script`, which a host sends once."""
+    if route == "mixing":
+        return _component("mixing", "mixing", "player controls elements panels cards mixing")
+    if route == "playground":
+        return _component("playground", "player", f"{_PLAYER} editor notes playground")
+    return player()
 
 
 def codemirror_script() -> str:
     return asset("codemirror/codemirror.min.js")
-
-
-@cache
-def playground_styles() -> str:
-    parts = "editor", "notes", "playground"
-    return player_styles() + "".join(asset(f"player/{part}.css") for part in parts)

@@ -16,8 +16,9 @@ from pipeline_core.lessons.speed.program import (
 )
 from pipeline_core.lessons.speed.program import shown as shown_values
 from pipeline_core.lessons.speed.verdict import Verdict, keeps_up, verdict
+from pipeline_core.picture.svg import Size
 from pipeline_core.picture.timeline import bars, lanes, units
-from pipeline_core.player.markup import inline_svg, phrase
+from pipeline_core.player.markup import phrase
 from pipeline_core.text import Text
 from pipeline_core.trace.timeline import StageName, Timeline
 
@@ -35,8 +36,8 @@ def times(link: Link) -> bars.Times:
     return timeline.end, timeline.training
 
 
-def rows(links: list[Link], text: Text) -> list[str]:
-    return [inline_svg(*bar) for bar in bars.of_runs(list(map(times, links)), text)]
+def rows(links: list[Link], text: Text) -> list[tuple[str, Size]]:
+    return bars.of_runs(list(map(times, links)), text)
 
 
 def titles(link: Link, timeline: Timeline) -> dict[StageName, str]:

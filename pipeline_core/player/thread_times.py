@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from pipeline_core.engine.limits import MAX_CORES
 from pipeline_core.lessons.lesson import Link
+from pipeline_core.picture.svg import Size
 from pipeline_core.picture.timeline import bars, units
-from pipeline_core.player.markup import inline_svg
 from pipeline_core.simulation import run
 from pipeline_core.text import Text
 
@@ -23,7 +23,7 @@ def last_batch_at(program: str) -> int:
     return max((request.delivered for request in timeline.requests), default=0)
 
 
-def bars_of(links: list[Link], text: Text) -> list[str]:
+def bars_of(links: list[Link], text: Text) -> list[tuple[str, Size] | None]:
     times = [last_batch_at(link.program) for link in links]
     drawn = (bars.bar(t / (max(times) or 1), 0, _BAR, units.duration(t, text)) for t in times)
-    return [inline_svg(*bar) if time else "" for time, bar in zip(times, drawn, strict=True)]
+    return [bar if time else None for time, bar in zip(times, drawn, strict=True)]

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
-from pkgutil import walk_packages
 from threading import RLock
 from types import FunctionType
 from typing import Any
@@ -25,9 +24,11 @@ _LOADING = RLock()  # No other thread may use a name while its file is only half
 
 @cache
 def _unloaded_files() -> list[str]:
-    modules = walk_packages([str(Path(__file__).parent)], prefix := f"{__package__}.")
-    names = (module.name.removeprefix(prefix) for module in modules if not module.ispkg)
-    return sorted(name for name in names if not name.startswith("hooks."))
+    folder = Path(__file__).parent
+    # The live site has .pyc files in place of the sources.
+    files = (file for file in folder.rglob("[!_]*.py*") if file.parent.name != "__pycache__")
+    paths = {file.relative_to(folder).with_suffix("") for file in files}
+    return sorted(".".join(path.parts) for path in paths if path.parts[0] != "hooks")
 
 
 def _load_file(likely: str = "") -> bool:

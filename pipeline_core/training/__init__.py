@@ -2,6 +2,6 @@
 
 from pipeline_core.training.batches import program
 from pipeline_core.training.scene_builder import scene
-from pipeline_core.training.shapes import row
+from pipeline_core.training.shapes import final_accuracy, row
 
-__all__ = ["program", "row", "scene"]
+__all__ = ["final_accuracy", "program", "row", "scene"]

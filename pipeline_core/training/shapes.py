@@ -63,6 +63,10 @@ def patch(x: float, y: int, width: float, height: int) -> str:
     return f"M{x:g} {y}h{width:g}v{height}h{-width:g}z"
 
 
+def final_accuracy(stdout: str) -> int:
+    return train(read_batches(stdout)).accuracy(BATCHES)
+
+
 def row(stdout: str, text: Text) -> list[tuple[str, Size]]:
     """The classes in the order of arrival, the final regions and the final accuracy."""
     training, side = train(read_batches(stdout)), BATCH_SIZE * _ROW_CELL.h

@@ -4,13 +4,10 @@ A request carries the URL that the browser had when it was sent, which may be ou
 time it is served. So the session keeps a copy, which only a run of the whole page renews.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from typing import Any
+from collections.abc import Iterable, Mapping
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from pipeline_core.lessons.lesson import Lesson, Link
@@ -79,64 +76,16 @@ def show(target: View) -> None:
     _write(long_values.shortened(target.query))
 
 
-def go(link: Link, step: int | None = None) -> None:
-    """Shows another run of this lesson, in the same language and with the same pin."""
-    show(replace(view(link.lesson)[0], link=link, step=step))
-
-
 def current(lesson: Lesson) -> Link:
-    """The link in the URL. A callback needs it, since its widget may belong to an earlier link."""
+    """The link in the URL."""
     return view(lesson)[0].link
-
-
-def change(lesson: Lesson, **values: Any) -> None:
-    go(current(lesson).changed(**values))
-
-
-def bind(key: str, shown: Any, changed: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments of a widget that shows one value, and calls back with another."""
-    st.session_state[key] = shown
-
-    def on_change() -> None:
-        nonlocal shown
-        # After it has interrupted a run, Streamlit also calls back for widgets that nobody touched.
-        if st.session_state[key] != shown:
-            changed(shown := st.session_state[key])
-
-    return {"key": key, "on_change": on_change}
-
-
-def is_outdated(link: Link) -> bool:
-    """Has the visitor run another program since this link's widgets were drawn?"""
-    return link.pasted and link.program != current(link.lesson).program
-
-
-def send_to_player(link: Link, step: int | None = None, manual: bool = False) -> None:
-    """For a panel below the player: shows this run, and scrolls up to it."""
-    if not is_outdated(link):
-        show(replace(view(link.lesson)[0], link=link, step=step or 0, manual=manual))
-    st.session_state["cue"] = st.session_state.get("cue", 0) + 1
-    st.rerun()
 
 
 def page_of(route: str) -> StreamlitPage:
     return st.Page(ROOT / "pages" / f"{route}.py")
 
 
-def link_to(link: Link, label: str, manual: bool = False) -> None:
-    query = View(link, step=1 if manual else None, manual=manual).query | preferences()
-    st.page_link(page_of(link.lesson.route), label=label, query_params=query)
-
-
-def note(kind: str, key: object, title: str, advice: str = "") -> DeltaGenerator:
-    """A coloured box. Its words may quote the visitor, so they are never Markdown."""
-    box = st.container(key=f"note_{kind}_{key}", gap="xxsmall")
-    for words in filter(None, (title, advice)):
-        box.text(words)
-    return box
-
-
-def warn(messages: list[str], key: str = "link") -> None:
+def warn(messages: list[str]) -> None:
     """The messages may quote the link, so they are shown as text, never as Markdown."""
     if messages:
-        st.container(key=f"problems_{key}").text("\n".join(dict.fromkeys(messages)))
+        st.container(key="problems").text("\n".join(dict.fromkeys(messages)))

@@ -1,87 +1,132 @@
-"""Computes what a page needs, where it is safe to, and remembers it within bounds."""
+"""Runs the jobs that a page asks for, in the background. The browser asks until they are done."""
 
-import pickle
+import json
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from hashlib import blake2b
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import streamlit as st
-from cachetools import LRUCache
 
+from pipeline_core import panels, workers
+from pipeline_core.panels.job import Job, Stopped, Update, Visitor
+from pipeline_core.panels.results import SHARED
+from pipeline_core.player.scripts import bundle
 from pipeline_core.progress import Progress
-from pipeline_core.workers import Pool
+from pipeline_core.text import BadInput
 
 T = TypeVar("T")
-_Cache = LRUCache[object, bytes]
-_BYTES = 32 * 2**20
 
-# Results are kept pickled, which makes their size known and keeps visitors from sharing objects.
-_shared: _Cache = LRUCache(_BYTES, len)
-_lock = threading.Lock()
-_PRIVATE, SLOTS = "private_results", "background_jobs"
-
-
-def call(
-    pool: Pool | None,
-    function: Callable[..., T],
-    *args: object,
-    progress: Progress | None = None,
-    private: bool = False,
-) -> T:
-    """Waits for the result. Without a pool, the server itself computes it."""
-
-    def compute() -> T:
-        return pool.call(function, *args, progress=progress) if pool else function(*args)
-
-    return remembered(memory_for(private), key_of(function, args), compute)
+_ABANDON_AFTER = 5.0  # A job stops when the browser has not asked about it for so many seconds.
+_QUICK = 0.1  # Seconds to wait at first, so that quick work needs no second request.
+_POOLS = {"count": workers.IDLE_JOBS} | dict.fromkeys(
+    ("export", "vega", "templates"), workers.EXPORTS
+)
+_one_count = threading.Lock()
 
 
-def key_of(function: object, args: Iterable[object]) -> object:
-    """Arguments are told apart by their text."""
-    texts = [None if isinstance(arg, Unkeyed) else str(arg) for arg in args]
-    return function, blake2b(repr(texts).encode(errors="replace")).digest()
+def visitor() -> Visitor:
+    found: Visitor = st.session_state.setdefault("visitor", Visitor())
+    return found
 
 
-def memory_for(private: bool) -> _Cache:
-    """A result that comes from uploads must be `private`, or other visitors would get it."""
-    memory: _Cache = (
-        st.session_state.setdefault(_PRIVATE, LRUCache(_BYTES, len)) if private else _shared
-    )
-    return memory
+class _IsolatedJob(Job):
+    in_browser = False
+
+    @property
+    def upload_megabytes(self) -> int:  # type: ignore[override]
+        return int(st.get_option("server.maxUploadSize"))
+
+    def call(
+        self, function: Callable[..., T], args: Sequence[object], progress: Progress | None
+    ) -> T:
+        pool = _POOLS.get(self.name, workers.LONG_JOBS if progress else workers.PROGRAMS)
+        self.report("", 0)
+        try:
+            if pool is not workers.IDLE_JOBS or self.link.uploads:
+                return pool.call(function, *args, progress=progress)
+            # A class asks for the same count, which is known once the first has had its turn.
+            with _one_count:
+                return SHARED.get(
+                    function, args, lambda: pool.call(function, *args, progress=progress)
+                )
+        except workers.WorkerError as error:
+            raise BadInput(error.key, {}) from None
 
 
-def recall(memory: _Cache, key: object) -> Any:
-    with _lock:
-        known = memory.get(key)
-    return known and pickle.loads(known)
+@dataclass
+class _Running:
+    updates: list[Update] = field(default_factory=list)
+    progress: tuple[str, float] = "", 0
+    asked: float = field(default_factory=time.monotonic)
+    done: threading.Event = field(default_factory=threading.Event)
+    stopped: bool = False
+
+    def report(self, label: str, share: float) -> None:
+        if time.monotonic() > self.asked + _ABANDON_AFTER:
+            raise Stopped
+        self.progress = label, share
+
+    def work(self, job: Job) -> None:
+        try:
+            for update in panels.updates(job):
+                self.updates.append(update)
+        except Stopped:
+            self.stopped = True
+        else:
+            self.done.set()
 
 
-def remembered(memory: _Cache, key: object, compute: Callable[[], T]) -> T:
-    result: T | None = recall(memory, key)
-    if result is None:
-        result = compute()
-        if len(known := pickle.dumps(result)) < memory.maxsize // 4:
-            with _lock:
-                memory[key] = known
-    return result
+@st.fragment
+def serve() -> None:
+    """`assets/scripts/poller.js` sends all jobs that are wanted, and gets what is new of each."""
+    wanted = st.session_state.get("poller", {}).get("wanted")
+    answers = [] if wanted is None else _answers(wanted)
+    if st.session_state.setdefault("files_version", 0) != visitor().version:
+        st.session_state["files_version"] = visitor().version
+        # The navigation bar's links say whether there are files. The browser asks again after this.
+        st.rerun()
+    with st.container(key="unseen_jobs"):
+        poller = st.components.v2.component("poller", js=bundle("poller.js"))
+        data = {"answers": json.dumps(answers, ensure_ascii=False), "turn": time.monotonic()}
+        poller(key="poller", data=data, on_wanted_change=lambda: None)
+        if waiting := st.session_state.get("uploading"):
+            st.file_uploader("files", accept_multiple_files=True, key=f"upload_{waiting}")
 
 
-class Unkeyed(list[Any]):
-    """An argument that the key leaves out. Results of uploads are dropped when those change."""
+def _answers(wanted: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    before: dict[str, _Running] = st.session_state.get("jobs", {})
+    running = {
+        e["id"]: before[e["id"]]
+        for e in wanted
+        if e["id"] in before and not before[e["id"]].stopped
+    }
+    for unwanted in before.keys() - running.keys():
+        before[unwanted].asked = -_ABANDON_AFTER
+    st.session_state.update({"jobs": running, "uploading": None})
+    new = [each for each in wanted if each["id"] not in running]
+    running |= {each["id"]: started for each in new if (started := _start(each))}
+    deadline = time.monotonic() + _QUICK
+    for each in new:
+        if each["id"] in running and not each["idle"]:
+            running[each["id"]].done.wait(deadline - time.monotonic())
+    return [_answer(each, running[each["id"]]) for each in wanted if each["id"] in running]
 
 
-def forget_private() -> None:
-    st.session_state.pop(_PRIVATE, None)
-    st.session_state.pop(SLOTS, None)
+def _start(wanted: dict[str, Any]) -> _Running | None:
+    """A job with files waits until they have all come through Streamlit's uploader."""
+    files = st.session_state.get(f"upload_{wanted['id']}") or []
+    if len(files) < wanted["files"]:
+        st.session_state["uploading"] = wanted["id"]
+        return None
+    running, new_files = _Running(), [(file.name, file.getvalue()) for file in files]
+    job = _IsolatedJob(wanted["request"], visitor(), running.report, new_files)
+    threading.Thread(target=running.work, args=(job,), daemon=True).start()
+    return running
 
 
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """Drawing the bar is also where Streamlit stops work that its visitor no longer wants."""
-    slot = st.empty()
-    try:
-        yield lambda share: slot.progress(min(1.0, share), label)
-    finally:
-        slot.empty()
+def _answer(wanted: dict[str, Any], running: _Running) -> dict[str, Any]:
+    running.asked, seen, done = time.monotonic(), wanted["seen"], running.done.is_set()
+    news = {"updates": running.updates[seen:], "progress": running.progress, "done": done}
+    return {"id": wanted["id"], "first": seen} | news

@@ -5,17 +5,11 @@ from functools import partial
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from pipeline_core.lessons.links import ROUTES
+from pipeline_core.documents import GROUPS
+from pipeline_core.lessons.links import ROUTES, query_of, route_of
 from pipeline_core.lessons.settings import LANG, THEME, UPLOAD
 from pipeline_core.text import LANGUAGES, Text
-from pipeline_core.ui import address, upload_panel
-
-GROUPS = {
-    "begin": ("tour",),
-    "data": ("shuffle", "stage_order", "speed", "mixing"),
-    "queues": ("batch", "batch_join", "queue_runners", "tfrecord"),
-    "own": ("playground", "examples"),
-}
+from pipeline_core.ui import address, jobs
 
 
 def show(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> None:
@@ -40,9 +34,17 @@ def show(pages: dict[str, StreamlitPage], page: StreamlitPage, text: Text) -> No
 def query_for(route: str, here: bool = False) -> dict[str, str]:
     """The visitor's preferences, files and own program go with them from page to page."""
     query: dict[str, str] = {} if here else st.session_state.get(f"query_of_{route}", {})
-    if upload_panel.held() and route in ROUTES and UPLOAD in ROUTES[route].settings:
+    if jobs.visitor().uploads and route in ROUTES and UPLOAD in ROUTES[route].settings:
         query = query | {UPLOAD.name: "true"}
     return query | address.preferences()
+
+
+def switch_to(target: str) -> None:
+    """A plain link would start a session without the uploads."""
+    route = route_of(target)
+    query = dict(query_of(target))
+    is_bare = query.keys() <= {LANG.name, THEME.name}
+    st.switch_page(address.page_of(route), query_params=query_for(route) if is_bare else query)
 
 
 def _switches(text: Text) -> None:

@@ -4,11 +4,11 @@ from contextvars import ContextVar
 
 import streamlit as st
 
+from pipeline_core.documents import PAGES
 from pipeline_core.paths import ASSETS, ROOT, asset
 from pipeline_core.player.scripts import bundle
-from pipeline_core.ui import address, navigation
+from pipeline_core.ui import address, jobs, navigation
 
-_ROUTES = ("start", *(route for group in navigation.GROUPS.values() for route in group))
 _routing: ContextVar[bool] = ContextVar("routing", default=False)
 
 
@@ -19,7 +19,7 @@ def main() -> None:
         route: st.Page(
             ROOT / "pages" / f"{route}.py", title=text(f"nav.{route}"), default=route == "start"
         )
-        for route in _ROUTES
+        for route in PAGES
     }
     page = st.navigation(list(pages.values()), position="hidden")
     st.set_page_config(f"{page.title} · Batchscope", str(ASSETS / "icon.svg"), layout="wide")
@@ -36,6 +36,7 @@ def main() -> None:
     token = _routing.set(True)
     try:
         page.run()
+        jobs.serve()
     finally:
         _routing.reset(token)
 

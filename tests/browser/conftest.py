@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -25,11 +27,16 @@ def server(browser):
 
 
 @pytest.fixture
-def visit(browser, server):
+def visit(open_page, server):
+    return partial(open_page, base=server)
+
+
+@pytest.fixture
+def open_page(browser):
     """Opens a link in a new tab. A script error or a request to another host fails."""
     pages, faults = [], []
 
-    def visit(link, base=server, viewport=app.LAPTOP, offline=False, **media):
+    def open_page(link, base, viewport=app.LAPTOP, offline=False, before=None, **media):
         browser.set_offline(offline)
         pages.append(page := browser.new_page())
         page.set_viewport_size(viewport)
@@ -37,10 +44,12 @@ def visit(browser, server):
         page.on("pageerror", lambda error: faults.append(error))
         own = (base, "data:", "blob:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+        if before:
+            before(page)
         page.goto(f"{base}/{link}")
         return page
 
-    yield visit
+    yield open_page
     for page in pages:
         page.close()
     assert faults == []

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from checks import app
 from pipeline_core.export.formats import export
+from pipeline_core.export.options import Options
 from pipeline_core.lessons.links import parse_link, parse_view
 from pipeline_core.lessons.questions import questions
 from tests.support.browser import settle
@@ -50,9 +51,9 @@ def test_the_page_exports_what_the_command_does_and_the_html_works_from_disk(vis
     page = visit("shuffle?n=4&step=3")
     page.locator("[data-do=export]").click()
     for kind in ("png", "html"):
-        page.get_by_role("dialog").get_by_text(kind.upper(), exact=True).click()
+        page.get_by_role("radio", name=kind.upper()).check()
         with page.expect_download() as download:
-            page.get_by_role("button", name=re.compile(rf"Download .*\.{kind}")).click()
+            page.get_by_role("link", name=re.compile(rf"Download .*\.{kind}")).click()
         download.value.save_as(tmp_path / f"out.{kind}")
         assert (tmp_path / f"out.{kind}").read_bytes() == export(
             parse_view("shuffle?n=4&step=3"), kind
@@ -62,10 +63,45 @@ def test_the_page_exports_what_the_command_does_and_the_html_works_from_disk(vis
     player_of(offline).press("End")
     expect(offline.locator(".printout")).to_contain_text("shape=(4,)")
     expect(offline.locator("[data-do=export]")).to_be_hidden()
+    player_of(offline).press("?")
+    keys = offline.locator(".help dt").all_inner_texts()
+    assert {"C", "F"} <= set(keys) and not {"Q", "E", "P", "S", "W"} & set(keys)
+    offline.keyboard.press("Escape")
     last = player_of(offline).get_attribute("data-step")
     expect(offline).to_have_url(re.compile(f"step={last}"))
     offline.reload()
     expect(player_of(offline)).to_have_attribute("data-step", last)
+
+
+def test_the_dialog_offers_what_the_command_does(visit, tmp_path):
+    page = visit("shuffle?n=4")
+    dialog = page.get_by_role("dialog")
+
+    def downloaded(name):
+        with page.expect_download() as download:
+            dialog.get_by_role("link", name=name).click()
+        return download.value.path().read_bytes()
+
+    page.locator("[data-do=export]").click()
+    for label in "Dark", "The figure alone":
+        dialog.get_by_label(label).check()
+    dialog.get_by_label("Caption").fill("Three <moments>")
+    dialog.get_by_label("Step, or several").fill("1，3 99")
+    page.keyboard.press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("got 99")
+    dialog.get_by_label("Step, or several").fill("1，3 5")
+    page.keyboard.press("Enter")
+    strip = Options(bare=True, caption="Three <moments>", steps=(1, 3, 5))
+    dark = parse_view("shuffle?n=4&theme=dark")
+    assert downloaded("shuffle-1-3-5.png") == export(dark, "png", options=strip)
+    page.keyboard.press("Escape")
+    page.get_by_text("Chart: how far").click()
+    page.get_by_role("button", name="Export…").click()
+    assert downloaded("shuffle-positions.png") == export(
+        parse_view("shuffle?n=4"), "png", options=Options("positions")
+    )
+    dialog.get_by_label("CSV").check()
+    assert downloaded("shuffle-positions.csv").decode("utf-8-sig").startswith('"input","output"')
 
 
 def test_present_mode_fills_the_screen_and_obeys_a_clicker(visit):
@@ -110,12 +146,12 @@ def test_steering_says_go_back_only_once_a_wrong_example_has_come_out(visit):
     number = [question.kind for question in asked].index("steer")
     page = visit("shuffle")
     page.get_by_text("Predict, then watch").click()
-    panel, chooser = page.locator(".st-key-panel_quiz"), page.locator(".chooser")
+    panel, chooser = page.locator("[data-panel=quiz]"), page.locator(".chooser")
     expect(panel).to_contain_text("2 5 3 4 came out first")
     for reached in range(2, number + 2):
-        page.locator(".st-key-skip button").click()
+        panel.get_by_role("button", name="Next question").click()
         expect(panel).to_contain_text(f"Question {reached} of")
-    page.locator(".st-key-steer button").click()
+    panel.get_by_role("button", name="Be the scheduler").click()
     chooser.get_by_role("button", name=asked[number].given[0], exact=True).click()
     expect(panel).to_contain_text("So far, no example has come out in the wrong place")
     expect(chooser).not_to_contain_text("Go back")
@@ -131,9 +167,8 @@ def test_steering_says_go_back_only_once_a_wrong_example_has_come_out(visit):
 CUT_SHORT = """
 from pipeline_core.cli import main
 from pipeline_core.lessons.searching import count_briefly
-from pipeline_core.ui import jobs
-key = jobs.key_of(count_briefly, ["batch_join?enqueue_many=true"])
-jobs.remembered(jobs.memory_for(False), key, lambda: (3, False))
+from pipeline_core.panels.results import SHARED
+SHARED.get(count_briefly, ["batch_join?enqueue_many=true"], lambda: (3, False))
 main()
 """
 
@@ -145,7 +180,8 @@ def test_the_badge_takes_up_what_the_panel_has_proved(visit):
         expect(badge).to_have_text("one of at least 3 possible outputs")
         badge.click()
         expect(badge).to_have_text("one of 5 possible outputs")
-        page.reload()
+        page.locator(".another").click()
+        expect(player_of(page)).to_have_attribute("data-link", re.compile("schedule_seed"))
         expect(badge).to_have_text("one of 5 possible outputs")
 
 
@@ -154,7 +190,7 @@ def test_an_embedded_lesson_has_no_navigation_guide_or_prose(visit):
     page.locator(".rows [data-value='1']").click()
     expect(player_of(page)).to_have_attribute("data-link", "shuffle?buffer_size=1")
     expect(
-        page.locator(".st-key-nav, .st-key-prose, :is(.problems, .guide):visible")
+        page.locator(".st-key-nav, .prose, .panel, :is(.problems, .guide):visible")
     ).to_have_count(0)
 
 
@@ -178,16 +214,34 @@ def test_the_tab_key_reaches_the_examples_and_every_button(visit):
     assert {"1", *buttons} <= set(reached)
 
 
+def serious_faults(page):
+    found = Axe().run(page, context=".stBidiComponent").response["violations"]
+    return [
+        (v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("link", "scheme"), [("tfrecord?shuffle=true", "light"), ("mixing", "dark")]
+)
+def test_axe_finds_nothing_serious_in_the_panels(visit, link, scheme):
+    page = visit(link, color_scheme=scheme)
+    expect(page.locator("[data-panel=files]")).to_be_visible()
+    for summary in page.locator(".panel > summary").all():
+        summary.click()
+    expect(page.locator(".plot svg").nth(2)).to_be_visible()
+    expect(page.locator(".picker")).to_be_visible()
+    assert serious_faults(page) == []
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious_in_our_markup(visit, scheme):
     pinned = "batch_join?step=14&pin=batch_join%3Finputs%3D2"
     for link in pinned, "batch?input=ragged&lang=zh", "batch?part=4":
         page = visit(link, color_scheme=scheme)
         expect(player_of(page)).to_be_visible()
-        expect(page.locator(".figures figure")).to_have_count(4)
+        expect(page.locator(".document figure")).to_have_count(4)
         for dialog in (False, True):
             if dialog:
                 player_of(page).press("?")
-            found = Axe().run(page, context=".stBidiComponent").response["violations"]
-            serious = [v for v in found if v["impact"] in ("serious", "critical")]
-            assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == []
+            assert serious_faults(page) == []

@@ -26,7 +26,7 @@ def go(page, title):
     page.get_by_role("link", name=title, exact=True).click()
     expect(page).to_have_title(re.compile(title))
     # The title changes before the page has arrived.
-    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.wait_for_selector("[data-test-script-state=notRunning], [data-site]")
 
 
 @pytest.mark.parametrize(
@@ -114,9 +114,7 @@ def test_uploads_follow_a_preset_the_navigation_bar_and_the_editor(visit):
     page = visit("tfrecord")
     page.get_by_text("Use your own TFRecord files").click()
     data = file([example(id=[n]) for n in (701, 702)])
-    page.locator("input[type=file]").set_input_files(
-        {"name": "own", "mimeType": "", "buffer": data}
-    )
+    page.locator(".picker input").set_input_files({"name": "own", "mimeType": "", "buffer": data})
     expect(page.locator(".lines")).to_contain_text("own")
     page.get_by_text("More settings").click()
     page.locator(".presets button").nth(1).click()
@@ -130,12 +128,12 @@ def test_uploads_follow_a_preset_the_navigation_bar_and_the_editor(visit):
     expect(page.locator(".printout")).to_contain_text("2 records")
 
 
-@pytest.mark.parametrize("button", ["Open a file", "Upload"])
+@pytest.mark.parametrize("button", ["button.open", ".picker"])
 def test_a_notebook_opens_as_the_program(visit, button):
     page = opened(visit)
     page.get_by_text("Use your own TFRecord files").click()
     with page.expect_file_chooser() as asked:
-        page.locator("button", has_text=button).click()
+        page.locator(button).click()
     asked.value.set_files({"name": "a.ipynb", "mimeType": "", "buffer": BATCHES.encode()})
     expect(page.locator(".printout")).to_contain_text("2\n[0 1]\n[2]")
     expect_text(page, re.compile(r"^In \[1\]:"))
@@ -163,12 +161,12 @@ def test_the_export_dialog_opens_at_the_players_step_each_time(visit):
     page = opened(visit, "shuffle?step=5")
     for _ in range(2):
         page.locator("[data-do=export]").click()
-        field = page.get_by_role("dialog").get_by_label("step").first
+        field = page.get_by_role("dialog").get_by_label("Step, or")
         expect(field).to_have_value("5")
         field.fill("2")
         field.press("Enter")
         expect(page.get_by_text("shuffle-2.png")).to_be_visible()
-        page.get_by_role("dialog").get_by_label("Close").click()
+        page.get_by_role("dialog").get_by_role("button", name="Close").click()
     page.locator("[data-do=play]").click()
     page.locator("[data-do=export]").click()
     expect(page.locator(".playing")).to_have_count(0)

@@ -16,7 +16,7 @@ def upload(page, contents):
     page.get_by_text("Use your own TFRecord files").click()
     kind = "application/octet-stream"
     payload = [{"name": name, "mimeType": kind, "buffer": data} for name, data in contents.items()]
-    page.locator("input[type=file]").set_input_files(payload)
+    page.locator(".picker input").set_input_files(payload)
 
 
 def test_a_bare_line_gets_controls_and_the_link_holds_it_all(visit, server):
@@ -59,7 +59,7 @@ def test_a_program_of_the_largest_size_travels_in_its_link(visit):
 def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, server):
     page = visit("tfrecord")
     upload(page, {"训练 1.gz": gzip.compress(LABELLED[:-3])})
-    expect(page.locator(".st-key-problems_damage")).to_contain_text("Record 60, at byte")
+    expect(page.locator("[data-panel=files] .note-box.info")).to_contain_text("Record 60, at byte")
     expect(page.get_by_text("59 records · Example")).to_be_visible()
     page.locator(".player").press("End")
     expect(page.locator(".printout")).to_contain_text(re.compile(r"dataset: 0\s+queue: 0"))
@@ -80,7 +80,7 @@ def test_stray_files_are_left_out_each_can_be_removed_and_a_reload_explains_itse
     page.get_by_role("button", name="Remove this file").click()
     expect(problems).not_to_contain_text("README")
     expect(problems).to_contain_text("left out: empty")
-    expect(page.get_by_text("lost if you reload")).to_be_visible()
+    expect(page.get_by_text("you reload or close")).to_be_visible()
     page.reload()
     expect(problems).to_contain_text("reloading the page discards them. Upload them again")
 
@@ -89,36 +89,33 @@ def test_a_program_reads_an_uploaded_text_file_and_a_replacement_is_announced(vi
     page = visit(str(playground.LESSON.link(code="print(open('a.csv').read())")))
     upload(page, {"a.csv": b"1,2"})
     expect(page.locator(".printout")).to_contain_text("1,2")
-    expect(page.locator("[class*=st-key-problems]")).to_have_count(0)
     expect(page.get_by_role("button", name="Remove this file")).to_be_visible()
+    expect(page.locator(":is(.problems, .note-box):visible")).to_have_count(0)
     again = {"name": "a.csv", "mimeType": "text/csv", "buffer": b"3,4"}
-    page.locator("input[type=file]").set_input_files(again)
+    page.locator(".picker input").set_input_files(again)
     expect(page.get_by_text("a.csv has replaced another file")).to_be_visible()
     expect(page.locator(".printout")).to_contain_text("3,4")
 
 
 def test_mixing_uses_the_real_label_order_and_shows_every_class(visit):
     page = visit("mixing?buffer_size=1&batch_size=10", viewport={"width": 1280, "height": 720})
-    expect(page.locator(".st-key-advice")).to_contain_text("in order and cycle_length=1")
-    expect(page.locator(".st-key-score")).to_contain_text("10%")
+    expect(page.locator(".advice")).to_contain_text("in order and cycle_length=1")
+    expect(page.locator("[data-part=score]")).to_contain_text("10%")
     names = [b"<b>*a long name for class %d*" % k for k in range(10)]
     rows = [example(image=[b"%d" % i], target=[names[i // 100 % 10]]) for i in range(1500)]
     upload(page, {"README.txt": b"My records.\n", "train": file(rows)})
-    expect(page.locator(".st-key-score")).to_contain_text("11%")
-    expect(page.get_by_test_id("stVegaLiteChart")).to_have_count(4)
-    entries = page.locator(".st-key-legend").get_by_text("<b>*a long name")
+    expect(page.locator("[data-part=score]")).to_contain_text("11%")
+    expect(page.locator(".plot svg")).to_have_count(4)
+    entries = page.locator(".chart-legend").get_by_text("<b>*a long name")
     expect(entries).to_have_count(10)
     for width in 1280, 800, 390:
         page.set_viewport_size({"width": width, "height": 720})
-        page.locator(".st-key-legend").evaluate("node => node.scrollIntoView({block: 'center'})")
+        page.locator(".chart-legend").evaluate("node => node.scrollIntoView({block: 'center'})")
         for entry in entries.all():
             expect(entry).to_be_in_viewport(ratio=1)
-    page.set_viewport_size({"width": 1280, "height": 3000})  # Scrolling would close the list.
-    expect(page.get_by_role("heading").first).to_be_in_viewport()
-    page.locator(".st-key-mixing_label input").click()
-    page.get_by_role("option", name="image").click()
+    page.locator("[data-setting=label] select").select_option("image")
     expect(page.get_by_text("1,500 classes for 1,500 examples")).to_be_visible()
-    expect(page.locator(".st-key-advice")).to_have_count(0)
+    expect(page.locator(".advice")).to_be_hidden()
 
 
 def test_being_the_scheduler_gives_an_ordinary_link(visit):
@@ -143,7 +140,7 @@ def test_the_badge_the_list_of_outputs_and_an_explanation(visit):
     page.get_by_text("Could this have happened?").click()
     page.get_by_label("Paste what").fill("[13 14 1\n5 16]")
     page.get_by_role("button", name="Check").click()
-    page.locator(".st-key-watch_explained button").click()
+    page.get_by_role("button", name="Watch this run").click()
     expect(page.locator(".player")).to_have_attribute("data-link", re.compile("schedule=v1"))
     expect(page.locator(".transport")).to_be_in_viewport()
     page.locator(".player").press("End")
@@ -153,10 +150,10 @@ def test_the_badge_the_list_of_outputs_and_an_explanation(visit):
 def test_a_question_is_marked_and_its_step_can_be_watched(visit):
     page = visit("shuffle?n=8&buffer_size=2&lang=zh")
     page.get_by_text("先预测，再观看").click()
-    page.locator(".st-key-skip button").click()
+    page.get_by_role("button", name="下一题").click()
     for name in "123":
-        page.locator(".st-key-panel_quiz").get_by_text(name, exact=True).click()
+        page.locator("[data-panel=quiz]").get_by_label(name, exact=True).check()
     page.get_by_role("button", name="检查").click()
-    expect(page.locator(".st-key-note_error_mark")).to_contain_text("第 3 步排除了")
-    page.locator(".st-key-watch_answer button").click()
+    expect(page.locator("[data-panel=quiz] .note-box.error")).to_contain_text("第 3 步排除了")
+    page.locator("[data-panel=quiz] [data-watch]").click()
     expect(page.locator(".player")).to_have_attribute("data-step", "3")

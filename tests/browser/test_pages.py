@@ -15,9 +15,9 @@ def at_step(page, step):
 def test_the_start_page_plays_by_itself_and_leads_to_the_lessons(visit):
     page = visit("")
     at_step(page, 1)
-    for part in "[data-stage]", ".narration", ".st-key-take_tour":
+    for part in "[data-stage]", ".narration", ".hero .action":
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
-    page.locator(".st-key-questions_data").get_by_role("link", name="shuffle").click()
+    page.locator(".questions").get_by_role("link", name="shuffle →").click()
     expect(page.locator(".player")).to_have_attribute("data-link", "shuffle")
 
 
@@ -89,6 +89,4 @@ def test_a_setting_that_tensorflow_rejects_shows_the_error_and_its_cause(visit):
 def test_charts_are_drawn_when_opened(visit, route):
     page = visit(route)
     page.get_by_text("Chart: ").first.click()
-    expect(
-        page.get_by_test_id("stVegaLiteChart").first.locator("svg.marks, canvas")
-    ).to_be_visible()
+    expect(page.locator(".plot svg").first).to_be_visible()

@@ -98,7 +98,7 @@ def test_a_programs_strings_stay_text_in_every_export():
     }
     assert tags <= {"svg", "metadata", "style", "rect", "g", "text", "tspan", "path", "circle"}
     page = export(view, "html").decode()
-    assert (page.count("</script>"), "<i>" in page.partition("const data")[2]) == (1, False)
+    assert (page.count("</script>"), "<i>" in page) == (2, False)
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,8 @@ def test_mixing_exports_the_score_and_the_charts_of_its_page():
     # Unshuffled, the last class fills the right edge of the middle chart, and the first its left.
     for kind in "png", "gif":
         picture = image(link, kind).convert("RGB")
-        left, right = (picture.getpixel((x, picture.height // 2)) for x in (355, 640))
-        assert (left, right) == ((0x44, 0x01, 0x54), (0xFD, 0xE7, 0x25))
+        left, right = ({picture.getpixel((x + n, 250)) for n in range(8)} for x in (415, 640))
+        assert ((0x44, 0x01, 0x54) in left, (0xFD, 0xE7, 0x25) in right) == (True, True)
     with pytest.raises(ValueError, match="at least as large"):
         export(parse_view("mixing?n=5"), "svg")
 
@@ -148,7 +148,10 @@ def test_a_failed_write_leaves_the_old_files_and_no_new_ones(tmp_path):
 
 @pytest.mark.slow
 def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
-    site = html_pages.site(silent)
+    site = {name: data.decode() for name, data in html_pages.site(silent).items()}
+    titled = re.compile('<html lang="(.*?)">.*?<title>(.*?)</title>', re.S)
+    titles = [title for page in site.values() for title in titled.findall(page)]
+    assert len(set(titles)) == len(titles) > 2 * len(PRESETS)
     shown = {m for page in site.values() for m in re.findall(r'-link" content="(.*?)"', page)}
     wanted = {str(View(link, lang)) for link in PRESETS for lang in LANGUAGES}
     assert {link.replace("&amp;", "&") for link in shown} == wanted
@@ -158,4 +161,4 @@ def test_the_site_has_every_preset_in_both_languages_and_no_broken_link():
 
 
 def test_an_offline_page_offers_no_choices_that_need_a_server():
-    assert rb"\"manual\":false" in export(parse_view("batch_join?manual=true"), "html")
+    assert b'"manual":false' in export(parse_view("batch_join?manual=true"), "html")

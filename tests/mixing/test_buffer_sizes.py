@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline_core.lessons.mixing import LESSON, described, neighbour
+from pipeline_core.lessons.mixing import LESSON, described
 from pipeline_core.mixing.buffer_sizes import offered_sizes, round_sizes, trials
 from pipeline_core.mixing.score import overview
 
@@ -33,18 +33,3 @@ def test_a_row_shows_the_real_batches_of_its_size(size):
     for end in 0, -1:
         drawn = [label for label, count in enumerate(trial.batches[end]) for _ in range(count)]
         assert drawn == sorted(batches[end])
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "lower", "higher"),
-    [
-        ("buffer_size", 10_000, 5000, 20_000),
-        ("buffer_size", 1, 1, 2),
-        ("n", 1_281_167, 1_000_000, 2_000_000),
-        ("n", 5_000_000, 2_000_000, 5_000_000),
-        ("batch_size", 2, 2, 4),
-        ("batch_size", 100, 64, 128),
-    ],
-)
-def test_a_stepper_moves_to_round_values_within_its_range(name, value, lower, higher):
-    assert (neighbour(name, value, -1), neighbour(name, value, 1)) == (lower, higher)

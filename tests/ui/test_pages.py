@@ -6,11 +6,9 @@ from streamlit.testing.v1 import AppTest
 
 from pipeline_core import workers
 from pipeline_core.lessons import samples
-from pipeline_core.lessons.links import LESSONS, parse_link
+from pipeline_core.lessons.links import LESSONS
 from pipeline_core.paths import ROOT
 from pipeline_core.text import LANGUAGES, Text
-from pipeline_core.ui import charts
-from tests.support.links import PRESETS, STAGED, extremes
 
 
 def visit(link):
@@ -32,7 +30,20 @@ def shown(app):
 @pytest.mark.parametrize("lang", LANGUAGES)
 @pytest.mark.parametrize("route", ["start", "mixing", "examples"])
 def test_a_page_with_a_title_of_its_own_opens(route, lang):
-    assert visit(f"{route}?lang={lang}").title
+    sent = "".join(
+        str(json.loads(c.proto.json)) for c in visit(f"{route}?lang={lang}").get("bidi_component")
+    )
+    assert f"<h1>{Text(lang)(f'{route}.title')}</h1>" in sent
+
+
+def test_a_lesson_whose_worker_fails_says_so_and_keeps_its_files_in_reach(monkeypatch):
+    def killed(*args, **options):
+        raise workers.WorkerError("killed")
+
+    monkeypatch.setattr(workers.LESSONS, "call", killed)
+    data = shown(visit("tfrecord?n=7&fetches=5"))
+    assert data["error"]["title"] == Text("en")("problem.killed")
+    assert [panel["name"] for panel in data["panels"]] == ["files"]
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -56,32 +67,3 @@ def test_a_program_whose_worker_fails_is_still_in_the_editor(monkeypatch):
 def test_a_lesson_opens_at_its_first_part(route, lang):
     data = shown(visit(f"{route}?lang={lang}"))
     assert (data["link"], data["lang"], data["guide"]["number"]) == (route, lang, 1)
-
-
-@pytest.mark.parametrize("route", STAGED)
-def test_charts_can_be_built_for_presets_and_failing_runs(route):
-    links = extremes(route, mixtures=20)
-    failing = {link.run().cause or link.run().outcome: link for link in links}
-    for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route][-2:]]:
-        built = [charts.positions(link, "zh"), charts.activity(link, "en")]
-        assert all("datasets" in spec for chart in built for spec in chart.specs)
-
-
-@pytest.mark.parametrize(
-    ("address", "amber"),
-    [
-        ("shuffle", True),
-        ("shuffle?buffer_size=1", False),
-        ("shuffle?buffer_size=16", False),
-        ("stage_order", False),
-        ("batch?input=stream&shuffle=true", False),
-    ],
-)
-def test_the_amber_line_is_mentioned_where_it_is_drawn(address, amber):
-    note, specs = charts.positions(parse_link(address), "en")
-    assert ("amber" in note, charts.AMBER in json.dumps(specs)) == (amber, amber)
-
-
-def test_a_chart_without_dots_speaks_of_none():
-    note, specs = charts.positions(parse_link("shuffle?n=3&drop_remainder=true"), "en")
-    assert (specs, "nothing to draw" in note) == ([], True)

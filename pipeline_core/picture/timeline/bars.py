@@ -20,13 +20,13 @@ def bar(training: float, waiting: float, width: int, words: str) -> tuple[str, S
     return drawn, Size(round(end) + 8 + svg.text_width(words, "caption"), _ROW.h)
 
 
-def of_runs(runs: list[Times], text: Text) -> list[tuple[str, Size]]:
+def of_runs(runs: list[Times], text: Text, width: int = _WIDTH) -> list[tuple[str, Size]]:
     longest = max(total for total, _ in runs) or 1
     found = []
     for total, training in runs:
         time, busy = units.duration(total, text), units.percent(training, total)
         words = text("timeline.row", time=time, busy=busy)
-        found.append(bar(training / longest, (total - training) / longest, _WIDTH, words))
+        found.append(bar(training / longest, (total - training) / longest, width, words))
     return found
 
 

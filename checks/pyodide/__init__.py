@@ -1,0 +1,1 @@
+"""Compares the product under Pyodide, in Chromium, with the native one."""

@@ -1,0 +1,97 @@
+"""Runs every preset and recorded program natively and under Pyodide, and fails on a difference."""
+
+import difflib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from checks import corpus, recordings
+from checks.conformance import RECORDINGS
+from checks.pyodide import numpy_calls, observe
+from checks.pyodide.browser import pyodide
+from pipeline_core.lessons import playground
+from pipeline_core.lessons.guides import guide_of
+from pipeline_core.lessons.links import LESSONS, ROUTES
+from pipeline_core.lessons.presets import presets
+from pipeline_core.text import LANGUAGES, Text
+
+_GENERATED = 200
+_AT_ONCE = 100  # A call into the browser costs more than most cases.
+# Python itself has reworded these since 3.11, so they differ between two native versions as well.
+_REWORDED = {
+    r"integer (division or )?modulo by zero|float (floor )?division by zero": "division by zero",
+    r"max\(\) arg is an empty sequence": "max() iterable argument is empty",
+    r"cannot use '\w+' as a dict key \((.*?)\)": r"\1",
+    r"\w+ is not in list": "list.index(x): x not in list",
+    r"OrderedDict\([\[{].*": "OrderedDict(…",
+}
+
+
+class Case(NamedTuple):
+    name: str
+    function: str  # Of `observe`.
+    argument: str
+
+
+def cases() -> Iterator[Case]:
+    programs = {n: one.source for g in RECORDINGS for n, one in recordings.read(g).items()}
+    programs |= corpus.whole(*(path.name for path in corpus.PROGRAMS.iterdir() if path.is_dir()))
+    programs |= corpus.generated(_GENERATED, seed=1)
+    yield from (Case(name, "program", source) for name, source in programs.items())
+    yield from (Case(f"numpy/{n}", "output", s) for n, s in numpy_calls.programs().items())
+    links = [*presets(Text("en")), *map(playground.LESSON.preset, playground.LESSON.presets)]
+    for lesson in ROUTES["tour"], *LESSONS.values():
+        links += [part.link(lesson) for part in guide_of(lesson.route)]
+    for link in dict.fromkeys(links):
+        for lang in LANGUAGES:
+            address = f"{link}{'&' if link.query else '?'}lang={lang}"
+            yield Case(f"screen/{address[:80]}", "screen", address)
+
+
+def _natively(chosen: list[Case]) -> list[str]:
+    return [observe.observed(case.function, case.argument) for case in chosen]
+
+
+def _in_pyodide(chosen: list[Case]) -> Iterator[str]:
+    with pyodide() as run_python:
+        run_python(Path(observe.__file__).read_text(encoding="utf-8"))
+        run_python("import json")
+        for start in range(0, len(chosen), _AT_ONCE):
+            calls = [case[1:] for case in chosen[start : start + _AT_ONCE]]
+            yield from json.loads(run_python(f"json.dumps([observed(*c) for c in {calls!a}])"))
+
+
+def _same(there: str, here: str) -> bool:
+    reworded = there, here
+    for old, new in _REWORDED.items():
+        reworded = re.sub(old, new, reworded[0]), re.sub(old, new, reworded[1])
+    # Words of another length also change how much each step of the Trace has printed.
+    uncounted = [re.sub(r"printed=\d+", "", text) for text in reworded]
+    return there == here or (reworded != (there, here) and uncounted[0] == uncounted[1])
+
+
+@click.command(help=__doc__)
+@click.option("--only", default="", help="Only the cases whose names match this pattern.")
+def main(only: str) -> None:
+    chosen = [case for case in cases() if re.search(only, case.name)]
+    with ThreadPoolExecutor() as threads:
+        native = threads.submit(_natively, chosen)
+        results = list(zip(chosen, list(_in_pyodide(chosen)), native.result(), strict=True))
+    different = [(case, there, here) for case, there, here in results if not _same(there, here)]
+    for case, there, here in different:
+        lines = difflib.unified_diff(here.split("\n"), there.split("\n"), "native", "Pyodide", n=0)
+        click.echo("\n".join([f"\n{case.name}", *(line[:200] for line in islice(lines, 2, 20))]))
+    kinds = Counter(case.function for case in chosen)
+    click.echo(f"Compared {dict(kinds)}: {len(different)} different.")
+    if different or not chosen:
+        raise SystemExit(1)
+
+
+main()
