@@ -12,6 +12,13 @@ export const button = (textContent, onclick, className = "") =>
 export const opensNewTab = (event, anchor) =>
   Boolean(anchor.target) || event.ctrlKey || event.metaKey || event.shiftKey;
 
+// A click on the dialog itself is one on its backdrop.
+export function closeOnClick(dialog) {
+  dialog.addEventListener("click", ({ target }) => {
+    if (target.matches("dialog, .close")) dialog.close();
+  });
+}
+
 // Runs `fill` only if `key` differs from last time, so that focus and a half-made click survive.
 export function refill(node, key, fill) {
   const text = JSON.stringify(key);

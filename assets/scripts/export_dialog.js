@@ -1,5 +1,6 @@
 // The dialog that exports what the page shows. Python writes its form.
 
+import { closeOnClick } from "./dom.js";
 import { Panel } from "./panel.js";
 import { addressOf } from "./url.js";
 
@@ -7,7 +8,7 @@ export class ExportDialog {
   constructor(page, dialog) {
     Object.assign(this, { page, dialog });
     this.panel = new Panel(page, "export", dialog.querySelector("form"), () => this.showPreview());
-    dialog.onclick = ({ target }) => target.matches("dialog, .close") && dialog.close();
+    closeOnClick(dialog);
     dialog.onclose = () => dialog.open || this.panel.close();
   }
 

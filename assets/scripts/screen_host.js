@@ -22,11 +22,13 @@ export class ScreenHost {
     return this.node.shadowRoot.querySelector(".player, .mixing").player;
   }
 
-  // After a link, Back or Forward. The first picture never waits for Python.
+  // After a link, Back or Forward. While Python starts, the page's default run stands in, dimmed.
   async open(address) {
-    const { lang, theme } = Object.fromEntries(queryOf(address));
-    const usual = addressOf(routeOf(address), { lang: this.site.langOf(lang), theme });
-    if (!this.json && !this.site.hasAnswer({ name: "screen", address: withoutStep(address) })) {
+    const { site } = this;
+    const usual = addressOf(routeOf(address), site.preferences);
+    const isReady =
+      site.pool.hasStarted || site.hasAnswer({ name: "screen", address: withoutStep(address) });
+    if (!this.json && !isReady) {
       await new Promise((shown) => this.ask({ address: usual }, shown));
       this.node.inert = true;
     }

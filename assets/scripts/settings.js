@@ -5,12 +5,12 @@ import { withTip } from "./terms.js";
 import { queryOf } from "./url.js";
 import { WIDGETS } from "./widgets.js";
 
-const keyOf = ({ name, help, options }) => JSON.stringify([name, help, options]);
+const identityOf = ({ name, help, options }) => JSON.stringify([name, help, options]);
 
 // Those that are there already only get their values.
 export function fillSettings(page, node, controls) {
-  refill(node, controls.map(keyOf), () => {
-    const kept = (control) => [...node.children].find((old) => old.key === keyOf(control));
+  refill(node, controls.map(identityOf), () => {
+    const kept = (control) => [...node.children].find((old) => old.key === identityOf(control));
     const rows = controls.map((control) => kept(control) ?? buildControl(page, control));
     for (const old of [...node.children]) if (!rows.includes(old)) old.remove();
     // A control that is moved would lose the focus, so only new ones are inserted.
@@ -40,7 +40,7 @@ function buildControl(page, control) {
   };
   const row = element("div", { className: "control" }, withTip(title, help), widget);
   row.dataset.setting = name;
-  return Object.assign(row, { key: keyOf(control), showValue });
+  return Object.assign(row, { key: identityOf(control), showValue });
 }
 
 // The costs of a pasted program's stages share one parameter, in which the last entry counts.

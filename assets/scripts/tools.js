@@ -1,6 +1,6 @@
 // The buttons beside the transport: link, QR code, export, pin, present mode and the list of keys.
 
-import { element } from "./dom.js";
+import { closeOnClick, element } from "./dom.js";
 import { pointTo } from "./markup.js";
 import { copyLink, showQrCode } from "./share.js";
 import { IN_NOTEBOOK } from "./url.js";
@@ -9,7 +9,7 @@ const NEED_PYTHON = ["qr", "export", "pin", "manual"];
 
 export class Tools {
   constructor(player) {
-    const { root, requests } = player;
+    const { root, find, requests } = player;
     this.player = player;
     this.actions = {
       copy: () => copyLink(player),
@@ -25,9 +25,7 @@ export class Tools {
       help: () => find(".help").showModal(),
     };
     root.onfullscreenchange = () => document.fullscreenElement || this.present(false);
-    for (const dialog of root.querySelectorAll("dialog")) {
-      dialog.onclick = ({ target }) => target.matches("dialog, .close") && dialog.close();
-    }
+    for (const dialog of root.querySelectorAll("dialog")) closeOnClick(dialog);
   }
 
   get presenting() {

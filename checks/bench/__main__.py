@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from checks.bench import clock, commands, load, pages, scale, searches
+from checks.bench import clock, commands, live, load, pages, scale, searches
 from pipeline_core.paths import ROOT
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
         commands.export,
         commands.check,
         pages.pages,
+        live.live,
         load.change,
         load.load,
         searches.large,

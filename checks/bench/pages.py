@@ -39,7 +39,7 @@ _REPAINT = """async ([control, watched]) => {
 _UNSEEN = {"shuffle": "shuffle?seed=none", "stage_order": "stage_order?seed=none"}
 
 
-def _changes(route: str) -> list[tuple[str, str, str]]:
+def changes(route: str) -> list[tuple[str, str, str]]:
     """A name, a link, and the control that is clicked there again and again."""
     if route != "speed":
         return [(route, _UNSEEN.get(route, route), ".another")]
@@ -54,7 +54,7 @@ def _changes(route: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def _repaint(page: Page, control: str, watched: str) -> float:
+def repaint(page: Page, control: str, watched: str) -> float:
     times = []
     for _ in range(21):
         nodes = [page.wait_for_selector(selector) for selector in (control, watched)]
@@ -83,15 +83,15 @@ def pages(tensorflow: str) -> Iterator[Figure]:
         for route in LESSONS:
             # Timed anew beside each lesson, since a shared machine's speed drifts.
             page.goto(button.url)
-            baseline = _repaint(page, ".st-key-click button", ".st-key-count")
-            for name, link, control in _changes(route):
+            baseline = repaint(page, ".st-key-click button", ".st-key-count")
+            for name, link, control in changes(route):
                 page.goto(f"{server.url}/{link}")
-                time = _repaint(page, control, ".player[data-link]")
+                time = repaint(page, control, ".player[data-link]")
                 detail = f"{time:.0f} ms against {baseline:.0f} ms"
                 title = f"control to repaint, {name}: times a button"
                 yield Figure(title, time / baseline, detail, most=3)
             page.goto(f"{server.url}/{route}")
-            rows.append(_repaint(page, ".rows [aria-current=false]", ".player[data-link]"))
+            rows.append(repaint(page, ".rows [aria-current=false]", ".player[data-link]"))
             page.locator(".player").press("Home")
             before = len(sent)
             rates.append(page.locator(".player").evaluate(_FRAMES_A_SECOND))

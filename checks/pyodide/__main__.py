@@ -1,6 +1,7 @@
 """Runs every preset and recorded program natively and under Pyodide, and fails on a difference."""
 
 import difflib
+import gzip
 import json
 import re
 from collections import Counter
@@ -16,10 +17,14 @@ from checks import corpus, recordings
 from checks.conformance import RECORDINGS
 from checks.pyodide import numpy_calls, observe
 from checks.pyodide.browser import pyodide
-from pipeline_core.lessons import playground
+from pipeline_core.charts.runs import CHARTS
+from pipeline_core.engine.messages import message_class
+from pipeline_core.engine.tfrecord_format import frame
+from pipeline_core.lessons import mixing, playground
 from pipeline_core.lessons.guides import guide_of
 from pipeline_core.lessons.links import LESSONS, ROUTES
 from pipeline_core.lessons.presets import presets
+from pipeline_core.lessons.questions import QUESTIONS
 from pipeline_core.text import LANGUAGES, Text
 
 _GENERATED = 200
@@ -53,6 +58,25 @@ def cases() -> Iterator[Case]:
         for lang in LANGUAGES:
             address = f"{link}{'&' if link.query else '?'}lang={lang}"
             yield Case(f"screen/{address[:80]}", "screen", address)
+    for request in _jobs():
+        yield Case(f"job/{request['name']}/{request['address']}", "job", json.dumps(request))
+
+
+def _jobs() -> Iterator[dict[str, object]]:
+    """Searches are left out unless they are small, since a slower Python gets less far."""
+    sizes = [str(mixing.LESSON.preset(name)) for name in mixing.LESSON.presets]
+    sizes += ["mixing?n=3000000&classes=70000&shards=900&cycle_length=800&stored=at_random"]
+    yield from ({"name": "mixing", "address": address} for address in sizes)
+    yield from ({"name": "advice", "address": address} for address in sizes[:2])
+    yield from ({"name": "quiz", "address": route} for route in QUESTIONS)
+    yield from ({"name": name, "address": "queue_runners?shuffle=true"} for name in CHARTS)
+    yield {"name": "count", "address": "batch_join?enqueue_many=true"}
+    yield {"name": "qr", "address": "shuffle", "fields": [("url", "shuffle.html?n=8")]}
+    example = message_class("Example")
+    labels = ({"label": {"int64_list": {"value": [n // 20]}}} for n in range(60))
+    data = b"".join(frame(example(features={"feature": f}).SerializeToString()) for f in labels)
+    records = {"train": data.hex(), "cut.gz": gzip.compress(data[:-3]).hex()}
+    yield {"name": "mixing", "address": "mixing?upload=true&batch_size=4", "files": records}
 
 
 def _natively(chosen: list[Case]) -> list[str]:
@@ -69,6 +93,8 @@ def _in_pyodide(chosen: list[Case]) -> Iterator[str]:
 
 
 def _same(there: str, here: str) -> bool:
+    if there.startswith("Traceback"):
+        return False
     reworded = there, here
     for old, new in _REWORDED.items():
         reworded = re.sub(old, new, reworded[0]), re.sub(old, new, reworded[1])

@@ -21,7 +21,7 @@ _LABELS: dict[str, Any] = {
     "titleFontSize": 14,
     "titleFontWeight": "normal",
 }
-_DASHED: dict[str, Any] = {"strokeDash": [5, 4], "strokeWidth": 2}
+_DASHED: dict[str, Any] = {"strokeDash": [5, 4], "strokeWidth": 2, "aria": False}
 _OWN_FILL = alt.Fill("fill:N", scale=None)
 
 

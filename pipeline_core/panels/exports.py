@@ -120,7 +120,7 @@ def _choice(job: Job, figure: str) -> _Choice:
     kind, view, bare = job.value("kind", "png"), job.view, bool(job.value("bare"))
     if figure not in STAGES and kind not in (*STILLS, *["csv"] * (figure != FOUR_WAYS)):
         raise BadInput("export.no_format", {"kind": kind.upper()})
-    steps = steps_in(job.value("steps")) if figure in STAGES and kind in STILLS else ()
+    steps = steps_in(job.value("steps")) if figure in STAGES and kind in (*STILLS, "html") else ()
     if len(steps) == 1:
         view, steps = replace(view, step=steps[0]), ()
     if (theme := job.value("theme", view.theme or "light")) != (view.theme or "light"):

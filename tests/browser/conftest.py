@@ -51,5 +51,6 @@ def open_page(browser):
 
     yield open_page
     for page in pages:
+        page.unroute_all(behavior="ignoreErrors")
         page.close()
     assert faults == []

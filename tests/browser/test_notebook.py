@@ -55,9 +55,8 @@ def test_players_keep_apart_need_no_network_and_survive_saving(visit, lab, tmp_p
     expect(page.locator(".jp-OutputArea img:visible")).to_have_count(0)
     assert own.evaluate("() => document.documentElement.scrollHeight <= innerHeight")
 
-    page.locator(".jp-InputPrompt").first.click()
-    with page.expect_response(lambda r: r.request.method == "PUT" and "a.ipynb" in r.url):
-        page.keyboard.press("Control+s")
+    with page.expect_response(lambda r: r.request.method == "PUT" and "contents/" in r.url):
+        page.locator("[data-jp-item-name=save]").click()
     page.reload()
     shuffle, _, _ = players(page)
     shuffle.press("End")

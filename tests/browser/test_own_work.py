@@ -61,6 +61,7 @@ def test_uploaded_files_are_described_run_and_kept_from_other_visitors(visit, se
     upload(page, {"训练 1.gz": gzip.compress(LABELLED[:-3])})
     expect(page.locator("[data-panel=files] .note-box.info")).to_contain_text("Record 60, at byte")
     expect(page.get_by_text("59 records · Example")).to_be_visible()
+    expect(page.locator(".lines")).to_contain_text("训练")
     page.locator(".player").press("End")
     expect(page.locator(".printout")).to_contain_text(re.compile(r"dataset: 0\s+queue: 0"))
     other = visit(page.url.removeprefix(f"{server}/"))
