@@ -48,15 +48,20 @@ class Pool:
             self._idle.put(None)
 
     def call(
-        self, function: Callable[..., T], *args: object, progress: Progress | None = None
+        self,
+        function: Callable[..., T],
+        *args: object,
+        progress: Progress | None = None,
+        on_turn: Progress | None = None,
     ) -> T:
-        """The function's result or its ValueError. It gets `progress` too, if that is given."""
+        """The function's result or its ValueError. It gets `progress` too, if that is given.
+        That, or else `on_turn`, is first called when a process is free, and may raise."""
         idle, keep = self._idle.get(), None
         try:
             process = idle if idle and idle.poll() is None else self._start()
-            if progress:  # Its visitor may have left during the wait.
+            if first_report := progress or on_turn:  # Its visitor may have left during the wait.
                 keep = process
-                progress(0)
+                first_report(0)
                 keep = None
             late = threading.Event()
             timer = threading.Timer(self.seconds, _stop, (process, late))

@@ -70,10 +70,11 @@ export class Editor {
   }
 
   showStatus(word) {
-    // The live site's hint says that the program stays in the browser.
-    const said =
-      (word === "hint" && this.playground.player.data.siteWords?.hint) || this.words[word];
-    this.status.dataset.status = word;
+    const { siteWords } = this.playground.player.data;
+    // In place of the hint, the live site says that the program stays in the browser.
+    const isPrivate = word === "hint" && siteWords;
+    const said = isPrivate ? siteWords.private : this.words[word];
+    this.status.dataset.status = isPrivate ? "private" : word;
     if (this.status.textContent !== said) this.status.textContent = said;
   }
 

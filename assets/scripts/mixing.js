@@ -16,11 +16,15 @@ export class MixingPage {
     this.find = (selector) => root.querySelector(selector);
     this.requests = new Requests(this);
     this.panels = new Panels(this);
-    this.results = ["mixing", "advice"].map((name) => {
-      const form = this.find(`[data-results=${name}]`);
-      const onUpdate = ({ error }) => form.classList.toggle("failed", Boolean(error));
-      return new Panel(this, name, form, onUpdate);
-    });
+    const screen = this.find(".screen");
+    const onUpdate = ({ error }) => screen.classList.toggle("failed", Boolean(error));
+    this.results = new Panel(this, "mixing", screen, onUpdate, () => this.advise());
+    this.advice = new Panel(this, "advice", this.find(".advice"));
+  }
+
+  // The advice waits for the results, whose score it then finds cached.
+  advise() {
+    this.advice.show(this.data.results.advice);
   }
 
   load(json, host) {
@@ -47,11 +51,13 @@ export class MixingPage {
     pointLinks(root, this.requests.preferences);
     // If this fails, the panels try again and say why.
     loadTemplates(data.lang).catch(() => {});
-    for (const panel of this.results) panel.show(data.results[panel.name]);
+    this.results.show(data.results.mixing);
+    if (!this.results.isOutdated) this.advise();
+    else this.advice.close();
     this.panels.load();
   }
 
   close() {
-    for (const panel of [...this.results, this.panels]) panel.close();
+    for (const panel of [this.results, this.advice, this.panels]) panel.close();
   }
 }

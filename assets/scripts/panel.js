@@ -7,8 +7,8 @@ import { pointLinks } from "./markup.js";
 
 export class Panel {
   // `onUpdate` gets each update, for the keys that mean something to the page.
-  constructor(page, name, form, onUpdate = () => {}) {
-    Object.assign(this, { page, name, form, onUpdate });
+  constructor(page, name, form, onUpdate = () => {}, onDone = () => {}) {
+    Object.assign(this, { page, name, form, onUpdate, onDone });
     this.label = element("span");
     this.bar = element("progress");
     this.toggle = button("", () => (this.stopJob ? this.stop(true) : this.ask()), "link");
@@ -85,6 +85,8 @@ export class Panel {
 
   async finish() {
     const { drawn } = this;
+    this.onDone();
+    this.showStatus("", 0);
     await Promise.all(drawn);
     if (drawn === this.drawn) this.stop();
   }

@@ -117,6 +117,14 @@ export class Player {
     this.askForRoom();
   }
 
+  // The live site sends the comparison and the bottleneck after the rest.
+  complete(rest) {
+    Object.assign(this.data, rest);
+    fillBottleneck(this);
+    this.tools.load();
+    this.whatIf.load();
+  }
+
   showProblems(missingStep) {
     const { problems = [], warnings = [], words } = this.data;
     const noStep = words.no_step.replace("{last}", this.last).replace("{given}", missingStep);

@@ -28,7 +28,7 @@ export class ScreenHost {
     const usual = addressOf(routeOf(address), site.preferences);
     const isReady =
       site.pool.hasStarted || site.hasAnswer({ name: "screen", address: withoutStep(address) });
-    if (!this.json && !isReady) {
+    if (!this.data && !isReady) {
       await new Promise((shown) => this.ask({ address: usual }, shown));
       this.node.inert = true;
     }
@@ -57,20 +57,26 @@ export class ScreenHost {
     const giveUp = (reason) => {
       this.ask({ ...request, address: this.address, edit: null, choose: null, reason }, shown);
     };
+    let isShown = false;
     const onProgress = (label, share) => {
+      if (isShown) return;
       const stop = { label: words.stop, onclick: () => giveUp(words.stopped) };
-      if (label) site.waiting.show(`${label} ${words.kept}`, share);
+      if (label)
+        site.waiting.show(`${label} ${request.id ? words.kept : words.link_follows}`, share);
       else if (request.reason) site.waiting.show(words.stopping, 0);
       else site.waiting.show(words.running, 0, stop);
     };
-    const onUpdate = ({ address, screen, rejected, error }) => {
+    const onUpdate = (update) => {
+      const { address, screen, rest, error } = update;
       if (address) {
         this.address = address;
         site.write(address);
-      } else if (error === words.crashed && !request.reason) giveUp(error);
+      } else if (rest) this.complete(rest);
+      else if (error === words.crashed && !request.reason) giveUp(error);
       else {
-        if (error) this.keepLastScreen(error);
-        else this.show(request, screen, rejected);
+        if (screen) this.show(request, update);
+        else this.keepLastScreen(error);
+        isShown = true;
         shown();
       }
     };
@@ -78,12 +84,13 @@ export class ScreenHost {
     this.stopJob = startJob(job, { onUpdate, onProgress });
   }
 
-  show(request, json, rejected) {
-    const data = JSON.parse(json);
-    const theme = this.site.theme;
-    if (theme) data.options.theme = theme;
+  // Until the rest of a partial answer comes, the earlier comparison stays.
+  show(request, { screen, rejected, is_partial: isPartial }) {
+    const { what_if, bottleneck } = (isPartial && this.data) || {};
+    const data = { what_if, bottleneck, ...JSON.parse(screen) };
+    if (this.site.theme) data.options.theme = this.site.theme;
     const step = request.choose ? data.step : stepOf(this.address);
-    this.json = theme ? JSON.stringify(data) : json;
+    this.data = data;
     this.address = addressOf(data.link, { ...data.options, step });
     // A request's address may hold settings at their default, which a link leaves out.
     if (request.address && request.id && !this.demo) {
@@ -94,8 +101,13 @@ export class ScreenHost {
     this.site.screenShown(withoutStep(this.address));
   }
 
+  complete(rest) {
+    Object.assign(this.data, rest);
+    if ("what_if" in rest) this.page.complete(rest);
+  }
+
   keepLastScreen(reason) {
-    if (!this.json) return this.site.showFailure(reason);
+    if (!this.data) return this.site.showFailure(reason);
     this.address = this.shown;
     if (!this.demo) this.site.write(this.address, true);
     this.page.requests.expectHistory();
@@ -109,7 +121,7 @@ export class ScreenHost {
     site.waiting.hide();
     node.inert = false;
     this.unmount = this.mount({
-      data: { screen: this.json, host: { ...host, ...extra } },
+      data: { screen: JSON.stringify(this.data), host: { ...host, ...extra } },
       parentElement: node.shadowRoot,
       setStateValue: (_, request) => this.post(request),
     });

@@ -63,6 +63,7 @@ export class WhatIf {
   fillRows() {
     const { rows } = this.player.data.what_if;
     const list = this.rows.firstElementChild;
+    this.rows.dataset.link = rows.find(({ current }) => current).link;
     while (list.children.length > rows.length) list.lastChild.remove();
     for (const [index, { title, race, html, value, link, current }] of rows.entries()) {
       const row = list.children[index] ?? list.appendChild(element("button"));

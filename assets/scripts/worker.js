@@ -47,6 +47,7 @@ self.onmessage = async ({ data }) => {
   try {
     await (data.runtime ? start(data.runtime) : runJob(data));
     postMessage({ free: true });
+    worker.collect_garbage();
   } catch (error) {
     console.error(error);
     postMessage({ failed: true });

@@ -11,6 +11,7 @@ from statistics import median
 from playwright.sync_api import Browser
 
 from checks import app
+from checks.bench import firefox
 from checks.bench.figure import Figure
 from checks.bench.pages import changes, repaint
 from pipeline_core.lessons.links import LESSONS
@@ -45,27 +46,30 @@ def live(tensorflow: str) -> Iterator[Figure]:
         compressed = sum(min(len(data), len(gzip.compress(data))) for data in files)
         detail = f"{sum(map(len, files)) / 1e6:.1f} MB on disk"
         yield Figure("the whole live site, compressed: MB", compressed / 1e6, detail, most=12)
-        with app.serving_files(Path(folder)) as url, app.chromium() as browser:
-            for throttled, place in (False, "on this machine"), (True, "at 20 Mbit/s"):
-                visits = [_first_visit(browser, url, throttled) for _ in range(_VISITS)]
-                picture, change = map(median, zip(*visits, strict=True))
-                yield Figure(f"first picture, {place}: s", picture)
-                yield Figure(f"first computed change, {place}: s", change)
-            yield from _repaints(browser, url)
+        with app.serving_files(Path(folder)) as url, app.serving() as server:
+            yield from _in_chromium(url, server)
+            yield from firefox.figures(url, server)
 
 
-def _repaints(browser: Browser, url: str) -> Iterator[Figure]:
-    with app.serving() as server:
+def _in_chromium(url: str, server: app.Server) -> Iterator[Figure]:
+    with app.chromium() as browser:
+        for throttled, place in (False, "on this machine"), (True, "at 20 Mbit/s"):
+            visits = [_first_visit(browser, url, throttled) for _ in range(_VISITS)]
+            picture, change = map(median, zip(*visits, strict=True))
+            yield Figure(f"first picture, {place}: s", picture)
+            yield Figure(f"first computed change, {place}: s", change)
         page = browser.new_page(viewport=app.LAPTOP)
         for name, link, control in (each for route in LESSONS for each in changes(route)):
             route, mark, query = link.partition("?")
+            on_site = f"{url}/{route}.html{mark}{query}"
+            # The comparison is the last thing that the live site draws.
+            trials = (on_site, ".rows"), (f"{server.url}/{link}", ".rows"), (on_site, ".player")
             times = []
-            for address in f"{url}/{route}.html{mark}{query}", f"{server.url}/{link}":
+            for address, watched in trials:
                 page.goto(address)
-                page.locator(control).click()  # It waits for the link's own run, and so for Python.
                 page.wait_for_selector(".player[aria-busy=false]")
-                times.append(repaint(page, control, ".player[data-link]"))
-            detail = f"{times[0]:.0f} ms against {times[1]:.0f} ms"
+                times.append(repaint(page, control, f"{watched}[data-link]"))
+            detail = "{:.0f} ms against {:.0f} ms; its stage after {:.0f} ms".format(*times)
             yield Figure(
                 f"live repaint, {name}: times the app's", times[0] / times[1], detail, most=1
             )

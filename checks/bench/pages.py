@@ -27,11 +27,14 @@ _FRAMES_A_SECOND = """async (root) => {
   return (1000 * frames) / (now - start);
 }"""
 # From the click to the frame after the one in which the watched element has changed.
-_REPAINT = """async ([control, watched]) => {
+REPAINT = """async ([control, watched]) => {
   const state = () => watched.dataset.link ?? watched.textContent;
   const before = state(), start = performance.now();
   control.click();
-  while (state() === before) await new Promise(requestAnimationFrame);
+  while (state() === before) {
+    if (performance.now() > start + 60_000) throw new Error("The click changed nothing.");
+    await new Promise(requestAnimationFrame);
+  }
   await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }"""
@@ -58,7 +61,7 @@ def repaint(page: Page, control: str, watched: str) -> float:
     times = []
     for _ in range(21):
         nodes = [page.wait_for_selector(selector) for selector in (control, watched)]
-        times.append(page.evaluate(_REPAINT, nodes))
+        times.append(page.evaluate(REPAINT, nodes))
         page.wait_for_timeout(250)
     return float(median(times))
 

@@ -5,7 +5,7 @@ import gzip
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -62,7 +62,7 @@ def cases() -> Iterator[Case]:
         yield Case(f"job/{request['name']}/{request['address']}", "job", json.dumps(request))
 
 
-def _jobs() -> Iterator[dict[str, object]]:
+def _jobs() -> Iterator[Mapping[str, object]]:
     """Searches are left out unless they are small, since a slower Python gets less far."""
     sizes = [str(mixing.LESSON.preset(name)) for name in mixing.LESSON.presets]
     sizes += ["mixing?n=3000000&classes=70000&shards=900&cycle_length=800&stored=at_random"]

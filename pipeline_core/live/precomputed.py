@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections import ChainMap
 from dataclasses import replace
 from functools import cache
 from hashlib import sha256
@@ -14,7 +15,7 @@ from pipeline_core.lessons.links import ROUTES, query_of, route_of
 from pipeline_core.lessons.view import View
 from pipeline_core.panels.job import Job, JobRequest, Visitor
 from pipeline_core.picture.scene import LESSON_ROOMS
-from pipeline_core.player.screen import answer_for_rooms
+from pipeline_core.player.screen import answer_in_parts
 
 _ARTICLES = [*(result.link for result in RESULTS.values()), *(link for _, link in ERRATA.values())]
 # The form of /mixing has no fields at first, and then this one.
@@ -74,7 +75,8 @@ def of_page(route: str, lang: str) -> Answers:
     # A screen holds only what differs from an earlier one of its link, or else from the first.
     bases: dict[str, tuple[str, dict[str, Any]]] = {}
     for view in views_of(route, lang):
-        screen = answer_for_rooms({"address": str(view), "room": "desk"}, LESSON_ROOMS)
+        parts = answer_in_parts({"address": str(view), "room": "desk"}, LESSON_ROOMS)
+        screen = dict(ChainMap(*parts))
         name, base = bases.get(screen["link"]) or bases.get(route) or ("", {})
         changes = {
             key: screen.get(key) for key in base | screen if screen.get(key) != base.get(key, ...)

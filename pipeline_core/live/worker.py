@@ -11,7 +11,7 @@ from pipeline_core import panels
 from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
 from pipeline_core.panels.job import Job, Stopped, Update, Visitor
 from pipeline_core.player.edits import edited
-from pipeline_core.player.screen import answer, answer_without_run
+from pipeline_core.player.screen import answer_in_parts, answer_without_run, encoded
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _visitor = Visitor()
@@ -23,13 +23,18 @@ def prepare() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
+def collect_garbage() -> None:
+    """After a job this costs half as much, and nobody waits for it."""
+    gc.collect(0)
+
+
 def hold(shared: Any) -> None:
     """Takes over the uploads that another worker has shared, from a JavaScript array."""
     _visitor.hold(pickle.loads(pickled) if (pickled := shared.to_bytes()) else None)
 
 
 def run(
-    encoded: str,
+    serialized: str,
     new_files: Sequence[tuple[str, memoryview]],
     send: Callable[[str], None],
     share: Callable[[bytes], None],
@@ -42,7 +47,7 @@ def run(
         if not is_wanted(label, done):
             raise Stopped
 
-    request, version = json.loads(encoded), _visitor.version
+    request, version = json.loads(serialized), _visitor.version
     job = Job(request, _visitor, report, [(name, bytes(data)) for name, data in new_files])
     with suppress(Stopped):
         for update in _screen(request) if job.name == "screen" else panels.updates(job):
@@ -50,6 +55,7 @@ def run(
                 version = _visitor.version
                 share(pickle.dumps(_visitor.uploads) if _visitor.uploads else b"")
             send(json.dumps(update))
+            report("", 0)
 
 
 def _screen(request: Any) -> Iterator[Update]:
@@ -63,7 +69,10 @@ def _screen(request: Any) -> Iterator[Update]:
         yield {"address": request["address"]}
     if not (reason := request.get("reason")):
         try:
-            yield {"screen": answer(request, _visitor.uploads), "rejected": rejected}
+            parts = answer_in_parts(request, [request["room"]], _visitor.uploads)
+            # The page draws the stage while the comparison is computed.
+            yield {"screen": encoded(next(parts)), "rejected": rejected, "is_partial": True}
+            yield {"rest": next(parts, {})}
             return
         except ValueError as error:
             reason = str(error)

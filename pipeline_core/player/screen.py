@@ -1,7 +1,8 @@
 """The one function that gives the component its data, whichever host asks for it."""
 
 import json
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
@@ -34,15 +35,17 @@ class Request(TypedDict):
 
 def answer(request: Request, uploads: Uploads | None = None) -> str:
     """As much of the address as can be shown. `problems` says what is wrong with the rest."""
-    return _encoded(answer_for_rooms(request, [request["room"]], uploads))
+    return encoded(dict(ChainMap(*answer_in_parts(request, [request["room"]], uploads))))
 
 
-def answer_for_rooms(
+def answer_in_parts(
     request: Request, rooms: Sequence[Room], uploads: Uploads | None = None
-) -> dict[str, Any]:
+) -> Iterator[dict[str, Any]]:
+    """First all that one run gives. A lesson then has a second part, which takes further runs."""
     view, problems = _usable(request["address"], uploads)
     if view.link.lesson.route == "mixing":
-        return mixing_screen.shown(view) | {"problems": problems}
+        yield mixing_screen.shown(view) | {"problems": problems}
+        return
     if "choose" in request:
         schedule, step = searching.choose(view.link, *request["choose"])
         view = replace(view, link=view.link.changed(schedule=schedule), step=step)
@@ -52,12 +55,11 @@ def answer_for_rooms(
     if data["racy"]:
         data["counted"] = str(View(searching.any_schedule(link), view.lang))
     if link.pasted:
-        data |= playground.shown(view)
-    if link.lesson.comparisons:
-        data |= {"guide": guide.shown(view), "what_if": what_if.shown(view)}
-    if speed.is_speed(link):
-        data["bottleneck"] = speed.shown(link, text)
-    return data
+        yield data | playground.shown(view)
+        return
+    yield data | {"guide": guide.shown(view)}
+    bottleneck = speed.shown(link, text) if speed.is_speed(link) else None
+    yield {"what_if": what_if.shown(view), "bottleneck": bottleneck}
 
 
 def answer_without_run(request: Request, reason: str) -> str:
@@ -67,7 +69,7 @@ def answer_without_run(request: Request, reason: str) -> str:
     empty = replace(view, link=ROUTES["playground"].link(code=""), pin=None)
     data = _in_rooms(empty, [request["room"]]) | playground.without_run(view, reason)
     data |= {"link": str(view.link), "options": view.options, "problems": []}
-    return _encoded(data | {"panels": panel_list.of_files(view.link, Text(view.lang))})
+    return encoded(data | {"panels": panel_list.of_files(view.link, Text(view.lang))})
 
 
 def _in_rooms(view: View, rooms: Sequence[Room]) -> dict[str, Any]:
@@ -77,7 +79,7 @@ def _in_rooms(view: View, rooms: Sequence[Room]) -> dict[str, Any]:
     return data | {"stages": dict(zip(rooms, data["stages"].values(), strict=True))}
 
 
-def _encoded(data: dict[str, Any]) -> str:
+def encoded(data: dict[str, Any]) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 _ABANDON_AFTER = 5.0  # A job stops when the browser has not asked about it for so many seconds.
 _QUICK = 0.1  # Seconds to wait at first, so that quick work needs no second request.
+_MOST_JOBS = 12  # Of one visitor at a time, which is more than a page has panels.
 _POOLS = {"count": workers.IDLE_JOBS} | dict.fromkeys(
     ("export", "vega", "templates"), workers.EXPORTS
 )
@@ -42,15 +44,15 @@ class _IsolatedJob(Job):
         self, function: Callable[..., T], args: Sequence[object], progress: Progress | None
     ) -> T:
         pool = _POOLS.get(self.name, workers.LONG_JOBS if progress else workers.PROGRAMS)
-        self.report("", 0)
+        call = partial(
+            pool.call, function, *args, progress=progress, on_turn=partial(self.report, "")
+        )
         try:
             if pool is not workers.IDLE_JOBS or self.link.uploads:
-                return pool.call(function, *args, progress=progress)
+                return call()
             # A class asks for the same count, which is known once the first has had its turn.
             with _one_count:
-                return SHARED.get(
-                    function, args, lambda: pool.call(function, *args, progress=progress)
-                )
+                return SHARED.get(function, args, call)
         except workers.WorkerError as error:
             raise BadInput(error.key, {}) from None
 
@@ -82,7 +84,7 @@ class _Running:
 def serve() -> None:
     """`assets/scripts/poller.js` sends all jobs that are wanted, and gets what is new of each."""
     wanted = st.session_state.get("poller", {}).get("wanted")
-    answers = [] if wanted is None else _answers(wanted)
+    answers = [] if wanted is None else _answers(wanted[:_MOST_JOBS])
     if st.session_state.setdefault("files_version", 0) != visitor().version:
         st.session_state["files_version"] = visitor().version
         # The navigation bar's links say whether there are files. The browser asks again after this.
