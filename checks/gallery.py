@@ -31,10 +31,10 @@ def alike(first: Path, second: Path) -> bool:
         )
 
 
-def export(name: str, link: str, check: bool) -> None:
+def export(name: str, arguments: list[str], check: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         fresh, kept = Path(scratch, name), FOLDER / name
-        batchscope(["export", link, "-o", str(fresh)], standalone_mode=False)
+        batchscope(["export", *arguments, "-o", str(fresh)], standalone_mode=False)
         if kept.exists() and alike(kept, fresh):
             return
         if check:
@@ -60,7 +60,7 @@ def take_screenshots(links: dict[str, str]) -> None:
 def main(check: bool) -> None:
     links = tomllib.loads((FOLDER / "gallery.toml").read_text(encoding="utf-8"))
     for name, link in links["exports"].items():
-        export(name, link, check)
+        export(name, link.split(), check)
     if not check:
         take_screenshots(links["screenshots"])
     for name in links["screenshots"]:

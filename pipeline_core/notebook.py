@@ -12,8 +12,9 @@ from pipeline_core.lessons import playground
 from pipeline_core.lessons.links import lesson_of, parse_view, query_of, route_of
 from pipeline_core.lessons.view import View
 from pipeline_core.player.markup import tag
-from pipeline_core.text import Text
+from pipeline_core.text import BadInput, Text
 
+_LINK = re.compile(r"[\w:/.%#~-]+(\?.*)?")
 _FRAME_STYLE = "display: block; width: 100%; height: 640px; border: 0"
 
 
@@ -32,9 +33,12 @@ def show_cell(line: str, cell: str) -> None:
 
 
 def _view_of(source: str | os.PathLike[str], parameters: dict[str, object]) -> View:
-    if not isinstance(source, str) or re.fullmatch(r"[^\n#(]*\.(py|ipynb)", source):
-        source = Path(source).read_text(encoding="utf-8-sig")
-    if re.fullmatch(r"\s*[^\s(]+\s*", source) and ("?" in source or lesson_of(source)):
+    if not isinstance(source, str) or re.fullmatch(r"[^\n#(?]*\.(py|ipynb)", source):
+        try:
+            source = Path(source).read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise BadInput("problem.not_utf8", {"name": source}) from None
+    if _LINK.fullmatch(source.strip()) and ("?" in source or lesson_of(source)):
         address = source
     else:
         address = str(playground.with_program(playground.LESSON.link(), source))

@@ -6,12 +6,13 @@ from streamlit import config
 
 from pipeline_core import workers
 from pipeline_core.engine import limits, threads
-from pipeline_core.export import raster
+from pipeline_core.export import options, raster
 from pipeline_core.interpreter import fragments, notebooks
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.mixing import MAX_SHARDS
 from pipeline_core.mixing import score as mixing
 from pipeline_core.panels.files import MAX_FILES
+from pipeline_core.panels.job import Job
 from pipeline_core.paths import ROOT
 from pipeline_core.recording import builder as tape
 from pipeline_core.records import inspection, record_stream
@@ -40,11 +41,12 @@ LIMITS = {
     "An output to explain": [explain.MAX_TEXT],
     "A schedule that a page puts in a link": [steering.MAX_SCHEDULE],
     "A link that can be shared": [long_values.MAX_QUERY],
-    "A picture": [raster.MAX_PIXELS],
+    "A picture": [raster.MAX_PIXELS, options.MOST_STEPS, options.LONGEST_CAPTION],
     "`/mixing`": [mixing.MAX_EXAMPLES, mixing.MAX_CLASSES, MAX_SHARDS],
     "Uploads": [
         MAX_FILES,
         config.get_option("server.maxUploadSize"),
+        Job.upload_megabytes,
         record_stream.MAX_UPLOAD_INFLATED / GB,
     ],
     "`inspect`": [

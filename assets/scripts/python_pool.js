@@ -90,7 +90,7 @@ export class PythonPool {
     this.spare = clearTimeout(this.spare);
     const worker = { thread: new Worker(siteFile("worker.js"), { type: "module" }) };
     worker.thread.onmessage = ({ data }) => this.receive(worker, data);
-    worker.thread.onerror = () => this.receive(worker, { failed: true });
+    worker.thread.onerror = () => this.receive(worker, { failed: "crashed" });
     worker.thread.postMessage({ runtime: this.runtime });
     this.workers.push(worker);
   }
@@ -140,7 +140,7 @@ export class PythonPool {
       this.release(worker);
     }
     if (!failed) return;
-    if (job) this.fail(job, "crashed");
+    if (job) this.fail(job, failed);
     else if (this.workers.length === 1) this.failure = "no_start";
     this.remove(worker);
   }

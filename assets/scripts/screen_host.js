@@ -31,6 +31,7 @@ export class ScreenHost {
     if (!this.data && !isReady) {
       await new Promise((shown) => this.ask({ address: usual }, shown));
       this.node.inert = true;
+      if (this.data) this.page.root.ariaBusy = true;
     }
     if (!this.node.isConnected) return;
     this.page?.requests.expectHistory();
@@ -72,7 +73,7 @@ export class ScreenHost {
         this.address = address;
         site.write(address);
       } else if (rest) this.complete(rest);
-      else if (error === words.crashed && !request.reason) giveUp(error);
+      else if ([words.crashed, words.too_deep].includes(error) && !request.reason) giveUp(error);
       else {
         if (screen) this.show(request, update);
         else this.keepLastScreen(error);

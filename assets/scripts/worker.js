@@ -50,6 +50,8 @@ self.onmessage = async ({ data }) => {
     worker.collect_garbage();
   } catch (error) {
     console.error(error);
-    postMessage({ failed: true });
+    // Chromium and Firefox each have their own error for a full stack.
+    const isTooDeep = ["RangeError", "InternalError"].includes(error.name);
+    postMessage({ failed: isTooDeep ? "too_deep" : "crashed" });
   }
 };

@@ -68,6 +68,7 @@ def _in_chromium(url: str, server: app.Server) -> Iterator[Figure]:
             for address, watched in trials:
                 page.goto(address)
                 page.wait_for_selector(".player[aria-busy=false]")
+                page.wait_for_timeout(2000)  # A visitor reads first, and Python starts meanwhile.
                 times.append(repaint(page, control, f"{watched}[data-link]"))
             detail = "{:.0f} ms against {:.0f} ms; its stage after {:.0f} ms".format(*times)
             yield Figure(

@@ -29,9 +29,11 @@ _FRAMES_A_SECOND = """async (root) => {
 # From the click to the frame after the one in which the watched element has changed.
 REPAINT = """async ([control, watched]) => {
   const state = () => watched.dataset.link ?? watched.textContent;
+  const player = watched.closest(".player");
   const before = state(), start = performance.now();
   control.click();
-  while (state() === before) {
+  // On the live site, the comparison may still be that of an earlier link.
+  while (state() === before || (player && state() !== player.dataset.link)) {
     if (performance.now() > start + 60_000) throw new Error("The click changed nothing.");
     await new Promise(requestAnimationFrame);
   }

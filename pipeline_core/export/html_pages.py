@@ -13,6 +13,7 @@ from pipeline_core.paths import asset
 from pipeline_core.picture.scene import LESSON_ROOMS
 from pipeline_core.player import playground, scripts
 from pipeline_core.player.markup import Html, paragraphs, tag
+from pipeline_core.player.notes import Note
 from pipeline_core.player.payload import payload
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text
@@ -71,11 +72,14 @@ def _lesson(view: View, title: str, head: str, nav: str | None, caption: str = "
 def _notes(view: View) -> Html:
     """What the playground would say of the program, such as what it had to assume."""
     text = Text(view.lang)
-    items = [
-        tag("li", tag("b", text("site.line", line=note.line)) if note.line else None, note.title)
-        for note in playground.notes(view.link, text)
-        if note.kind != "error"  # The player shows that itself.
-    ]
+
+    def item(note: Note) -> Html:
+        line = tag("b", text("site.line", line=note.line)) if note.line else None
+        value = tag("code", note.setting.value) if note.setting else None
+        return tag("li", line, note.title, " ", value, note.advice * (note.kind == "finding"))
+
+    # The player shows an error itself.
+    items = [item(note) for note in playground.notes(view.link, text) if note.kind != "error"]
     return tag("ul.notes", items) if items else Html()
 
 

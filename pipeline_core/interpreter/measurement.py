@@ -3,6 +3,7 @@
 A list that holds itself twice, fifty levels deep, is tiny, but takes for ever to print or compare.
 """
 
+import sys
 from collections import deque
 from collections.abc import ItemsView, KeysView, ValuesView
 from dataclasses import dataclass, field
@@ -107,6 +108,8 @@ def has_fixed_order(items: set[Any] | frozenset[Any]) -> bool:
 
 
 def _hashes_alike(item: object) -> bool:
+    if sys.hash_info.width < 64:  # Pyodide's hashes are those of a 64-bit Python only for these.
+        return isinstance(item, int | np.integer | np.bool_) and abs(int(item)) < 2**31 - 1
     if isinstance(item, tuple | frozenset):
         return all(map(_hashes_alike, item))
     return isinstance(item, int | float | np.number | np.bool_) and bool(item == item)

@@ -50,7 +50,7 @@ class Job:
     new_files: Sequence[tuple[str, bytes]] = ()
 
     in_browser = True
-    upload_megabytes = 50  # Pyodide verifies about 4 MB of records a second.
+    upload_megabytes = 50  # Pyodide verifies about 2 MB of records a second.
 
     @property
     def name(self) -> str:

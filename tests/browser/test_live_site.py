@@ -117,6 +117,8 @@ def test_an_endless_program_can_be_stopped_and_stays_in_the_editor(visit):
     expect_text(page, ENDLESS)
     run(page, "def deep(n): return deep(n + 1)\ndeep(0)")
     expect(notes(page, "error")).to_contain_text("limit")
+    run(page, "x = []\nfor _ in range(50_000): x = [x]\nprint(x)")
+    expect(notes(page, "error")).to_contain_text("more deeply than a browser allows")
     run(page, "print('again')")
     expect(page.locator(".printout")).to_contain_text("again")
 

@@ -46,7 +46,7 @@ def test_players_keep_apart_need_no_network_and_survive_saving(visit, lab, tmp_p
     page.get_by_text("Run All Cells", exact=True).click()
     shuffle, batch, own = players(page)
     expect(own.locator(".printout")).to_contain_text("</script> [0 1 2 3]")
-    expect(page.frame_locator("iframe").last.locator(".notes")).to_contain_text("BATCH_SIZE")
+    expect(page.frame_locator("iframe").last.locator(".notes")).to_contain_text("In its place: 4")
     for _ in range(2):
         shuffle.press("ArrowRight")
     expect(shuffle).to_have_attribute("data-step", "2")
