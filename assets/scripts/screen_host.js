@@ -76,7 +76,7 @@ export class ScreenHost {
       else if ([words.crashed, words.too_deep].includes(error) && !request.reason) giveUp(error);
       else {
         if (screen) this.show(request, update);
-        else this.keepLastScreen(error);
+        else this.keepLastScreen(request, error);
         isShown = true;
         shown();
       }
@@ -107,12 +107,15 @@ export class ScreenHost {
     if ("what_if" in rest) this.page.complete(rest);
   }
 
-  keepLastScreen(reason) {
-    if (!this.data) return this.site.showFailure(reason);
+  // A change is taken back. A link that the visitor has opened stays in the address bar.
+  keepLastScreen(request, reason) {
+    const { site, page } = this;
+    if (!this.data) return site.showFailure(reason);
+    const warnings = [reason, ...(request.id ? [] : [site.contents.words.other_run])];
     this.address = this.shown;
-    if (!this.demo) this.site.write(this.address, true);
-    this.page.requests.expectHistory();
-    this.render({ step: this.page.step, warnings: [reason], rejected: true });
+    if (request.id && !this.demo) site.write(this.address, true);
+    page.requests.expectHistory();
+    this.render({ step: page.step, warnings, rejected: true });
   }
 
   render(extra) {

@@ -35,6 +35,7 @@ _REWORDED = {
     r"max\(\) arg is an empty sequence": "max() iterable argument is empty",
     r"cannot use '\w+' as a dict key \((.*?)\)": r"\1",
     r"\w+ is not in list": "list.index(x): x not in list",
+    "is not a container or iterable": "is not iterable",
     r"OrderedDict\([\[{].*": "OrderedDict(…",
 }
 

@@ -11,8 +11,9 @@ import numpy as np
 from pipeline_core.engine.errors import Explained, Failure, Unsupported
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
-from pipeline_core.interpreter.measurement import LONG_INT, SETS, has_fixed_order, measure
+from pipeline_core.interpreter.measurement import LONG_INT, SETS, measure
 from pipeline_core.interpreter.program_errors import Unprintable, as_program_error, call_real
+from pipeline_core.interpreter.set_order import has_fixed_order
 
 CONVERSIONS: dict[str, Callable[[Any], str]] = {"s": str, "r": repr, "a": ascii}
 _REAL_MODULES = ("builtins", "numpy", "collections", "__main__")

@@ -13,7 +13,6 @@ from pipeline_core.interpreter.measurement import (
     COLLECTIONS,
     SCALAR_TYPES,
     SETS,
-    has_fixed_order,
     length,
     measure,
 )
@@ -23,6 +22,7 @@ from pipeline_core.interpreter.program_errors import (
     call_real,
     classify_error,
 )
+from pipeline_core.interpreter.set_order import has_fixed_order
 
 
 class MeteredIterator(Unprintable):

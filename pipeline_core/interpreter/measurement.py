@@ -3,7 +3,6 @@
 A list that holds itself twice, fifty levels deep, is tiny, but takes for ever to print or compare.
 """
 
-import sys
 from collections import deque
 from collections.abc import ItemsView, KeysView, ValuesView
 from dataclasses import dataclass, field
@@ -100,16 +99,3 @@ def _visit(value: Any, found: Measurement, inner: list[Any]) -> None:
 def length(numbers: range) -> int:
     """As `len`, which fails on the longest ranges."""
     return max(0, -((numbers.start - numbers.stop) // numbers.step))
-
-
-def has_fixed_order(items: set[Any] | frozenset[Any]) -> bool:
-    """Is the set's order the same in every process? Only numbers hash alike in all of them."""
-    return len(items) < 2 or all(map(_hashes_alike, items))
-
-
-def _hashes_alike(item: object) -> bool:
-    if sys.hash_info.width < 64:  # Pyodide's hashes are those of a 64-bit Python only for these.
-        return isinstance(item, int | np.integer | np.bool_) and abs(int(item)) < 2**31 - 1
-    if isinstance(item, tuple | frozenset):
-        return all(map(_hashes_alike, item))
-    return isinstance(item, int | float | np.number | np.bool_) and bool(item == item)

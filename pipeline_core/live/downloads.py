@@ -31,7 +31,14 @@ WHEELS = [Pinned(**wheel) for wheel in _PINS["wheels"]]
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("BATCHSCOPE_CACHE") or user_cache_path("batchscope"))
+    folder = Path(os.environ.get("BATCHSCOPE_CACHE") or user_cache_path("batchscope"))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BuildError(
+            f"Could not make the cache {folder}: {error.strerror}. Set BATCHSCOPE_CACHE to another."
+        ) from None
+    return folder
 
 
 def node_tool(name: str) -> str:
@@ -52,7 +59,6 @@ def fetched(pinned: Pinned) -> bytes:
     kept = cache_folder() / pinned.sha256
     if kept.is_file() and sha256(data := kept.read_bytes()).hexdigest() == pinned.sha256:
         return data
-    kept.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
         run_tool([*_command(pinned), folder], f"download {pinned.requirement}")
         for file in Path(folder).iterdir():

@@ -48,9 +48,8 @@ class Job:
     visitor: Visitor
     report: Callable[[str, float], None]  # It gets a label and a share, and may raise Stopped.
     new_files: Sequence[tuple[str, bytes]] = ()
-
-    in_browser = True
-    upload_megabytes = 50  # Pyodide verifies about 2 MB of records a second.
+    in_browser: bool = True
+    upload_megabytes: int = 50  # Pyodide verifies about 2 MB of records a second.
 
     @property
     def name(self) -> str:

@@ -34,12 +34,6 @@ def visitor() -> Visitor:
 
 
 class _IsolatedJob(Job):
-    in_browser = False
-
-    @property
-    def upload_megabytes(self) -> int:  # type: ignore[override]
-        return int(st.get_option("server.maxUploadSize"))
-
     def call(
         self, function: Callable[..., T], args: Sequence[object], progress: Progress | None
     ) -> T:
@@ -123,7 +117,15 @@ def _start(wanted: dict[str, Any]) -> _Running | None:
         st.session_state["uploading"] = wanted["id"]
         return None
     running, new_files = _Running(), [(file.name, file.getvalue()) for file in files]
-    job = _IsolatedJob(wanted["request"], visitor(), running.report, new_files)
+    most = st.get_option("server.maxUploadSize")
+    job = _IsolatedJob(
+        wanted["request"],
+        visitor(),
+        running.report,
+        new_files,
+        in_browser=False,
+        upload_megabytes=most,
+    )
     threading.Thread(target=running.work, args=(job,), daemon=True).start()
     return running
 

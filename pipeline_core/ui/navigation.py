@@ -39,12 +39,11 @@ def query_for(route: str, here: bool = False) -> dict[str, str]:
     return query | address.preferences()
 
 
-def switch_to(target: str) -> None:
+def switch_to(target: str, as_the_bar_does: bool = False) -> None:
     """A plain link would start a session without the uploads."""
     route = route_of(target)
-    query = dict(query_of(target))
-    is_bare = query.keys() <= {LANG.name, THEME.name}
-    st.switch_page(address.page_of(route), query_params=query_for(route) if is_bare else query)
+    query = query_for(route) if as_the_bar_does else dict(query_of(target))
+    st.switch_page(address.page_of(route), query_params=query)
 
 
 def _switches(text: Text) -> None:

@@ -16,7 +16,7 @@ def show(route: str) -> None:
     above, below = documents.of_page(route, text.lang)
     if route not in ROUTES:
         address.warn([problem.describe(text) for problem in address.read()[1]])
-    _document(above, "above", text)
+    _document(above, "above", route, text)
     if route == "start":
         player.show(player.load(f"shuffle?lang={text.lang}"), demo=True)
     elif route == "playground":
@@ -29,20 +29,24 @@ def show(route: str) -> None:
     elif route in ROUTES:
         _lesson(ROUTES[route], text)
     if not (st.context.is_embedded and route in ROUTES):
-        _document(below, "below", text)
+        _document(below, "below", route, text)
 
 
-def _document(html: str, key: str, text: Text) -> None:
+def _document(html: str, key: str, route: str, text: Text) -> None:
     if not html:
         return
     component = scripts.document()
     mount = st.components.v2.component(
         component.name, html=component.html, css=component.css, js=component.js
     )
-    data = {"html": html, "tag": text("language_tag"), "preferences": address.preferences()}
-    data["embedded"] = st.context.is_embedded  # type: ignore[assignment]
+    data = {
+        "html": html,
+        "tag": text("language_tag"),
+        "preferences": address.preferences(),
+        "embedded": st.context.is_embedded,
+    }
     if leaving := mount(key=key, data=data, on_leave_change=lambda: None).leave:
-        navigation.switch_to(leaving)
+        navigation.switch_to(leaving, as_the_bar_does=route == "start")
 
 
 @st.fragment  # A control reruns this part only.

@@ -137,7 +137,9 @@ def test_a_long_search_leaves_the_page_alive_and_can_be_stopped(visit):
 
 def test_without_webassembly_presets_and_guides_play_and_the_rest_says_why(visit):
     page = visit("shuffle?n=7", before=lambda page: page.add_init_script(NO_WEBASSEMBLY))
-    expect(page.locator(".problems")).to_contain_text("needs WebAssembly")
+    said = re.compile("needs WebAssembly.*not the one of this link", re.S)
+    expect(page.locator(".problems")).to_contain_text(said)
+    assert page.url.endswith("n=7")
     page.get_by_text("More settings").click()
     page.locator(".presets button").nth(1).click()
     expect(player(page)).to_have_attribute("data-link", "shuffle?buffer_size=1")

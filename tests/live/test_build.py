@@ -64,6 +64,13 @@ def test_a_failed_build_says_why_and_leaves_the_folder_whole(wheels, monkeypatch
     assert (os.listdir(site), (site / "index.html").read_text()) == (["index.html"], "old")
 
 
+def test_a_cache_that_cannot_be_made_is_named(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("BATCHSCOPE_CACHE", str(tmp_path / "file" / "cache"))
+    with pytest.raises(BuildError, match="Set BATCHSCOPE_CACHE"):
+        fetched(Pinned("tiny==1", "0" * 64))
+
+
 @given(st.binary())
 def test_the_checksum_in_plain_python_is_that_of_the_library(data):
     assert crc32c.value(data) == google_crc32c.value(data)

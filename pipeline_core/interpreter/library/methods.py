@@ -15,9 +15,10 @@ from pipeline_core.interpreter.calls import (
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.formatting import FieldFormatter
 from pipeline_core.interpreter.iteration import checked_iterable, is_iterable, measured
-from pipeline_core.interpreter.measurement import SETS, has_fixed_order
+from pipeline_core.interpreter.measurement import SETS
 from pipeline_core.interpreter.operators import contains
 from pipeline_core.interpreter.program_errors import call_real
+from pipeline_core.interpreter.set_order import has_fixed_order
 
 _CODECS = "utf-8 utf8 utf-8-sig utf-16 ascii latin-1 latin1 iso-8859-1 gbk gb2312 gb18030 cp1252"
 _HANDLERS = ("strict", "ignore", "replace")
