@@ -1,6 +1,7 @@
 // Draws Python's charts with Vega, which is loaded only when the first one is needed.
 
 import { element } from "./dom.js";
+import { importSource } from "./import_source.js";
 import { resultOf } from "./jobs.js";
 
 const loading = new Map();
@@ -17,7 +18,7 @@ function once(key, load) {
 async function loadVega() {
   if (window.vegaEmbed) return;
   const { script } = await resultOf({ name: "vega", address: "mixing" });
-  await import(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
+  await importSource(script);
 }
 
 export async function loadTemplates(lang) {

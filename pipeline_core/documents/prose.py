@@ -11,7 +11,7 @@ from pipeline_core.text import Text
 
 
 def of_lesson(route: str, text: Text) -> Html:
-    explanation = paragraphs(text(f"{route}.explanation").replace("### ", "## "))
+    explanation = elements.explanation(route, text)
     extra = {"batch": _four_ways, "batch_join": _four_ways, "tfrecord": _migration}.get(route)
     return joined(tag("article.prose", explanation), extra(text) if extra else None)
 

@@ -1,6 +1,5 @@
 """The player as plain HTML: one self-contained file, or a site of every preset."""
 
-import json
 from dataclasses import replace
 from html import escape
 from itertools import groupby
@@ -12,9 +11,11 @@ from pipeline_core.lessons.view import View
 from pipeline_core.paths import asset
 from pipeline_core.picture.scene import LESSON_ROOMS
 from pipeline_core.player import playground, scripts
+from pipeline_core.player.elements import explanation
 from pipeline_core.player.markup import Html, paragraphs, tag
 from pipeline_core.player.notes import Note
 from pipeline_core.player.payload import payload
+from pipeline_core.player.screen import encoded
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text
 
@@ -50,7 +51,7 @@ def _lesson(view: View, title: str, head: str, nav: str | None, caption: str = "
     view = replace(view, manual=False)  # Each choice would need a server to run it.
     text, route = Text(view.lang), view.link.lesson.route
     # An escaped "<" keeps a program's strings from ending the script.
-    data = json.dumps(payload(view, LESSON_ROOMS), ensure_ascii=False, separators=(",", ":"))
+    data = encoded(payload(view, LESSON_ROOMS))
     body = Template(asset("offline_player.html")).substitute(
         css=scripts.player().css,
         player=scripts.player().html,
@@ -64,8 +65,7 @@ def _lesson(view: View, title: str, head: str, nav: str | None, caption: str = "
     if nav is None:
         return _document(text, title, "", body, head)
     settings = f'<p class="settings">{escape(view.link.caption)}</p>'
-    explanation = paragraphs(text(f"{route}.explanation").replace("### ", "## "))
-    body = f"{settings}{body}<article>{explanation}</article>"
+    body = f"{settings}{body}<article>{explanation(route, text)}</article>"
     return _document(text, title, _header(title, nav), body, head)
 
 

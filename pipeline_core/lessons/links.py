@@ -133,6 +133,11 @@ def query_of(address: str) -> list[tuple[str, str]]:
     return parse_qsl(query, keep_blank_values=True)
 
 
+def view_at(address: str) -> tuple[View, list[Problem]]:
+    """As much of the address as is valid, if its route is."""
+    return view_of(ROUTES[route_of(address)], query_of(address))
+
+
 def parse_link(address: str) -> Link:
     return parse_view(address).link
 

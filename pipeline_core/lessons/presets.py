@@ -8,7 +8,7 @@ from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.text import Text
 
-_ARTICLE_LINKS = {name: result.link for name, result in RESULTS.items()} | {
+ARTICLE_LINKS = {name: result.link for name, result in RESULTS.items()} | {
     name: link for name, (_, link) in ERRATA.items()
 }
 
@@ -45,7 +45,7 @@ def presets(text: Text) -> dict[Link, str]:
 def point(link: Link, text: Text) -> str | None:
     """What to watch for, if the link is one of /examples or a preset."""
     lesson = link.lesson
-    keys = [f"examples.points.{name}" for name, found in _ARTICLE_LINKS.items() if found == link]
+    keys = [f"examples.points.{name}" for name, found in ARTICLE_LINKS.items() if found == link]
     keys += [
         f"{lesson.route}.presets.{name}.point"
         for name in lesson.presets

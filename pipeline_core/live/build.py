@@ -11,12 +11,13 @@ from pipeline_core.export import fonts
 from pipeline_core.lessons.links import ROUTES
 from pipeline_core.lessons.settings import UPLOAD
 from pipeline_core.live import precomputed, runtime
-from pipeline_core.live.precomputed import compact, packed
+from pipeline_core.live.precomputed import packed
 from pipeline_core.paths import asset
 from pipeline_core.player import scripts
 from pipeline_core.player.elements import link_to
 from pipeline_core.player.markup import Html, joined, tag
 from pipeline_core.player.payload import entries
+from pipeline_core.player.screen import encoded
 from pipeline_core.progress import Progress
 from pipeline_core.text import LANGUAGES, Text, catalogue
 
@@ -41,7 +42,7 @@ def site(progress: Progress) -> dict[str, bytes]:
         "python": {name: len(data) for name, data in python.items() if name.endswith(".bin")},
     }
     shells = {
-        f"{route}.html": _shell(route, version, compact(manifest)) for route in documents.PAGES
+        f"{route}.html": _shell(route, version, encoded(manifest)) for route in documents.PAGES
     }
     shells["index.html"] = shells["start.html"]
     return {f"{_FOLDER}/{name}": data for name, data in files.items()} | shells
@@ -54,7 +55,7 @@ def _component(route: str) -> str | None:
 def _scripts_and_styles() -> dict[str, bytes]:
     files = {name: scripts.bundle(name) for name in ("site.js", "worker.js")}
     for name, html, css, js in {scripts.document(), *map(scripts.component_of, ROUTES)}:
-        markup = compact(f"<style>{css}</style>{html}")
+        markup = encoded(f"<style>{css}</style>{html}")
         files[f"{name}.js"] = f"{js}\nexport const markup = {markup};\n"
     latin = printable + "".join(catalogue("en").values())
     files["site.css"] = fonts.embedded(latin) + asset("live/site.css")

@@ -1,7 +1,6 @@
 """The answers that the live site has ready, so that it shows them at once and without Python."""
 
 import gzip
-import json
 from collections import ChainMap
 from dataclasses import replace
 from functools import cache
@@ -9,32 +8,30 @@ from hashlib import sha256
 from typing import Any
 
 from pipeline_core import panels
-from pipeline_core.lessons.articles import ERRATA, RESULTS
 from pipeline_core.lessons.guides import guide_of
 from pipeline_core.lessons.links import ROUTES, query_of, route_of
+from pipeline_core.lessons.presets import ARTICLE_LINKS
 from pipeline_core.lessons.view import View
 from pipeline_core.panels.job import Job, JobRequest, Visitor
 from pipeline_core.picture.scene import LESSON_ROOMS
-from pipeline_core.player.screen import answer_in_parts
+from pipeline_core.player.screen import answer_in_parts, encoded
 
-_ARTICLES = [*(result.link for result in RESULTS.values()), *(link for _, link in ERRATA.values())]
 # The form of /mixing has no fields at first, and then this one.
 _WHICH: list[list[tuple[str, str]]] = [[], [("which", "spread")]]
 
 
-def compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
 def packed(value: object) -> bytes:
-    return gzip.compress(compact(value).encode(), mtime=0)
+    return gzip.compress(encoded(value).encode(), mtime=0)
 
 
 def views_of(route: str, lang: str) -> list[View]:
     """Its defaults, its presets, the runs of the articles and the parts of its guide."""
     lesson = ROUTES[route]
     links = [lesson.link(), *map(lesson.preset, lesson.presets)]
-    views = [View(link, lang) for link in links + [a for a in _ARTICLES if a.lesson is lesson]]
+    views = [
+        View(link, lang)
+        for link in links + [a for a in ARTICLE_LINKS.values() if a.lesson is lesson]
+    ]
     for number, part in enumerate(guide_of(route) if lesson.comparisons else (), 1):
         view = View(part.link(lesson), lang, manual=part.manual, part=number)
         # The tour's links name their part themselves.
@@ -57,7 +54,7 @@ class Answers:
             sorted(query_of(address)),
             request.get("fields", []),
         )
-        self.names[compact(key)] = name = f"answers/{sha256(data).hexdigest()[:16]}.bin"
+        self.names[encoded(key)] = name = f"answers/{sha256(data).hexdigest()[:16]}.bin"
         self.files[name] = data
         return name
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from pipeline_core import panels
-from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
+from pipeline_core.lessons.links import view_at
 from pipeline_core.panels.job import Job, Stopped, Update, Visitor
 from pipeline_core.player.edits import edited
 from pipeline_core.player.screen import answer_in_parts, answer_without_run, encoded
@@ -63,7 +63,7 @@ def _screen(request: Any) -> Iterator[Update]:
     rejected: list[str] = []
     if edit := request.get("edit"):
         address = request["address"]
-        view, rejected = edited(view_of(ROUTES[route_of(address)], query_of(address))[0], edit)
+        view, rejected = edited(view_at(address)[0], edit)
         request = request | {"address": str(view)}
         # The address bar gets the program before it runs, so that a reload does not lose it.
         yield {"address": request["address"]}

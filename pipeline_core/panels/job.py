@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
+from pipeline_core.lessons.links import view_at
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.panels.results import SHARED, Results
@@ -58,7 +58,7 @@ class Job:
     @cached_property
     def view(self) -> View:
         address, uploads = self.request["address"], self.visitor.uploads
-        view = view_of(ROUTES[route_of(address)], query_of(address))[0]
+        view = view_at(address)[0]
         return replace(
             view, link=view.link.given(uploads), pin=view.pin and view.pin.given(uploads)
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from pipeline_core.player.markup import Content, Html, tag
+from pipeline_core.player.markup import Content, Html, paragraphs, tag
 from pipeline_core.player.panes import coloured
 from pipeline_core.text import Text
 
@@ -63,3 +63,8 @@ def table(headings: Iterable[str], rows: Iterable[Iterable[Content]]) -> Html:
     head = tag("thead", tag("tr", (tag("th", heading) for heading in headings)))
     body = tag("tbody", (tag("tr", (tag("td", cell) for cell in row)) for row in rows))
     return tag("div.table", tag("table", head, body), tabindex=0)
+
+
+def explanation(route: str, text: Text) -> Html:
+    """Its headings come directly below the page's title."""
+    return paragraphs(text(f"{route}.explanation").replace("### ", "## "))

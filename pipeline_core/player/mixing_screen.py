@@ -5,7 +5,6 @@ from typing import Any
 from pipeline_core.lessons import mixing
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.mixing import LESSON
-from pipeline_core.lessons.settings import OneOf
 from pipeline_core.lessons.view import View
 from pipeline_core.mixing import report
 from pipeline_core.player import controls, panel_list
@@ -57,8 +56,6 @@ def _control(link: Link, name: str, text: Text) -> dict[str, Any]:
     if name == "label":
         offered = [(feature, printable(feature)) for feature in mixing.labels_offered(link)]
         return found | {"kind": "Menu", "options": offered, "value": mixing.chosen_label(link)}
-    if isinstance(setting, OneOf):
-        return found
     return found | {"stops": mixing.STOPS.get(name), "unit": "%" * (name == "distance")}
 
 

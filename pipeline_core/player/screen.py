@@ -8,7 +8,7 @@ from typing import Any, NotRequired, TypedDict
 
 from pipeline_core.lessons import searching
 from pipeline_core.lessons.lesson import Link
-from pipeline_core.lessons.links import ROUTES, query_of, route_of, view_of
+from pipeline_core.lessons.links import ROUTES, view_at
 from pipeline_core.lessons.uploads import Uploads
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.scene import Room
@@ -65,7 +65,7 @@ def answer_in_parts(
 def answer_without_run(request: Request, reason: str) -> str:
     """For a link whose run gave no result. Its program must still be in the editor, and its files
     must still be removable. It is not run."""
-    view = view_of(ROUTES[route_of(request["address"])], query_of(request["address"]))[0]
+    view = view_at(request["address"])[0]
     empty = replace(view, link=ROUTES["playground"].link(code=""), pin=None)
     data = _in_rooms(empty, [request["room"]]) | playground.without_run(view, reason)
     data |= {"link": str(view.link), "options": view.options, "problems": []}
@@ -79,12 +79,12 @@ def _in_rooms(view: View, rooms: Sequence[Room]) -> dict[str, Any]:
     return data | {"stages": dict(zip(rooms, data["stages"].values(), strict=True))}
 
 
-def encoded(data: dict[str, Any]) -> str:
+def encoded(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
 
 
 def _usable(address: str, uploads: Uploads | None) -> tuple[View, list[str]]:
-    view, found = view_of(ROUTES[route_of(address)], query_of(address))
+    view, found = view_at(address)
     text = Text(view.lang)
     problems = [problem.describe(text) for problem in found]
     link, pin = view.link.given(uploads), view.pin and view.pin.given(uploads)
