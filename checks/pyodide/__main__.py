@@ -38,6 +38,18 @@ _REWORDED = {
     "is not a container or iterable": "is not iterable",
     r"OrderedDict\([\[{].*": "OrderedDict(…",
 }
+# Their numbers pass 32 bits: Chance picks an unseeded generator's seed from 2**31.
+_BEYOND_32_BITS = {
+    "unseeded_numpy": "print(np.random.rand(2), np.random.default_rng().permutation(4))",
+    "unseeded_random": "print(random.random(), random.Random().randrange(9))",
+    "unseeded_tensorflow": "print(tf.random.uniform([2]))",
+    "long_shard": "print(tf.data.Dataset.range(2**40).shard(2, 1).cardinality())",
+    "long_window": "print(tf.data.Dataset.range(2**40).window(2).cardinality())",
+    "long_slice": "with tf.Graph().as_default():\n"
+    "    print(tf.compat.v1.placeholder(tf.int32, [2**40])[1:].shape)",
+    "long_reading": "model.fit(tf.data.Dataset.range(2**40).shard(2, 1).window(2).batch(3))",
+}
+_IMPORTS = "import random\nimport numpy as np\nimport tensorflow as tf\n"
 
 
 class Case(NamedTuple):
@@ -51,6 +63,10 @@ def cases() -> Iterator[Case]:
     programs |= corpus.whole(*(path.name for path in corpus.PROGRAMS.iterdir() if path.is_dir()))
     programs |= corpus.generated(_GENERATED, seed=1)
     yield from (Case(name, "program", source) for name, source in programs.items())
+    for name, line in _BEYOND_32_BITS.items():
+        pasted = playground.with_program(playground.LESSON.link(), _IMPORTS + line)
+        yield Case(f"wide/{name}", "program", pasted.program)
+        yield Case(f"wide/{name}/screen", "screen", str(pasted))
     yield from (Case(f"numpy/{n}", "output", s) for n, s in numpy_calls.programs().items())
     links = [*presets(Text("en")), *map(playground.LESSON.preset, playground.LESSON.presets)]
     for lesson in ROUTES["tour"], *LESSONS.values():

@@ -8,6 +8,7 @@ from math import ceil
 from string import ascii_letters
 
 from pipeline_core.engine.errors import ScheduleMismatch
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.philox import Stream
 
 MAIN = 0
@@ -57,7 +58,7 @@ class Chance(ABC):
         return encode(self.answers, self.schedule_prefix)
 
     def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
-        """One of the `ready` threads. Those in `holding` are midway through an element."""
+        """One of the `ready` threads. Those in `mid_element` are midway through an element."""
         return self._answer(ready)
 
     def pick(self, n: int) -> int:
@@ -71,7 +72,7 @@ class Chance(ABC):
         """Called when the run has ended."""
 
     def _answer(self, options: Sequence[int]) -> int:
-        if len(options) == 1:
+        if long_len(options) == 1:
             return options[0]
         self.answers.append(self._choose(options))
         return self.answers[-1]
@@ -93,7 +94,7 @@ class Uniform(Chance):
         return self._answer([*chain(*map(repeat, range(len(weights)), counts))])
 
     def _choose(self, options: Sequence[int]) -> int:
-        return options[self._stream.below(len(options))]
+        return options[self._stream.below(long_len(options))]
 
 
 class Bursty(Uniform):
@@ -151,7 +152,9 @@ class Replay(Chance):
             raise ScheduleMismatch("short", {"choices": position})
         answer = self._script[position]
         if answer not in options:
-            possible = ", ".join(map(str, options[:12])) + (", ..." if len(options) > 12 else "")
+            possible = ", ".join(map(str, options[:12])) + (
+                ", ..." if long_len(options) > 12 else ""
+            )
             facts = {"choice": position + 1, "answer": answer, "possible": possible}
             raise ScheduleMismatch("wrong", facts)
         return answer

@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.measurement import (
     COLLECTIONS,
     SCALAR_TYPES,
     SETS,
-    length,
     measure,
 )
 from pipeline_core.interpreter.program_errors import (
@@ -88,7 +88,7 @@ def checked_iterable(value: Any) -> Any:
     """Pay for an iterable that real Python will loop over, comparing or hashing its items."""
     if isinstance(value, range | str | bytes) or (isinstance(value, np.ndarray) and value.ndim):
         measure(value)
-        execution().spend(length(value) if isinstance(value, range) else len(value))
+        execution().spend(long_len(value))
         return value
     if isinstance(value, COLLECTIONS):
         measure(value)

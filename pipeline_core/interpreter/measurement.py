@@ -94,8 +94,3 @@ def _visit(value: Any, found: Measurement, inner: list[Any]) -> None:
     found.items += len(parts)
     check_size(32 * found.items)
     inner.extend(parts)
-
-
-def length(numbers: range) -> int:
-    """As `len`, which fails on the longest ranges."""
-    return max(0, -((numbers.start - numbers.stop) // numbers.step))

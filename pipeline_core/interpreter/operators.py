@@ -11,12 +11,13 @@ import numpy as np
 
 from pipeline_core.engine.errors import Unsupported, explained
 from pipeline_core.engine.limits import check_size
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.default_integer import IS_NARROW, wide_operands
 from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.formatting import percent
 from pipeline_core.interpreter.iteration import checked_iterable, collect, measured
-from pipeline_core.interpreter.measurement import LONG_INT, SCALAR_TYPES, SETS, length, measure
+from pipeline_core.interpreter.measurement import LONG_INT, SCALAR_TYPES, SETS, measure
 from pipeline_core.interpreter.program_errors import call_real, classify_error
 
 Binary = Callable[[Any, Any], Any]
@@ -98,7 +99,7 @@ def check_operands(name: str, a: Any, b: Any, in_place: bool = False) -> None:
     else:
         measure(a, b)
         if isinstance(a, KeysView | ItemsView | dict) or isinstance(b, KeysView | ItemsView):
-            run.spend(sum(length(x) for x in (a, b) if isinstance(x, range)))
+            run.spend(sum(long_len(x) for x in (a, b) if isinstance(x, range)))
 
 
 def _repetition(items: Any, count: Any) -> int:
@@ -129,8 +130,8 @@ def check_data(*values: Any, promoted: bool = True) -> int:
     found = measure(*values)
     for other in found.others:
         if isinstance(other, range):
-            found.items += length(other)
-            execution().spend(length(other) // 8)
+            found.items += long_len(other)
+            execution().spend(long_len(other) // 8)
         elif isinstance(other, SETS) or (
             type(other).__module__ == "__main__" and not callable(other)
         ):

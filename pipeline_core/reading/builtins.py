@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.calls import Native, call
 from pipeline_core.reading import containers
 from pipeline_core.reading.opaque import Formula, Opaque, copied, derived, element_of, inside
@@ -46,7 +47,7 @@ def computed(name: str, *args: Any) -> Any:
 
 def counting(*bounds: Any) -> Opaque:
     """`range` with an opaque bound."""
-    size = Opaque(formula=Formula(lambda *n: len(range(*map(int, n))), bounds))
+    size = Opaque(formula=Formula(lambda *n: long_len(range(*map(int, n))), bounds))
     return Opaque(rows=bounds[0] if len(bounds) == 1 else size, made_by="range")
 
 

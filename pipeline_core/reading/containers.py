@@ -5,6 +5,7 @@ import operator
 import re
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.iteration import is_iterable
 from pipeline_core.interpreter.typos import intended_name
 from pipeline_core.reading.counts import count
@@ -67,7 +68,7 @@ def shape_of(value: Opaque) -> Any:
 def length(value: Any) -> Any:
     """A number, or an opaque one that is assumed if a pipeline needs it."""
     if not isinstance(value, Opaque):
-        return len(value) if value else _examples()
+        return long_len(value) if value else _examples()
     if value.stage:
         return _dataset_length(value.stage)
     if value.shape and value.shape[0] is not None:
@@ -126,7 +127,7 @@ def _sliced_length(owner: Opaque, part: Any) -> Any:
     if not bounds or part.step is not None:
         return None
     return Opaque(
-        formula=Formula(lambda n, a, b: len(range(int(n))[int(a) : int(b)]), (whole, *bounds))
+        formula=Formula(lambda n, a, b: long_len(range(int(n))[int(a) : int(b)]), (whole, *bounds))
     )
 
 

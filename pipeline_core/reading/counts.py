@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.reading.structure import StageCall
 
 BATCHING = ("batch", "padded_batch", "ragged_batch", "bucket_by_sequence_length")
@@ -27,10 +28,10 @@ def count_after(op: str, arguments: Mapping[str, Any], inputs: Sequence[float]) 
         case _ if n == inf:
             return n
         case "shard":
-            return len(range(arguments["index"], int(n), arguments["num_shards"]))
+            return long_len(range(arguments["index"], int(n), arguments["num_shards"]))
         case "window":
             span = (arguments["size"] - 1) * arguments["stride"] * arguments["drop_remainder"]
-            return len(range(0, int(n) - span, arguments["shift"]))
+            return long_len(range(0, int(n) - span, arguments["shift"]))
         case _ if op in BATCHING:
             size: int = arguments["batch_size"]
             return n // size if arguments["drop_remainder"] else -(-n // size)

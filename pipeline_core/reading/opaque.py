@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.values import Shape
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
@@ -117,11 +118,11 @@ def as_tensor(value: Any) -> Opaque:
         return Opaque()  # A list that stays empty was to be filled from files that are missing.
     first = as_tensor(value[0])
     plain = isinstance(value, list | tuple) and not first.origins and first.shape == ()
-    regular = first.shape == () or len(value) == 1
+    regular = first.shape == () or long_len(value) == 1
     return derived(
         value,
-        shape=(len(value), *first.shape) if first.shape is not None and regular else None,
-        rows=len(value),
+        shape=(long_len(value), *first.shape) if first.shape is not None and regular else None,
+        rows=long_len(value),
         dtype=first.dtype,
         all_equal=plain and all(item is value[0] or _equal(item, value[0]) for item in value),
     )

@@ -7,10 +7,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.classes import is_program_class, make_class
 from pipeline_core.interpreter.functions import Generator, run_to_end
 from pipeline_core.interpreter.iteration import iterate
-from pipeline_core.interpreter.measurement import length
 from pipeline_core.interpreter.operators import IN_PLACE
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, bound_names, walk_scope
 from pipeline_core.interpreter.statements import BREAK, CONTINUE, Action, Block, Pausable
@@ -228,7 +228,7 @@ def _counted(items: Any) -> tuple[Iterator[Any], int | None]:
     if isinstance(items, Generator):
         return iterator, None
     if isinstance(items, list | tuple | dict | range):
-        return iterator, length(items) if isinstance(items, range) else len(items)
+        return iterator, long_len(items)
     first = list(islice(iterator, _MOST_TURNS + 1))
     return chain(first, iterator), len(first) if len(first) <= _MOST_TURNS else None
 

@@ -14,6 +14,7 @@ from pipeline_core.engine.chance import MAIN, PREFETCHER, Chance
 from pipeline_core.engine.data.iterators import GetNext
 from pipeline_core.engine.errors import Halt
 from pipeline_core.engine.graph import Op, ProgramObject
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.queue_ops import Dequeue, IsClosed, QueueOp, Size
 from pipeline_core.engine.threads import (
     CoordinatorOp,
@@ -136,7 +137,7 @@ class SearchRun(Chance):
     def _choose(self, options: Sequence[int]) -> int:
         if not self._past_prefix:
             return self.prefix[len(self.answers)]
-        if len(options) > 1:
+        if long_len(options) > 1:
             score, promising = self.shared.guide.judge(self.world, execution().output.getvalue())
             if not promising:
                 raise Cut

@@ -17,7 +17,7 @@ from tests.support.editor import expect_text, notes, run
 
 NO_WEBASSEMBLY = "delete globalThis.WebAssembly"
 # Each of its steps is slow, so it is far from its limit when it is stopped.
-ENDLESS = "import numpy as np\nwhile True:\n    print(np.sort(np.random.rand(50))[:0], end='')"
+ENDLESS = "import numpy as np\nwhile True:\n    text = str(np.random.rand(3))"
 
 
 @pytest.fixture(scope="module")

@@ -7,6 +7,7 @@ import numpy as np
 
 from pipeline_core.engine.data.stage import INFINITE, Context, Cursor, Item, Stage, require
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.values import Array, Element, Value, row
 from pipeline_core.trace.events import Departure
 from pipeline_core.trace.places import Place
@@ -68,7 +69,7 @@ class Range(Table):
         # TensorFlow takes the largest int64 to mean that there is no end.
         if self.stop is None or self.stop == 2**63 - 1:
             return INFINITE
-        return max(0, -((self.start - self.stop) // self.step))
+        return long_len(range(self.start, self.stop, self.step))
 
 
 class TensorSlices(Table):

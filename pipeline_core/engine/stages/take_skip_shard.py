@@ -12,6 +12,7 @@ from pipeline_core.engine.data.stage import (
     require,
     require_positive,
 )
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.trace.events import Event
 from pipeline_core.trace.places import Place
 
@@ -100,4 +101,4 @@ class Shard(Stage):
 
     def cardinality(self) -> int:
         n = self.input.cardinality()
-        return n if n < 0 else len(range(self.index, n, self.num_shards))
+        return n if n < 0 else long_len(range(self.index, n, self.num_shards))

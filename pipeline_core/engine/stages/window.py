@@ -11,6 +11,7 @@ from pipeline_core.engine.data.stage import (
     examples_of,
     require_positive,
 )
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.stages.sources import Group
 from pipeline_core.engine.values import Value
 from pipeline_core.trace.events import Departure, Event
@@ -77,4 +78,8 @@ class Window(Stage):
 
     def cardinality(self) -> int:
         n = self.input.cardinality()
-        return n if n < 0 else len(range(0, n - (self.span - 1) * self.drop_remainder, self.shift))
+        return (
+            n
+            if n < 0
+            else long_len(range(0, n - (self.span - 1) * self.drop_remainder, self.shift))
+        )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.attributes import PerRun, allow
 from pipeline_core.interpreter.calls import Guard, Native, constant_cost, estimated, guarded_members
 from pipeline_core.interpreter.default_integer import call_numpy, wide_dtype
@@ -94,7 +95,9 @@ def _product(a: Any, b: Any) -> int:
 
 def _converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0) -> int:
     found = measure(value)
-    count = found.cells + found.items + sum(len(x) for x in found.others if isinstance(x, range))
+    count = (
+        found.cells + found.items + sum(long_len(x) for x in found.others if isinstance(x, range))
+    )
     return count * itemsize(dtype, found.widest)
 
 

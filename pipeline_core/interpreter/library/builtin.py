@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import Unsupported
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.attributes import allow, assign_attribute, attribute, class_of
 from pipeline_core.interpreter.calls import (
     CONSTRUCTORS,
@@ -31,7 +32,6 @@ from pipeline_core.interpreter.iteration import (
     metered,
 )
 from pipeline_core.interpreter.library.methods import check_codec
-from pipeline_core.interpreter.measurement import length
 from pipeline_core.interpreter.operators import BINARY, check_operands
 from pipeline_core.interpreter.program_errors import Unprintable, call_real
 
@@ -88,8 +88,8 @@ def _number(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _len(function: Any, /, *args: Any) -> Any:
-    if len(args) == 1 and type(args[0]) is range and length(args[0]) < 2**63:
-        return length(args[0])  # A 32-bit Python would stop sooner.
+    if len(args) == 1 and type(args[0]) is range and long_len(args[0]) < 2**63:
+        return long_len(args[0])
     result = _converted(function, args)
     return call_real(function, *args) if result is None else result
 

@@ -3,6 +3,7 @@
 import posixpath
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.values import Shape
 from pipeline_core.reading import containers
 from pipeline_core.reading.builtins import computed, counting
@@ -82,7 +83,7 @@ def random_array(*args: Any, **kwargs: Any) -> Opaque:
 @function("arange tf.range tensorflow.range")
 def arange(*bounds: Any, **_: Any) -> Opaque:
     whole = all(isinstance(bound, int) for bound in bounds)
-    return Opaque(shape=(len(range(*bounds)),)) if whole else counting(*bounds)
+    return Opaque(shape=(long_len(range(*bounds)),)) if whole else counting(*bounds)
 
 
 @function("ceil floor round np.int32 np.int64 minimum maximum")

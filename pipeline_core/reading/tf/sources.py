@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from math import inf
 from typing import Any
 
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.reading import containers
 from pipeline_core.reading.builtins import counting
 from pipeline_core.reading.library import called_name, function
@@ -96,7 +97,9 @@ def range_dataset(*bounds: Any, **_: Any) -> Opaque:
     known = all(isinstance(bound, int) for bound in bounds)
     numbers = range(*bounds) if known else None
     size = (
-        len(numbers) if numbers is not None else state().number(counting(*bounds).rows, "examples")
+        long_len(numbers)
+        if numbers is not None
+        else state().number(counting(*bounds).rows, "examples")
     )
     return dataset(
         "range",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipeline_core.engine.errors import InvalidArgumentError, Unsupported, failure
+from pipeline_core.engine.long_len import long_len
 from pipeline_core.engine.values import Array, Shape
 from pipeline_core.interpreter.default_integer import native_indices
 from pipeline_core.tf.base import export, integer, refuse
@@ -48,7 +49,7 @@ def _sliced(shape: Shape | None, key: tuple[Any, ...]) -> Shape | None:
                 raise ValueError("a slice's step cannot be 0")
             size = sizes.pop(0)
             open_ended = size is None or _UNKNOWN in _bounds(part)
-            result.append(None if open_ended else len(range(size or 0)[part]))
+            result.append(None if open_ended else long_len(range(size or 0)[part]))
         else:
             size = sizes.pop(0)
             if size is not None and part is not _UNKNOWN and not -size <= part < size:
