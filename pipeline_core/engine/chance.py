@@ -152,9 +152,7 @@ class Replay(Chance):
             raise ScheduleMismatch("short", {"choices": position})
         answer = self._script[position]
         if answer not in options:
-            possible = ", ".join(map(str, options[:12])) + (
-                ", ..." if long_len(options) > 12 else ""
-            )
+            possible = ", ".join(map(str, options[:12])) + (", ..." if options[12:] else "")
             facts = {"choice": position + 1, "answer": answer, "possible": possible}
             raise ScheduleMismatch("wrong", facts)
         return answer

@@ -78,8 +78,5 @@ class Window(Stage):
 
     def cardinality(self) -> int:
         n = self.input.cardinality()
-        return (
-            n
-            if n < 0
-            else long_len(range(0, n - (self.span - 1) * self.drop_remainder, self.shift))
-        )
+        starts = range(0, n - (self.span - 1) * self.drop_remainder, self.shift)
+        return n if n < 0 else long_len(starts)

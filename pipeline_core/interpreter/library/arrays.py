@@ -95,10 +95,8 @@ def _product(a: Any, b: Any) -> int:
 
 def _converted(value: Any, dtype: Any = None, *, copy: Any = None, ndmin: int = 0) -> int:
     found = measure(value)
-    count = (
-        found.cells + found.items + sum(long_len(x) for x in found.others if isinstance(x, range))
-    )
-    return count * itemsize(dtype, found.widest)
+    in_ranges = sum(long_len(x) for x in found.others if isinstance(x, range))
+    return (found.cells + found.items + in_ranges) * itemsize(dtype, found.widest)
 
 
 def _arange(*args: Any, dtype: Any = None, **named: Any) -> float:

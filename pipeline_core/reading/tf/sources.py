@@ -96,11 +96,10 @@ def from_tensors(tensors: Any, **_: Any) -> Opaque:
 def range_dataset(*bounds: Any, **_: Any) -> Opaque:
     known = all(isinstance(bound, int) for bound in bounds)
     numbers = range(*bounds) if known else None
-    size = (
-        long_len(numbers)
-        if numbers is not None
-        else state().number(counting(*bounds).rows, "examples")
-    )
+    if numbers is None:
+        size = state().number(counting(*bounds).rows, "examples")
+    else:
+        size = long_len(numbers)
     return dataset(
         "range",
         [],
