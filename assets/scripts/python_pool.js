@@ -39,7 +39,7 @@ export class PythonPool {
     this.runtime = null;
     const report = (share) => {
       this.downloaded = share;
-      this.reportStart();
+      this.reportWaiting();
     };
     downloadRuntime(MANIFEST.python, (name) => siteFile(`python/${name}`), report)
       .then((runtime) => Object.assign(this, { runtime }))
@@ -53,10 +53,11 @@ export class PythonPool {
     this.schedule();
   }
 
-  reportStart() {
-    if (this.hasStarted) return;
+  reportWaiting() {
     // Starting takes about as long as the last fifth of an ordinary download.
-    for (const job of this.waiting) job.onProgress(this.words().starting, 0.8 * this.downloaded);
+    const progress = () =>
+      this.hasStarted ? ["", 0] : [this.words().starting, 0.8 * this.downloaded];
+    for (const job of this.waiting) job.onProgress(...progress());
   }
 
   schedule() {
@@ -72,7 +73,7 @@ export class PythonPool {
       const { job } = worker;
       if (job && (!jobs.wanted.has(job) || (job.idle && isAwaited))) this.stop(worker);
     }
-    this.reportStart();
+    this.reportWaiting();
     this.keepOneFree(isAwaited);
   }
 

@@ -42,6 +42,9 @@ def open_page(browser):
         page.set_viewport_size(viewport)
         page.emulate_media(**media)
         page.on("pageerror", lambda error: faults.append(error))
+        # pytest shows these only if the test fails, and a timeout alone does not say why.
+        page.on("console", lambda message: print("console:", message.text))
+        page.on("requestfailed", lambda asked: print("failed:", asked.url[:200], asked.failure))
         own = (base, "data:", "blob:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
         if before:

@@ -18,6 +18,12 @@ from tests.support.editor import expect_text, notes, run
 NO_WEBASSEMBLY = "delete globalThis.WebAssembly"
 # Each of its steps is slow, so it is far from its limit when it is stopped.
 ENDLESS = "import numpy as np\nwhile True:\n    text = str(np.random.rand(3))"
+# It reads the bar before any worker can have answered.
+CLICK_AND_READ = """async (bar) => {
+  bar.querySelector("button").click();
+  await Promise.resolve();
+  return bar.innerText.trim();
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -111,8 +117,14 @@ def test_a_program_is_sent_to_no_server_and_its_link_opens_in_the_app(visit, ope
 
 def test_an_endless_program_can_be_stopped_and_stays_in_the_editor(visit):
     page = visit("playground")
+    settle(page)
     run(page, ENDLESS)
-    page.locator(".waiting").get_by_role("button", name="Stop").click()
+    expect_text(page, ENDLESS)
+    # The address gets the program once Python has started, just before it runs.
+    expect(page).to_have_url(re.compile("code="))
+    waiting = page.locator(".waiting")
+    expect(waiting.get_by_role("button", name="Stop")).to_be_visible()
+    assert waiting.evaluate(CLICK_AND_READ) == "Stopping…"
     expect(notes(page, "error")).to_contain_text("You stopped this run")
     expect_text(page, ENDLESS)
     run(page, "def deep(n): return deep(n + 1)\ndeep(0)")
