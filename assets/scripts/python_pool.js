@@ -54,10 +54,11 @@ export class PythonPool {
   }
 
   reportWaiting() {
-    // Starting takes about as long as the last fifth of an ordinary download.
-    const progress = () =>
-      this.hasStarted ? ["", 0] : [this.words().starting, 0.8 * this.downloaded];
-    for (const job of this.waiting) job.onProgress(...progress());
+    for (const job of this.waiting) {
+      if (this.hasStarted) job.onProgress("", 0);
+      // Starting takes about as long as the last fifth of an ordinary download.
+      else job.onProgress(this.words().starting, 0.8 * this.downloaded);
+    }
   }
 
   schedule() {

@@ -19,11 +19,7 @@ NO_WEBASSEMBLY = "delete globalThis.WebAssembly"
 # Each of its steps is slow, so it is far from its limit when it is stopped.
 ENDLESS = "import numpy as np\nwhile True:\n    text = str(np.random.rand(3))"
 # It reads the bar before any worker can have answered.
-CLICK_AND_READ = """async (bar) => {
-  bar.querySelector("button").click();
-  await Promise.resolve();
-  return bar.innerText.trim();
-}"""
+READ_ON_CLICK = "bar => { bar.onclick = () => (bar.dataset.afterClick = bar.innerText.trim()); }"
 
 
 @pytest.fixture(scope="module")
@@ -123,8 +119,9 @@ def test_an_endless_program_can_be_stopped_and_stays_in_the_editor(visit):
     # The address gets the program once Python has started, just before it runs.
     expect(page).to_have_url(re.compile("code="))
     waiting = page.locator(".waiting")
-    expect(waiting.get_by_role("button", name="Stop")).to_be_visible()
-    assert waiting.evaluate(CLICK_AND_READ) == "Stopping…"
+    waiting.evaluate(READ_ON_CLICK)
+    waiting.get_by_role("button", name="Stop").click()
+    expect(waiting).to_have_attribute("data-after-click", "Stopping…")
     expect(notes(page, "error")).to_contain_text("You stopped this run")
     expect_text(page, ENDLESS)
     run(page, "def deep(n): return deep(n + 1)\ndeep(0)")
