@@ -20,8 +20,8 @@ lint: .venv/.tools node_modules/.ready
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 
-conformance: .venv/.app .venv-tf/.ready
-	$(BIN)/python -m checks.conformance --tensorflow .venv-tf/bin/python
+conformance: .venv/.app .venv-tf/.ready .venv-torch/.ready
+	$(BIN)/python -m checks.conformance
 
 pyodide: .venv/.tools
 	$(BIN)/python -m checks.pyodide
@@ -56,4 +56,9 @@ node_modules/.ready: package.json
 .venv-tf/.ready: .venv/.app
 	$(PYTHON) -m venv .venv-tf
 	.venv-tf/bin/pip install --quiet 'tensorflow-cpu==2.22.0' "$$($(BIN)/pip freeze | grep '^numpy==')"
+	touch $@
+
+.venv-torch/.ready: .venv/.app
+	$(PYTHON) -m venv .venv-torch
+	.venv-torch/bin/pip install --quiet 'torch==2.13.0' "$$($(BIN)/pip freeze | grep '^numpy==')"
 	touch $@

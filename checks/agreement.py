@@ -1,4 +1,4 @@
-"""When the simulator counts as agreeing with a run of TensorFlow."""
+"""When the simulator counts as agreeing with a real run."""
 
 import re
 from collections.abc import Iterator

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from random import Random
 
-from checks.pipelines import GENERATORS
+from checks.pipelines import GENERATORS, Generators
 from pipeline_core.lessons import mixing, playground
 from pipeline_core.lessons.presets import presets
 from pipeline_core.lessons.tfrecord import WAYS
@@ -13,7 +13,7 @@ from pipeline_core.text import Text
 CASES = Path(__file__).with_name("cases")
 PROGRAMS = Path(__file__).with_name("programs")
 
-_FRAGMENTS = ("bare_line", "training")  # TensorFlow cannot run these presets.
+_FRAGMENTS = ("bare_line", "training", "pytorch")  # These presets are not whole programs.
 
 Programs = dict[str, str]
 
@@ -50,12 +50,12 @@ def cases() -> Programs:
     return programs
 
 
-def generated(count: int, seed: int) -> Programs:
+def generated(count: int, seed: int, generators: Generators = GENERATORS) -> Programs:
     """The generators take turns. A program depends on its name only, not on `count`."""
-    kinds = list(GENERATORS)
+    kinds = list(generators)
     programs = {}
     for index in range(count):
         number, turn = divmod(index, len(kinds))
         name = f"{kinds[turn]}/{seed}/{number}"
-        programs[name] = GENERATORS[kinds[turn]](Random(name))
+        programs[name] = generators[kinds[turn]](Random(name))
     return programs

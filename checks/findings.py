@@ -1,6 +1,6 @@
-"""Confirms each kind of finding in real TensorFlow: the mistake shows, and after its fix does not.
+"""Confirms each kind of finding in its framework: the mistake shows, and after its fix does not.
 
-python -m checks.findings .venv-tf/bin/python
+python -m checks.findings .venv-tf/bin/python .venv-torch/bin/python
 """
 
 import sys
@@ -8,7 +8,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
-from checks.reference import ask
+from checks.reference import Pythons, ask
 from pipeline_core.checking.findings import examine
 
 _OPENING = "import numpy as np\nimport tensorflow as tf\nD = tf.data.Dataset\n"
@@ -41,9 +41,9 @@ def trials() -> list[Trial]:
     return found
 
 
-def failures(python: Path) -> list[str]:
+def failures(pythons: Pythons) -> list[str]:
     wanted = trials()
-    results = ask(python, [trial.source for trial in wanted])
+    results = ask(pythons, [trial.source for trial in wanted])
     return [
         f"{trial.name} must print {trial.shows}: {result.stdout!r} {result.message[-200:]}"
         for trial in wanted
@@ -53,4 +53,5 @@ def failures(python: Path) -> list[str]:
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(failures(Path(sys.argv[1]))) or 0)
+    given = dict(zip(("tensorflow", "torch"), map(Path, sys.argv[1:]), strict=True))
+    sys.exit("\n".join(failures(given)) or 0)

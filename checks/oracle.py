@@ -1,11 +1,13 @@
-"""Runs programs on real TensorFlow, and prints what each did as one line of JSON.
+"""Runs programs on real TensorFlow or PyTorch, and prints what each did as one line of JSON.
 
     .venv-tf/bin/python checks/oracle.py [--repeat N] PROGRAM.py ...
+    .venv-torch/bin/python checks/oracle.py --framework torch PROGRAM.py ...
 
-This file runs under TensorFlow's interpreter, so it imports nothing of the project.
+This file runs under the framework's interpreter, so it imports nothing of the project.
 """
 
 import argparse
+import importlib
 import io
 import json
 import os
@@ -122,15 +124,16 @@ def run_all(programs: list[Path], patience: float, root: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Run programs on real TensorFlow.")
+    parser = argparse.ArgumentParser(description="Run programs on a real framework.")
+    parser.add_argument("--framework", choices=["tensorflow", "torch"], default="tensorflow")
     parser.add_argument("programs", nargs="+", type=Path)
     parser.add_argument("--repeat", type=int, default=1, help="runs of each program")
     # Coordinator.join sleeps a second at a time.
     parser.add_argument("--patience", type=float, default=1.5, help="idle seconds that are a hang")
     args = parser.parse_args()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # Only the import is shared. It starts no runtime, so each fork is a fresh TensorFlow.
-    import tensorflow  # noqa: F401
+    # Only the import is shared. It starts no runtime, so each fork is a fresh framework.
+    importlib.import_module(args.framework)
 
     with tempfile.TemporaryDirectory() as root:
         programs = [program.resolve() for program in args.programs] * args.repeat

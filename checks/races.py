@@ -1,11 +1,10 @@
-"""Runs racy programs many times in TensorFlow. The simulator must find runs that match them."""
+"""Runs racy programs many times for real. The simulator must find runs that match them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
-from pathlib import Path
 
-from checks.reference import ask
+from checks.reference import Pythons, ask
 from pipeline_core.lessons import mixing
 from pipeline_core.search.explain import explain
 from pipeline_core.simulation import Program
@@ -14,9 +13,11 @@ _SECONDS = 5
 MAX_UNDECIDED = 0.05  # Of the distinct outputs. Deciding nothing must not pass.
 
 
-def verdicts(python: Path, programs: dict[str, str], runs: int) -> Iterator[tuple[str, str, str]]:
+def verdicts(
+    pythons: Pythons, programs: dict[str, str], runs: int
+) -> Iterator[tuple[str, str, str]]:
     """The name, the verdict and the output, for each distinct output of each program."""
-    results = ask(python, programs.values(), f"--repeat={runs}")
+    results = ask(pythons, programs.values(), f"--repeat={runs}")
     for name, source in programs.items():
         # A stalled machine can look like a hang, but not in every run.
         ended = [result for result in results[source] if result.outcome != "hang"]
@@ -35,7 +36,7 @@ def failures(names: Iterable[str], found: Sequence[tuple[str, str, str]]) -> lis
     return said
 
 
-def whole_orders(python: Path) -> Iterator[tuple[str, bool]]:
+def whole_orders(pythons: Pythons) -> Iterator[tuple[str, bool]]:
     """Does the order behind /mixing equal TensorFlow's, from the first example to the last?"""
     links = [
         mixing.LESSON.preset("imagenet").changed(shuffle_shards=True, cycle_length=16),
@@ -48,7 +49,7 @@ def whole_orders(python: Path) -> Iterator[tuple[str, bool]]:
     )
     sources = {link: link.program.rpartition("print(")[0] + digest for link in links}
     # TensorFlow may idle for seconds at the end of a long loop, which is no hang.
-    results = ask(python, sources.values(), "--patience=60")
+    results = ask(pythons, sources.values(), "--patience=60")
     for link, source in sources.items():
         ours = sha256(mixing.pipeline(link.values).order().tobytes()).hexdigest()
         yield str(link), results[source][0].stdout.endswith(f"{ours}\n")

@@ -1,4 +1,4 @@
-"""What TensorFlow did, kept as text so that the tests can do without it."""
+"""What the frameworks did, kept as text so that the tests can do without them."""
 
 import re
 from collections.abc import Iterator, Mapping

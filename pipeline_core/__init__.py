@@ -1,4 +1,4 @@
-"""Batchscope: a deterministic simulation of TensorFlow's input pipelines."""
+"""Batchscope: a deterministic simulation of TensorFlow's and PyTorch's input pipelines."""
 
 import sys
 from importlib import import_module

@@ -22,7 +22,7 @@ class Run:
     message: str
     schedule: str
     cause: str = ""  # The mistake behind an error, as a key of the text catalogue.
-    depends_on: tuple[str, ...] = ()  # Why TensorFlow may print something else.
+    depends_on: tuple[str, ...] = ()  # Why the framework may print something else.
     trace: Trace | None = None
     assumptions: tuple[Assumption, ...] = ()
     stand_ins: tuple[StandIn, ...] = ()
@@ -40,6 +40,7 @@ class Run:
     # The simulated clock at the end. None if the program slept in a run without a clock.
     seconds: float | None = 0.0
     timeline: Timeline | None = None  # Of a timed run. Only a recorded one names its examples.
+    framework: str = "TensorFlow"  # Or "PyTorch".
 
     @property
     def racy(self) -> bool:
@@ -47,12 +48,12 @@ class Run:
 
     @property
     def raised(self) -> bool:
-        """Did it end with an exception, as it does in TensorFlow?"""
+        """Did it end with an exception, as it does in the framework?"""
         return self.finished and self.outcome not in ("ok", "hang")
 
     @property
     def finished(self) -> bool:
-        """Did the simulation follow the program to where TensorFlow ends it?"""
+        """Did the simulation follow the program to where the framework ends it?"""
         return self.outcome not in UNFINISHED
 
 

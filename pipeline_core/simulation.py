@@ -1,4 +1,4 @@
-"""Runs a program from its text to its outcome: the interpreter, with TensorFlow's front end."""
+"""Runs a program from its text to its outcome: the interpreter, with a framework's front end."""
 
 from __future__ import annotations
 
@@ -32,12 +32,15 @@ from pipeline_core.engine.world import World
 from pipeline_core.interpreter.execution import EXECUTION, Execution
 from pipeline_core.interpreter.formatting import describe
 from pipeline_core.interpreter.fragments import FragmentInterpreter, check_values
+from pipeline_core.interpreter.front_end import FrontEnd, SharedState
 from pipeline_core.interpreter.notebooks import program_in
+from pipeline_core.interpreter.outline import outline
 from pipeline_core.interpreter.program_errors import catchable
 from pipeline_core.result import Run
 from pipeline_core.text import BadInput
 from pipeline_core.tf.hooks.front_end import TensorFlow
-from pipeline_core.tf.runtime import CURRENT, Runtime
+from pipeline_core.tf.runtime import Runtime
+from pipeline_core.torch.signs import uses_pytorch
 
 if TYPE_CHECKING:
     from pipeline_core.reading.structure import Mode, Reading
@@ -96,7 +99,7 @@ def run(
     record: bool = False,
     **inputs: Unpack[Inputs],
 ) -> Run:
-    """Simulate a TensorFlow program. A `schedule` from an earlier run replays that run.
+    """Simulate a TensorFlow or PyTorch program. A `schedule` from an earlier run replays that run.
 
     Raises ValueError if the scheduler is unknown, the schedule does not fit the program, a value
     is no expression, a cost is out of range, the files cannot be stored, or the source is a
@@ -171,21 +174,30 @@ def run_in(world: World, source: str, record: bool = False, **inputs: Unpack[Inp
             world.files.give(name, data)
         except (OSError, Limit) as error:
             raise ValueError(f"cannot store the file {name}: {error}") from None
-    runtime = Runtime(world)
-    program = _program(source, runtime, inputs)
+    program = _program(source, Execution(_front_end(source, world)), inputs)
     # The context is empty, so that no setting of NumPy's comes in or gets out.
     draws = inputs.get("draws", "stages") if record else None
-    return Context().run(_run, program, runtime, source, draws, list(files))
+    return Context().run(_run, program, source, draws, list(files))
 
 
-def _program(source: str, runtime: Runtime, inputs: Inputs) -> FragmentInterpreter | SmallProgram:
-    execution, values = Execution(TensorFlow(runtime)), inputs.get("values", {})
-    wanted, unread = inputs.get("pipeline"), None
+def _front_end(source: str, world: World) -> FrontEnd:
+    with suppress(SyntaxError, Limit):  # The run itself reports a text that is no program.
+        if uses_pytorch(outline(source)):
+            from pipeline_core.torch.front_end import PyTorch
+
+            return PyTorch(world)
+    return TensorFlow(Runtime(world))
+
+
+def _program(
+    source: str, execution: Execution, inputs: Inputs
+) -> FragmentInterpreter | SmallProgram:
+    values, wanted, unread = inputs.get("values", {}), inputs.get("pipeline"), None
     if inputs.get("size") == "small":
         from pipeline_core.small.program import SmallProgram
 
         mode = inputs.get("mode", "training")
-        return SmallProgram(execution, runtime, values, mode, wanted or "")
+        return SmallProgram(execution, values, mode, wanted or "")
     if wanted is not None and (reading := reading_of(source, inputs)):
         from pipeline_core.small.program import shown
 
@@ -195,27 +207,27 @@ def _program(source: str, runtime: Runtime, inputs: Inputs) -> FragmentInterpret
 
 def _run(
     program: FragmentInterpreter | SmallProgram,
-    runtime: Runtime,
     source: str,
     draws: Literal["stages", "timeline"] | None,
     files: list[str],
 ) -> Run:
-    execution, world, recorder = program.execution, runtime.world, None
+    execution, recorder = program.execution, None
+    front_end, state, world = execution.front_end, execution.state, execution.world
     if draws:
         from pipeline_core.recording.recorder import Recorder
 
-        world.observer = recorder = Recorder(world, lambda: runtime.line, execution.output)
+        world.observer = recorder = Recorder(world, lambda: state.line, execution.output)
         if draws == "timeline":
             recorder.truncate()
-    CURRENT.set(runtime)
+    front_end.start()
     EXECUTION.set(execution)
     np.seterr(all="ignore")  # Its warnings would go to standard error.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
-    outcome, message, cause, quote = _ending(program, runtime, source)
+    outcome, message, cause, quote = _ending(program, source)
     timeline = _stop_clock(world, bool(draws))
     if outcome != InternalError.outcome:  # A crash may leave any part of a schedule unused.
         world.chance.finish()
-    runtime.note_output(execution.output.getvalue())
+    front_end.finish(execution.output.getvalue())
     line = None if outcome == "ok" else max(program.line, 1)
     trace = recorder.finish(outcome, line) if recorder else None
     if recorder and trace:
@@ -229,15 +241,16 @@ def _run(
         message,
         world.chance.schedule,
         cause,
-        depends_on(runtime),
+        depends_on(world),
         trace,
         tuple(program.assumptions),
         crashed=first_fault(world) is not None,
         quote=quote,
-        delivered=_delivered(runtime),
+        delivered=_delivered(state),
         moved=world.ticks > 0,
         seconds=timeline.end / 1e9 if timeline else None if world.has_slept_untimed else 0.0,
         timeline=timeline,
+        framework=front_end.title,
     )
     if not isinstance(program, FragmentInterpreter):
         return replace(result, small=True, deliveries=tuple(program.deliveries))
@@ -246,7 +259,7 @@ def _run(
         stand_ins=tuple(program.stand_ins),
         missing_files=tuple(name.decode(errors="replace") for name in world.files.missing),
         discarded=tuple(sorted(program.discarded)),
-        findings=findings(runtime),
+        findings=findings(world),
         used_files=tuple(name for name in files if normal(name) in world.files.seen),
     )
 
@@ -263,17 +276,15 @@ def _stop_clock(world: World, record: bool) -> Timeline | None:
     return world.clock.timeline
 
 
-def _delivered(runtime: Runtime) -> dict[int, int]:
-    counts = dict(runtime.dequeued)
-    for log in runtime.world.iterations:
+def _delivered(state: SharedState) -> dict[int, int]:
+    counts = dict(state.delivered)
+    for log in state.world.iterations:
         line = log.dataset.site.line
         counts[line] = max(counts.get(line, 0), log.elements)
     return counts
 
 
-def _ending(
-    program: FragmentInterpreter | SmallProgram, runtime: Runtime, source: str
-) -> tuple[str, str, str, str]:
+def _ending(program: FragmentInterpreter | SmallProgram, source: str) -> tuple[str, str, str, str]:
     """The outcome, and its message, cause and quote."""
     try:
         try:
@@ -290,7 +301,7 @@ def _ending(
         raise
     except Halt as halt:
         prefix = "not simulated: " if isinstance(halt, Unsupported) else ""
-        cause = endless(runtime) if isinstance(halt, Limit) else ""
+        cause = endless(program.execution.world) if isinstance(halt, Limit) else ""
         return halt.outcome, _shortened(f"{prefix}{halt}"), cause, ""
     return "ok", "", "", ""
 

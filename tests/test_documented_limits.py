@@ -28,6 +28,7 @@ LIMITS = {
     "Calls inside one another": [limits.MAX_DEPTH],
     "Stages of one pipeline": [limits.MAX_STAGES],
     "Threads of one queue runner": [threads.MAX_THREADS],
+    "Workers of one DataLoader": [limits.MAX_WORKERS],
     "One sleep or cost": [limits.MAX_COST],
     "Simulated cores": [limits.MAX_CORES],
     "Output": [limits.MAX_OUTPUT],

@@ -1,4 +1,4 @@
-"""What real TensorFlow did, in checks/programs and tests/recordings."""
+"""What real TensorFlow and PyTorch did, in checks/programs and tests/recordings."""
 
 import json
 

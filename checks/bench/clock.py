@@ -28,7 +28,7 @@ def clock(tensorflow: str) -> Iterator[Figure]:
     for name, generate, count, most in _KINDS:
         sources = [generate(Random(f"{name}/{number}")) for number in range(count)]
         errors, closest = [], []
-        for source, results in ask(Path(tensorflow), sources, "--repeat=2").items():
+        for source, results in ask({"tensorflow": Path(tensorflow)}, sources, "--repeat=2").items():
             real = min(result.seconds for result in results)
             races = [run(source, schedule_seed=seed).seconds or 0 for seed in range(_RACES)]
             errors.append(100 * abs(races[0] / real - 1))

@@ -3,9 +3,21 @@
 from collections.abc import Callable
 from random import Random
 
-from checks.pipelines import batchers, branches, datasets, lessons, queues, records, tensors
+from checks.pipelines import (
+    batchers,
+    branches,
+    datasets,
+    lessons,
+    loaders,
+    queues,
+    records,
+    tensors,
+    torch_tensors,
+)
 
-GENERATORS: dict[str, Callable[[Random], str]] = {
+Generators = dict[str, Callable[[Random], str]]
+
+GENERATORS: Generators = {
     "eager": datasets.eager,
     "graph": datasets.graph,
     "branches": branches.eager,
@@ -16,4 +28,12 @@ GENERATORS: dict[str, Callable[[Random], str]] = {
     "tensors": tensors.chain,
     "names": tensors.names,
     "lesson": lessons.program,
+}
+TORCH_GENERATORS: Generators = {
+    "loader_sampled": loaders.sampled,
+    "loader_workers": loaders.with_state,
+    "loader_iterable": loaders.iterable,
+    "loader_collated": loaders.collated,
+    "loader_tensors": torch_tensors.chain,
+    "loader_lesson": lessons.with_pytorch,
 }

@@ -8,6 +8,8 @@ from pipeline_core.lessons.lesson import Lesson
 from pipeline_core.lessons.links import LESSONS
 from pipeline_core.lessons.settings import Flag, Number, OneOf, Order, Setting
 
+_WITH_PYTORCH = ["dataloader", "sharding"]
+
 
 def _value(rng: Random, setting: Setting) -> Any:
     match setting:
@@ -24,5 +26,13 @@ def _value(rng: Random, setting: Setting) -> Any:
 
 
 def program(rng: Random) -> str:
-    lesson: Lesson = rng.choice([LESSONS[route] for route in LESSONS if route != "speed"])
+    return _at_random(rng, [route for route in LESSONS if route not in ("speed", *_WITH_PYTORCH)])
+
+
+def with_pytorch(rng: Random) -> str:
+    return _at_random(rng, _WITH_PYTORCH)
+
+
+def _at_random(rng: Random, routes: list[str]) -> str:
+    lesson: Lesson = LESSONS[rng.choice(routes)]
     return lesson.link(**{s.name: _value(rng, s) for s in lesson.settings}).program

@@ -171,6 +171,14 @@ def same_order(rows: list[Row]) -> Case | None:
     return Case("same_order", facts, start[-1].step, lambda item: item.number in numbers)
 
 
+def twice(rows: list[Row]) -> Case | None:
+    _, again = _epochs(rows[:1])
+    if not again:
+        return None
+    item = again[0]
+    return Case("twice", {"example": item.text}, item.step, lambda i: i.number == item.number)
+
+
 def same_draw(rows: list[Row]) -> Case | None:
     seen = set[str]()
     for item in (item for row in rows for item in row.items):

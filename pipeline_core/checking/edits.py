@@ -47,6 +47,18 @@ def insert_statement(source: Source, before: ast.stmt, text: str) -> list[Edit]:
     return [Edit(start, start, text + source.newline + margin)]
 
 
+def insert_lines(source: Source, before: ast.stmt, text: str) -> list[Edit]:
+    """Each line gets the statement's margin."""
+    if not _begins_line(source, before):
+        raise NoFix
+    decorators = getattr(before, "decorator_list", ())
+    start = source.start(decorators[0]) - len("@") if decorators else source.start(before)
+    first = source.line(decorators[0].lineno if decorators else before.lineno)
+    margin = source.text[first.start : start].lstrip("\ufeff")
+    lines = [line and margin + line for line in text.split("\n")]
+    return [Edit(start, start, source.newline.join([*lines, margin]).removeprefix(margin))]
+
+
 def append_statement(source: Source, after: ast.stmt, text: str) -> list[Edit]:
     if not (_begins_line(source, after) and _ends_line(source, after)):
         return [Edit(source.end(after), source.end(after), f"; {text}")]

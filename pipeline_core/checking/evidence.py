@@ -20,6 +20,8 @@ _FINDERS: dict[str, Callable[[list[Row]], Case | None]] = {
     "reshuffled_between_passes.original": cases.not_as_given,
     "late_seed": cases.other_order,
     "frozen_order": cases.same_order,
+    "missing_set_epoch": cases.same_order,
+    "duplicated_by_workers": cases.twice,
     "frozen_augmentation": cases.same_draw,
 }
 
@@ -150,6 +152,6 @@ def _batch_rows(rows: list[Row], finding: Remark, case: Case | None, text: Text)
         shown_as = f"{item.chips[0]} {item.chips[-1]}" if is_pair else item.text
         return Cell(shown_as, bool(case and case.marked(item)))
 
-    if finding.code in ("discarded_result", "overlapping_shards"):
+    if finding.code in ("discarded_result", "overlapping_shards", "duplicated_by_workers"):
         rows = [row for row in rows if row.epoch == 1]
     return [BatchRow(name(row), [list(map(cell, batch)) for batch in row.batches]) for row in rows]

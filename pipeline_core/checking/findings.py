@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from pipeline_core.checking import (
     discarded_result,
+    duplicated_by_workers,
     frozen,
     late_seed,
     leaking_split,
+    missing_set_epoch,
     overlapping_shards,
     reshuffled_between_passes,
     unpaired_in_graph,
@@ -31,6 +33,7 @@ _RULES = (
     late_seed,
     discarded_result,
 )
+_PYTORCH_RULES = duplicated_by_workers, missing_set_epoch
 _MOST_READINGS = 16  # Of changed texts, for the findings of one code.
 
 
@@ -66,7 +69,8 @@ def _judge(text: str, inputs: Inputs) -> _Judged | None:
     if reading is None or reading.mistake or not reading.pipelines:
         return None
     program = Program(text, reading)
-    found = [suspicion for rule in _RULES for suspicion in rule.suspicions(program)]
+    rules = _PYTORCH_RULES if reading.is_pytorch else _RULES
+    found = [suspicion for rule in rules for suspicion in rule.suspicions(program)]
     distinct: dict[tuple[int, str], Suspicion] = {}
     for suspicion in sorted(found, key=lambda suspicion: not suspicion.is_certain):
         distinct.setdefault((suspicion.remark.line, suspicion.remark.code), suspicion)

@@ -8,12 +8,15 @@ from pipeline_core.reading.structure import AssumedNumber, Pipeline, StageCall
 from pipeline_core.text import Text
 
 _CHANGING_UNSEEN = ("unknown", "ignore_errors", "rebatch", "bucket_by_sequence_length")
+_COUNTED = ("size", "num_samples", "num_replicas")
 _MIXING = ("shuffle", "sample_from_datasets", "unknown", "from_generator", "rejection_resample")
 
 
 def real_counts(pipeline: Pipeline, text: Text) -> str:
     """A few sentences, or none."""
     stages = list(pipeline.stage.walk())
+    if pipeline.stage.op == "DataLoader":
+        return " ".join(_of_loader(pipeline, text))
     if pipeline.stage.is_queue:
         return " ".join(_of_queues(pipeline, stages, text))
     return " ".join([*_length(pipeline, text), *_order(pipeline, stages, text)])
@@ -72,3 +75,19 @@ def _of_queues(pipeline: Pipeline, stages: list[StageCall], text: Text) -> Itera
         least = stage.arguments.get("min_after_dequeue")
         if least and not isinstance(least, AssumedNumber):
             yield text("real.min_after_dequeue", line=stage.line, size=least)
+
+
+def _of_loader(pipeline: Pipeline, text: Text) -> Iterator[str]:
+    order, own, name = pipeline.stage.inputs[0], pipeline.stage.arguments, pipeline.name
+    sizes = [v for stage in order.walk() for key, v in stage.arguments.items() if key in _COUNTED]
+    size, rows = own["batch_size"], count(order)
+    if size and rows and not any(isinstance(v, AssumedNumber) for v in (size, *sizes)):
+        yield text("real.batches", name=name, count=int(count(pipeline.stage) or 0), size=size)
+        if rest := int(rows % size):
+            yield text("real.dropped_last" if own["drop_last"] else "real.short", count=rest)
+    if order.op == "DistributedSampler":
+        yield text("real.one_rank")
+    elif order.op == "SequentialSampler":
+        yield text("real.sequential", name=name)
+    elif order.op == "RandomSampler" and not order.arguments.get("replacement"):
+        yield text("real.reshuffled", name=name)

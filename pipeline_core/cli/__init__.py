@@ -70,4 +70,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="batchscope")
 def main() -> None:
-    """Watch how TensorFlow turns training data into batches. Alone, starts the app."""
+    """Watch how TensorFlow and PyTorch turn training data into batches. Alone, starts the app."""

@@ -28,6 +28,6 @@ def lessons(as_json: bool) -> None:
 @click.command()
 @click.argument("link")
 def code(link: str) -> None:
-    """Print the TensorFlow program of LINK, such as 'shuffle?buffer_size=4'."""
+    """Print the program of LINK, such as 'shuffle?buffer_size=4'."""
     with reporting.usage_errors():
         click.echo(parse_link(link).program, nl=False)

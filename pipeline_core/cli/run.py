@@ -50,7 +50,7 @@ def run(view: View, as_json: bool, **flags: Any) -> None:
 
 
 def _estimates(result: Run) -> list[str]:
-    """Why the times may be further from TensorFlow's than usual, and whether it printed any."""
+    """Why the times may be further from the real ones than usual, and whether it printed any."""
     printed = ["clock"] * ("clock" in result.depends_on)
     return [*printed, *_guessed_times(result)]
 
@@ -82,7 +82,7 @@ def _diagnosis(link: Link, result: Run) -> Iterator[str]:
     if place := place_in_cell(link.program, result.line or 0):
         yield f"Line {result.line} is line {place[1]} of code cell {place[0]}."
     if result.quote.strip("… ") not in result.message:
-        yield f"In TensorFlow's words: {notes.raised(result)}"
+        yield f"In {result.framework}'s words: {notes.raised(result)}"
     if result.trace:
         for row in waiting.rows(result.trace, result.line or 0, text):
             yield waiting.sentence(row, text)
@@ -103,13 +103,13 @@ def _advice(link: Link, result: Run) -> Iterator[str]:
         reasons = " and ".join(Text("en")(f"depends.{reason}") for reason in varying)
         short = len(result.schedule) < _LONGEST_SCHEDULE
         replay = f" Replay this run with --schedule {result.schedule}" if short else ""
-        yield f"TensorFlow may print something else: it {reasons}.{replay}"
+        yield f"{result.framework} may print something else: it {reasons}.{replay}"
 
 
 def _times(link: Link, result: Run) -> Iterator[str]:
     text, timeline = Text("en"), result.timeline
     if "clock" in result.depends_on:
-        yield f"This is {text('depends.clock')}."
+        yield f"This is {text('depends.clock', framework=result.framework)}."
     if timeline is None:
         return
     estimates = [text(f"timeline.estimate.{reason}") for reason in _guessed_times(result)]

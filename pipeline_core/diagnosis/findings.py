@@ -18,26 +18,26 @@ from pipeline_core.engine.stages.repeat import Repeat
 from pipeline_core.engine.stages.shuffle import Shuffle
 from pipeline_core.engine.stages.sources import Table, TensorSlices
 from pipeline_core.engine.stages.zip import Zip
+from pipeline_core.engine.world import World
 from pipeline_core.result import Finding
-from pipeline_core.tf.runtime import Runtime
 
 _MOST_DATASETS = 200
 
 
-def findings(runtime: Runtime) -> tuple[Finding, ...]:
+def findings(world: World) -> tuple[Finding, ...]:
     """The warnings come first. Datasets that a loop builds again and again count as one."""
     groups: dict[Hashable, list[IterationLog]] = defaultdict(list)
-    for log in runtime.world.iterations:
+    for log in world.iterations:
         if log.prints is not None:
             groups[tuple(map(_signature, walk(log.dataset)))].append(log)
     datasets = list(groups.values())[:_MOST_DATASETS]
     found: dict[Hashable, Finding] = {}
     for finding in (
-        *map(_leak, leaks(runtime.world.iterations, runtime.world.names)),
+        *map(_leak, leaks(world.iterations, world.names)),
         *(warning for loops in datasets for warning in (*_unpaired(loops), *_frozen(loops))),
     ):
         found.setdefault((finding.kind, finding.lines), finding)
-    return (*found.values(), *(_tally(loops, runtime.world.files) for loops in datasets))
+    return (*found.values(), *(_tally(loops, world.files) for loops in datasets))
 
 
 def _signature(stage: Stage) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from pipeline_core.text import Text
 GROUPS = {
     "begin": ("tour",),
     "data": ("shuffle", "stage_order", "speed", "mixing"),
+    "torch": ("dataloader", "sharding"),
     "queues": ("batch", "batch_join", "queue_runners", "tfrecord"),
     "own": ("playground", "examples"),
 }

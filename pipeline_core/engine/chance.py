@@ -1,4 +1,4 @@
-"""Everything that TensorFlow leaves open: who runs next, and what an unseeded shuffle picks."""
+"""Everything that the frameworks leave open: who runs next, and what an unseeded shuffle picks."""
 
 import re
 from abc import ABC, abstractmethod
@@ -59,6 +59,10 @@ class Chance(ABC):
 
     def thread(self, ready: Sequence[int], mid_element: Collection[int]) -> int:
         """One of the `ready` threads. Those in `mid_element` are midway through an element."""
+        return self._answer(ready)
+
+    def worker(self, ready: Sequence[int], distinct: Sequence[int]) -> int:
+        """One of a DataLoader's `ready` workers. Those in `distinct` lead to every output."""
         return self._answer(ready)
 
     def pick(self, n: int) -> int:

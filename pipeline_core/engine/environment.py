@@ -35,6 +35,7 @@ class Environment:
     captions: dict[int, Caption] = field(default_factory=dict)  # For the picture, by site.
     draws_inner: bool = False  # Whether a recording shows the datasets that a stage opens.
     iterations: list[IterationLog] = field(default_factory=list)
+    shares_generator: bool = False  # Two passes of from_generator drew on one iterator.
     streams: Streams | None = None  # Those of the stage's function that is running.
     clock: Clock | None = None  # Only a timed run has one.
 

@@ -40,9 +40,9 @@ class NeedsClock(Halt):
 
 
 class Failure(Exception):
-    """An error that TensorFlow raises too. `cause` names the mistake behind it.
+    """An error that the framework raises too. `cause` names the mistake behind it.
 
-    `text` is in our words. `phrase` is a part of TensorFlow's own message, to search the web for.
+    `text` is in our words. `phrase` is a part of the real message, to search the web for.
     """
 
     def __init__(self, text: str, cause: str = "", phrase: str = "") -> None:
@@ -53,7 +53,7 @@ class Failure(Exception):
 
     def __repr__(self) -> str:
         # The real wording holds node names and source paths; ours would be a plausible lie.
-        raise Unsupported("printing the text of a TensorFlow error; print type(error).__name__")
+        raise Unsupported("printing the text of the framework's error; print type(error).__name__")
 
     __str__ = __repr__
 

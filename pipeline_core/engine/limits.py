@@ -18,6 +18,7 @@ MAX_STAGES = 150  # Of one pipeline.
 MAX_GIVEN = 256 * 2**20  # Bytes of the files that a program is given, apart from MAX_MEMORY.
 MAX_COST = 86_400  # Seconds, of one sleep or of a cost that is set on a stage.
 MAX_CORES = 256
+MAX_WORKERS = 64  # Of one DataLoader.
 MAX_FILES = 10_000  # Folders count too.
 
 

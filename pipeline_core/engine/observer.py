@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pipeline_core.engine.data.observer import DatasetObserver
+from pipeline_core.engine.loader.observer import LoaderObserver
 
 if TYPE_CHECKING:
     from pipeline_core.engine.errors import OpError
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from pipeline_core.engine.values import Element
 
 
-class Observer(DatasetObserver):
+class Observer(DatasetObserver, LoaderObserver):
     next_step = 0  # The number of the step that is about to be shown.
 
     # The program.

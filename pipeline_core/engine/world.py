@@ -85,6 +85,7 @@ class World(Environment):
     stop_requests: dict[ProgramObject, Exception | None] = field(default_factory=dict)
     runners: Sequence[Runner] = ()  # Those of the session's graph, started or not.
     prefetch_turns: int = 0
+    worker_choices: int = 0  # How often Chance could choose among a DataLoader's workers.
     timing: Timing | None = None  # Only a timed run has it.
     stops_for_clock: bool = False  # Otherwise a sleep without a clock lets the threads settle.
     has_slept_untimed: bool = False

@@ -11,6 +11,7 @@ from pipeline_core.interpreter.calls import Guard, Native, call
 from pipeline_core.interpreter.classes import Super, check_name, defines, is_program_class
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed, Module
+from pipeline_core.interpreter.extensible import Extensible
 from pipeline_core.interpreter.formatting import class_path
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.program_errors import Unprintable, call_real, classify_error
@@ -118,7 +119,7 @@ def _member(module: Module, name: str) -> Any:
 
 def _class_attribute(kind: type, name: str) -> Any:
     if name == "__name__":
-        if not issubclass(kind, Failure | Unprintable):
+        if issubclass(kind, Extensible) or not issubclass(kind, Failure | Unprintable):
             class_path(kind)
         elif kind.__name__[0].isupper() and not (
             issubclass(kind, Failure) or is_program_class(kind)
@@ -131,6 +132,8 @@ def _class_attribute(kind: type, name: str) -> Any:
         return attribute(kind(), name)
     if kind in (str, bytes, list, dict, set, np.ndarray) and _allowed(kind).get(name):
         return Native(name, partial(_unbound, kind, name))
+    if issubclass(kind, Extensible) and name == "__init__":
+        return Native(name, partial(call_real, kind.__init__))
     raise _not_simulated(kind.__name__, name, ())
 
 
@@ -148,7 +151,9 @@ def _inherited(proxy: Super, name: str) -> Any:
     if defines(order[order.index(proxy.after) + 1 :], name):
         return call_real(getattr, parent, name)
     if name != "__init__":
-        raise _not_simulated("super()", name, ())
+        base = next(kind for kind in order if not is_program_class(kind))
+        if not (_allowed(base).get(name) and issubclass(base, Extensible)):
+            raise _not_simulated("super()", name, ())
     return Native(name, partial(call_real, getattr(parent, name)))
 
 

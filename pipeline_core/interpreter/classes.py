@@ -9,6 +9,7 @@ from typing import Any
 from pipeline_core.engine.errors import Failure, Unsupported
 from pipeline_core.interpreter.calls import Native
 from pipeline_core.interpreter.execution import execution
+from pipeline_core.interpreter.extensible import Extensible
 from pipeline_core.interpreter.functions import positional_binder
 from pipeline_core.interpreter.iteration import collect
 from pipeline_core.interpreter.program_errors import Unprintable, call_real
@@ -49,7 +50,7 @@ def make_class(
         error = isinstance(base, type) and issubclass(base, Exception)
         if not isinstance(base, type) or issubclass(base, Failure | tuple):
             raise Unsupported("a class with this base")
-        if not (error or is_program_class(base)):
+        if not (error or is_program_class(base) or issubclass(base, Extensible)):
             raise Unsupported(f"a class that extends {base.__name__}")
     for name in body:
         check_name(name)

@@ -13,6 +13,8 @@ class Exposed:
     NAMES: ClassVar[tuple[str, ...]] = ()
     SETTABLE: ClassVar[tuple[str, ...]] = ()  # The attributes that a program may assign.
     ABSENT: ClassVar[tuple[str, ...]] = ()  # Often tried, though the real class lacks them too.
+    IS_COPIED: ClassVar[bool] = False  # A forked process gets a copy of its attributes.
+    IS_CONSTANT: ClassVar[bool] = False  # It never changes, so processes can share it.
     built: ProgramObject | None = None  # The picture labels this with the object's variable name.
 
     @classmethod

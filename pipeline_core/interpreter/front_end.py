@@ -1,8 +1,9 @@
-"""All that the interpreter knows of a framework. `tf/hooks` supplies it for TensorFlow."""
+"""All that the interpreter knows of a framework. `tf/hooks` and `torch/front_end.py` supply it."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from pipeline_core.engine.values import Array
@@ -24,6 +25,9 @@ class SharedState:
     line: int = 0  # The line of the program that is running.
     tracing: bool = False  # The framework is calling a function in order to build a graph of it.
     handled: Exception | None = None  # The last error that the program caught.
+    built: int = 0  # How many sites there are.
+    # How many elements the program took from a queue, or in a loop from a loader, by its line.
+    delivered: Counter[int] = field(default_factory=Counter)
 
 
 class HoldsArray(Protocol):
@@ -39,6 +43,12 @@ class FrontEnd(Protocol):
     state: SharedState
     eager_tensor: type[HoldsArray]  # Its array counts towards the run's limits.
     dataset: type[Exposed]
+
+    def start(self) -> None:
+        """The run begins, in a context of its own."""
+
+    def finish(self, stdout: str) -> None:
+        """The run has ended. Add to the World's reasons why its output may vary."""
 
     def choose_dialect(self, outline: Outline) -> list[Assumption]:
         """Before the run, decide which version of the framework the program was written for."""

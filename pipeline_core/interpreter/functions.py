@@ -66,11 +66,11 @@ class Function(Unprintable):
         self.__name__, self.__doc__ = definition.name, definition.doc
         self.definition = definition
         self.bind = bind
-        self._closure = closure
+        self.closure = closure
         self._execution = execution()
 
     def has_side_effects(self, seen: set[ast.AST]) -> bool:
-        return side_effects.has_side_effects(self.definition.code, self._closure, seen)
+        return side_effects.has_side_effects(self.definition.code, self.closure, seen)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else Method(self, instance)
@@ -84,7 +84,7 @@ class Function(Unprintable):
         if state.tracing:
             # A traced function that was not converted does not convert the functions it calls.
             converter = self.definition.converter if outer or not in_traced else None
-            converter = self._closure.converter or converter
+            converter = self.closure.converter or converter
         run.depth += 1
         run.traced, run.converter = state.tracing, converter
         try:
@@ -93,7 +93,7 @@ class Function(Unprintable):
             except TypeError as error:
                 classify_error(error)
                 raise
-            return self.definition.body(Frame(values, self._closure, converter))
+            return self.definition.body(Frame(values, self.closure, converter))
         except Exception as raised:
             seen = catchable(raised)
             raise converter.rewrite_error(seen) if converter and not in_traced else seen  # noqa: B904

@@ -15,6 +15,7 @@ from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.default_integer import IS_NARROW, wide_operands
 from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed
+from pipeline_core.interpreter.extensible import Extensible
 from pipeline_core.interpreter.formatting import percent
 from pipeline_core.interpreter.iteration import checked_iterable, collect, measured
 from pipeline_core.interpreter.measurement import LONG_INT, SCALAR_TYPES, SETS, measure
@@ -192,6 +193,8 @@ def get_item(owner: Any, key: Any) -> Any:
         except Exception as error:
             classify_error(error)
             raise
+    if isinstance(owner, type) and issubclass(owner, Extensible):
+        return owner
     _check_key(owner, key)
     return execution().track(call_real(operator.getitem, owner, key))
 

@@ -1,1 +1,1 @@
-"""The lessons. Each is a TensorFlow program whose blanks are filled by settings."""
+"""The lessons. Each is a TensorFlow or PyTorch program whose blanks are filled by settings."""

@@ -26,6 +26,7 @@ class Comparison(NamedTuple):
     races: int = 1  # A value gets up to so many rows, if races make its runs differ.
     timed: bool = False  # Its setting is a number of threads, so each row also shows a time.
     output: str = ""  # Only the outputs whose names begin with this are drawn.
+    title: Callable[[Values], str] | None = None  # Of a row, where its value would say too little.
 
 
 class Control(NamedTuple):
@@ -47,6 +48,7 @@ class Lesson:
     comparisons: tuple[Comparison, ...] = ()
     controls: tuple[Control, ...] = ()
     inputs: Callable[[Values], Values] = lambda values: {}  # Further arguments of `run`.
+    annotate: Callable[[Trace, Values], None] = lambda trace, values: None  # It adds no steps.
 
     def link(self, **values: Any) -> Link:
         chosen = tuple(values.get(setting.name, setting.default) for setting in self.settings)
@@ -152,7 +154,10 @@ class Link:
 
     @cached_property
     def _recorded(self) -> Run:
-        return run(self.program, **self.chance, **self.inputs, record=True)
+        result = run(self.program, **self.chance, **self.inputs, record=True)
+        if result.trace:
+            self.lesson.annotate(result.trace, self.values)
+        return result
 
     def __reduce__(self) -> tuple[object, ...]:
         # The recorded run is large, so it is not pickled.

@@ -32,7 +32,15 @@ class _Lessons(Mapping[str, Lesson]):
 
 
 LESSONS = _Lessons(
-    "batch", "batch_join", "shuffle", "stage_order", "speed", "queue_runners", "tfrecord"
+    "batch",
+    "batch_join",
+    "shuffle",
+    "stage_order",
+    "speed",
+    "queue_runners",
+    "tfrecord",
+    "dataloader",
+    "sharding",
 )
 ROUTES = _Lessons(*LESSONS, "playground", "mixing", "tour")
 MOST_PARTS = 7  # Of a guide.

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pipeline_core.lessons import seen
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.questions import Question, delivered
 from pipeline_core.lessons.searching import BRIEF_SECONDS, any_schedule
@@ -54,6 +55,8 @@ def mark(question: Question, answer: Sequence[str], progress: Progress = silent)
             return _mark_first(link, set(answer), search(link, [""]))
         case "buffer":
             return _mark_smallest(int(answer[0]), mark_size)
+        case "twice":
+            return _mark_twice(link, answer[0])
         case "count" | "ending":
             return _mark_end(question, answer[0])
     wanted = [*question.given, *answer]
@@ -122,6 +125,13 @@ def _mark_end(question: Question, answer: str) -> Mark:
         truth, step = ("runs_out", ends[0][0]) if ends else ("finishes", last)
     key = "count" if question.kind == "count" else truth
     return Mark("right" if answer == truth else "wrong", key, {"number": truth}, link, step)
+
+
+def _mark_twice(link: Link, answer: str) -> Mark:
+    epoch = next(seen.epochs(link.trace))
+    truth = str(sum(times > 1 for times in seen.times_seen(link.trace, epoch).values()))
+    verdict: Literal["right", "wrong"] = "right" if answer == truth else "wrong"
+    return Mark(verdict, "twice", {"number": truth}, link, epoch.last_step)
 
 
 def mark_steering(question: Question, link: Link) -> Mark | None:

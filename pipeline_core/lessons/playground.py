@@ -40,6 +40,7 @@ _RELEASED_SIZE = "exact_unless_refused"  # A link without `size` keeps the run t
 AS_IT_STANDS: Values = {"size": "auto", "inner": True, "pipeline": (), "mode": "training"}
 # A program that sleeps nowhere gets these on its timeline, until the visitor sets their own.
 _EXAMPLE_COSTS = (("read", 1), ("from_generator", 10), ("map", 10), ("threads", 10), ("step", 100))
+_EXAMPLE_LOADER_COSTS = (("load", 10), ("step", 100))
 _EXAMPLE_CORES = 8
 _UNTIMED: Values = {"view": None, "costs": (), "cores": CORES}
 
@@ -234,6 +235,7 @@ LESSON = Lesson(
     {
         "bare_line": {},
         "training": {"code": samples.TRAINING, **AS_IT_STANDS},
+        "pytorch": {"code": samples.PYTORCH, **AS_IT_STANDS},
         "prefetch": {"code": samples.PREFETCH},
         "leak": {"code": samples.LEAK},
         "hidden_error": {"code": samples.HIDDEN_ERROR},
@@ -262,6 +264,8 @@ def shown_timeline(link: Link) -> Timeline | None:
 def as_timeline(link: Link) -> Link:
     sleeps = link.values["costs"] or (link.run().timeline and not link.run().small)
     costs = {} if sleeps else {"costs": _EXAMPLE_COSTS, "cores": _EXAMPLE_CORES}
+    if costs and link.run().framework == "PyTorch":
+        costs = {"costs": _EXAMPLE_LOADER_COSTS}
     return link.changed(view="timeline", size="small" if link.run().small else "exact", **costs)
 
 

@@ -1,9 +1,10 @@
 """Questions about a lesson's current settings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from pipeline_core.lessons import sharding
 from pipeline_core.lessons.lesson import Link
 from pipeline_core.lessons.searching import any_schedule
 from pipeline_core.lessons.settings import Values
@@ -11,7 +12,7 @@ from pipeline_core.picture.summary import ended
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.search.predictions import Arrival, arrivals, name_of
 
-Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "ending", "labels"]
+Kind = Literal["first", "batch", "next", "steer", "buffer", "count", "twice", "ending", "labels"]
 ENDINGS = ("finishes", "runs_out", "hangs", "fails")
 _UNBATCHED = 3  # Without batches, a question asks for this many examples.
 _MOST_NAMED = 12
@@ -24,10 +25,16 @@ class Template:
     output: int = 0
     # Settings that keep the lesson's other pipeline out of the search.
     changes: Values = field(default_factory=dict)
+    applies: Callable[[Values], bool] = lambda values: True
 
 
 def _templates(*kinds: Kind) -> tuple[Template, ...]:
     return tuple(map(Template, kinds))
+
+
+def _can_be_foretold(values: Values) -> bool:
+    """A DistributedSampler always has a seed, and nobody can tell what that gives."""
+    return values["api"] == "data" or "seed" in sharding.unused(values)
 
 
 QUESTIONS = {
@@ -48,6 +55,14 @@ QUESTIONS = {
         Template("batch", 1),
         Template("count"),
         Template("ending"),
+    ),
+    "dataloader": _templates("count", "first", "batch", "next"),
+    "sharding": (
+        Template("first", 1, applies=_can_be_foretold),
+        Template("batch", applies=_can_be_foretold),
+        Template("twice", applies=lambda values: "schedule_seed" in sharding.unused(values)),
+        Template("count"),
+        Template("count", 1),
     ),
 }
 
@@ -77,7 +92,8 @@ def _names(found: Sequence[Arrival]) -> tuple[str, ...]:
 def questions(link: Link) -> list[Question]:
     """Those that make sense with these settings. What they quote comes from the link's own run."""
     links = {link: link}  # A link keeps its run, so questions about equal links share one.
-    return [q for template in QUESTIONS[link.lesson.route] for q in _asked(template, link, links)]
+    templates = (each for each in QUESTIONS[link.lesson.route] if each.applies(link.values))
+    return [question for template in templates for question in _asked(template, link, links)]
 
 
 def _output_names(index: TraceIndex) -> list[str]:
@@ -85,7 +101,7 @@ def _output_names(index: TraceIndex) -> list[str]:
 
 
 def _asked(template: Template, link: Link, links: dict[Link, Link]) -> Iterator[Question]:
-    if template.kind in ("ending", "labels"):
+    if template.kind in ("ending", "labels", "twice"):
         yield Question(template.kind, link, template.output, "")
         return
     # Nobody can foretell what a seed gives, but anybody can tell what is possible without one.

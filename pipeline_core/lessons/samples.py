@@ -27,6 +27,19 @@ validation = dataset.skip(40_000).batch(100)
 model.fit(train, validation_data=validation, epochs=10)
 """
 
+PYTORCH = """\
+from torch.utils.data import DataLoader, DistributedSampler
+from torchvision import datasets, transforms
+
+images = datasets.CIFAR10("data", transform=transforms.ToTensor())
+sampler = DistributedSampler(images)
+loader = DataLoader(images, 128, sampler=sampler, num_workers=4)
+
+for epoch in range(10):
+    for x, y in loader:
+        train_step(model, x, y)
+"""
+
 PREFETCH = """\
 import tensorflow as tf
 

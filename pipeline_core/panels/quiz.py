@@ -16,7 +16,7 @@ from pipeline_core.player.markup import Html, joined, phrase, tag
 from pipeline_core.text import BadInput, Text
 
 _KINDS = {"right": "right", "wrong": "error", "undecided": "warning"}
-_RANGES = {"count": (0, 999), "buffer": (1, 100)}
+_RANGES = {"count": (0, 999), "buffer": (1, 100), "twice": (0, 99)}
 
 
 def quiz(job: Job) -> Iterator[Update]:

@@ -36,7 +36,7 @@ _Column = Sequence[_Batch | None]  # The batch that each row has at one position
 class Line(NamedTuple):
     """What one output delivered in one epoch."""
 
-    name: str  # It is empty if there is only one output, and on an output's later lines.
+    name: str  # It is empty if there is only one output.
     shapes: list[tuple[str, Size]]
     shortened: bool
 
@@ -65,7 +65,6 @@ def lines_of_batches(trace: Trace, text: Text, prefix: str = "") -> list[Line]:
                 shown = epoch[: max(1, sum(total <= _MOST_EXAMPLES for total in totals))]
                 shapes = [(_delivered(drawings, item), drawings.size(item)) for item in shown]
                 found.append(Line(name, shapes, len(shown) < len(epoch)))
-                name = ""
     return found
 
 

@@ -50,12 +50,11 @@ def _candidates(drawings: Drawings, sprites: list[Sprite]) -> Iterator[Sign]:
     first = svg.rect(Point(2, 0), Size(7, HEIGHT), "first", 2)
     frame = svg.rect(Point(1, 1), _BOX, "batch", 4)
     inner = svg.rect(Point(5, 5), Size(8, 8), style, 2)
+    ringed = svg.group(ZERO, svg.rect(Point(2, 2), Size(14, 14), style, 4), "leaked")
     for name, occurs, shape in (
-        (
-            "leaked",
-            "leaked" in classes,
-            svg.group(ZERO, svg.rect(Point(2, 2), Size(14, 14), style, 4), "leaked"),
-        ),
+        ("leaked", "leaked" in classes, ringed),
+        ("twice", "twice" in classes, ringed),
+        ("unloaded", "unloaded" in classes, svg.group(ZERO, body, "unloaded")),
         ("padding", 'class="padding"' in drawn, body + padding),
         ("first", 'class="first"' in drawn, body + first),
         ("passes", 'class="epoch-dot"' in drawn, body + dots),

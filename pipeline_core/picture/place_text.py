@@ -5,6 +5,7 @@ from functools import cache
 from pipeline_core.picture.tokens import Drawings
 from pipeline_core.picture.trace_index import TraceIndex
 from pipeline_core.text import Text
+from pipeline_core.trace.places import ENDLESS, UNTOLD
 from pipeline_core.trace.trace import State
 
 _MOST_SPECS, _LONGEST_SPEC = 4, 34
@@ -25,8 +26,8 @@ class PlaceText:
             return "", "heading"  # Their names are inside their boxes.
         if place.kind == "output":
             return self._output(name)
-        if place.role == "rejected":
-            return self.text("stage.rejected"), "heading"
+        if place.role in ("rejected", "copy", "twice", "never"):
+            return self.text(f"stage.{place.role}", number=place.number), "heading"
         if place.role == "slot":
             several = self.places[place.parent or ""].capacity != 1
             key = "stage.slot" if several else "stage.only_slot"
@@ -99,8 +100,8 @@ class PlaceText:
             return self.text(f"stage.{key}", **facts) if state.name else ""
         if self.index.children[name]:
             return self.text("stage.keeps_open", count=place.capacity)
-        if kind == "source" and place.parent:
-            return ""  # Each dataset in the slot has a length of its own.
+        if kind == "source" and (place.parent or place.total == UNTOLD):
+            return ""  # In a slot, each dataset has a length of its own.
         if kind == "queue" and state.name:
             return self.text(f"stage.{state.name if count else 'closed'}", count=count)
         if kind in ("queue", "buffer"):
@@ -108,7 +109,7 @@ class PlaceText:
             key = "holds" if capacity < 0 else place.role or "slots"
             return self.text(f"stage.{key}", count=count, capacity=capacity)
         if kind == "source":
-            endless = place.total == -1
+            endless = place.total == ENDLESS
             return self.text("stage.endless" if endless else "stage.examples", count=place.total)
         if kind == "constant":
             several = sum(other.panel == place.panel for other in self.places.values()) > 1

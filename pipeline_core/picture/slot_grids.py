@@ -79,7 +79,7 @@ def _awkwardness(place_text: PlaceText, name: str, slots: Grid) -> float:
     columns = len({spot.x for spot, _ in slots.slots})
     rows = len({spot.y for spot, _ in slots.slots})
     ragged = 3 * (columns * rows - count)
-    if place.kind in ("constant", "thread") or place.storage == "sliding":
+    if place.kind in ("constant", "thread") or place.storage in ("sliding", "order"):
         return 25 * (rows > 1)
     if place_text.index.is_fifo(name):
         return ragged + (0 if rows == 1 else 4 + 2 * rows if columns == 1 else 14)

@@ -213,8 +213,11 @@ class Drawings:
             inset, slots = self.frame(token)
             spot, classes = slots.slot(slot)
             inner = self.draw(member, dot=True) if classes else self.draw_with_members(member)
-            shape += svg.group(inset.plus(spot), inner, classes)
+            shape += svg.group(inset.plus(spot), inner, classes or self._ring(member))
         return shape
+
+    def _ring(self, token: int) -> str:
+        return "twice" * (self.index.end.state(token).name == "twice")
 
     def array_marks(self, batch: int) -> str:
         """Numbers the columns or rows that become printed arrays, and shades the first."""

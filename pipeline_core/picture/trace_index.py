@@ -9,6 +9,7 @@ from pipeline_core.trace.trace import Move, Origin, State, Step, Trace
 
 COLOURS = 7
 _NO_STATE = State("")
+_KEEPING_SLOTS = ("buffer", "shuffle", "order")
 _FIFO_STORAGE = ("fifo", "padding", "names", "producer")
 
 
@@ -54,7 +55,7 @@ class Snapshot:
         # After a random pick, TensorFlow moves another element into the hole. That detail of its
         # storage would only distract, so here the other tokens stay where they are.
         place = self.trace.places.get(holder) if isinstance(holder, str) else None
-        return place is not None and (place.storage or place.kind) in ("buffer", "shuffle")
+        return place is not None and (place.storage or place.kind) in _KEEPING_SLOTS
 
 
 def snapshots(trace: Trace) -> Iterator[Snapshot]:

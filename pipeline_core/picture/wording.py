@@ -65,6 +65,8 @@ def variant(index: TraceIndex, number: int) -> str:
         case _ if step.kind == "start":
             if not places:
                 return "start_idle"
+            if any(place.role == "loader" for place in places.values()):
+                return "start_loader"
             if not any(p.role in ("producer", "reader", "worker") for p in places.values()):
                 looped = any(place.line is not None for place in places.values())
                 return "start_dataset" if looped else "start_queue"

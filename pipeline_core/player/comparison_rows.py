@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from pipeline_core import training
 from pipeline_core.lessons import comparisons, tour
 from pipeline_core.lessons.lesson import Comparison, Link
-from pipeline_core.lessons.settings import Order
+from pipeline_core.lessons.settings import OneOf, Order
 from pipeline_core.lessons.view import View
 from pipeline_core.picture.comparison import Line, lines_of_batches
 from pipeline_core.picture.svg import Size
@@ -75,6 +75,10 @@ def rows(link: Link, comparison: Comparison, text: Text) -> list[DrawnRow]:
         title = text(f"none.{setting.name}") if value is None else setting.show(value)
         if isinstance(setting, Order):
             title = " → ".join(text(f"option.{stage}") for stage in value) or text("none.order")
+        elif comparison.title:
+            title = comparison.title(row.values)
+        elif isinstance(setting, OneOf):
+            title = text(f"option.{value}")
         found.append(DrawnRow(setting.write(value), title, race, row, *picture, bar))
     return found
 

@@ -81,14 +81,17 @@ def _conclusion(link: Link, text: Text) -> str | None:
 
 
 def _verdict(link: Link, text: Text) -> str:
-    """Is the output the very one that TensorFlow gives for the program as it stands?"""
+    """Is the output the very one that the framework gives for the program as it stands?"""
     if (run := link.run()).small:
-        return text("depends.timed_model" if run.timeline else "depends.small")
+        return text(
+            f"depends.{'timed_model' if run.timeline else 'small'}", framework=run.framework
+        )
     sampled = set(link.values.get("sample", ())) & set(run.used_files)
     assumed = run.assumptions or run.stand_ins or sampled
     reasons = [*["assumed"] * bool(assumed), *run.depends_on] if run.finished else ["unfinished"]
     exact = "nothing_but_error" if run.raised else "nothing"
-    return " · ".join(text(f"depends.{reason}") for reason in reasons or [exact])
+    said = (text(f"depends.{reason}", framework=run.framework) for reason in reasons or [exact])
+    return " · ".join(said)
 
 
 def _hang(run: Run, text: Text) -> Figure | None:

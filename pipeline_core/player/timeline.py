@@ -13,7 +13,13 @@ from pipeline_core.player.notes import Action, Chooser, Note, Option
 from pipeline_core.text import Text
 from pipeline_core.trace.timeline import MILLISECOND, StageName, Timeline
 
-_ON_THE_STAGE = ("read", "from_generator", "map", "threads")  # The others' costs are seldom large.
+_ON_THE_STAGE = (
+    "read",
+    "from_generator",
+    "map",
+    "threads",
+    "load",
+)  # The others' costs are seldom large.
 _MOST_ON_THE_STAGE, _MOST_COSTS = 4, 24
 
 
@@ -34,7 +40,8 @@ def costs(link: Link, timeline: Timeline, text: Text) -> Iterator[tuple[dict[str
     """Each cost's control, and whether it belongs on the stage."""
     main = [name for name, cost in timeline.stages.items() if cost or name.op in _ON_THE_STAGE]
     for name, title in list(titles(timeline).items())[:_MOST_COSTS]:
-        about = text("costs.threads" if name.op == "threads" else "costs.stage", **name._asdict())
+        key = name.op if name.op in ("threads", "load") else "stage"
+        about = text(f"costs.{key}", **name._asdict())
         control = _control(
             str(name), _label(link, title, text), about, timeline.stages[name] / MILLISECOND, text
         )
@@ -83,5 +90,6 @@ def notes(link: Link, text: Text) -> Iterator[Note]:
         "waiting": units.duration(timeline.waiting_between_steps, text),
     }
     key = "costs.waits" if timeline.waiting_between_steps else "costs.keeps_up"
+    key += "_workers" * (timeline.has_workers and key == "costs.waits")
     action = Action(text("costs.lesson"), "speed")
     yield Note("hint", slowest.name.line, text(key, **facts), action=action)

@@ -2,6 +2,7 @@
 
 The program runs in the interpreter, but nothing that it computes from data is computed: those
 values are opaque. What is left is the calls that decide the order, with their arguments.
+Importing `arrays`, `tf` and `torch` registers the handlers of those calls.
 """
 
 import sys
@@ -16,7 +17,7 @@ from pipeline_core.engine.limits import PYTHON_FRAMES
 from pipeline_core.engine.world import World
 from pipeline_core.interpreter.execution import EXECUTION, Execution
 from pipeline_core.interpreter.outline import Outline, outline
-from pipeline_core.reading import tf as tf  # Importing it registers the handlers.
+from pipeline_core.reading import arrays, tf, torch  # noqa: F401
 from pipeline_core.reading.entry_points import call_the_uncalled
 from pipeline_core.reading.interpreter import LenientInterpreter
 from pipeline_core.reading.pipelines import pipelines_of
@@ -24,6 +25,7 @@ from pipeline_core.reading.stand_ins import StandIns
 from pipeline_core.reading.state import State, Stop, listed
 from pipeline_core.reading.structure import Mode, Reading
 from pipeline_core.tf.hooks.front_end import TensorFlow
+from pipeline_core.torch.signs import uses_pytorch
 
 _STEPS = 300_000
 
@@ -54,7 +56,8 @@ def read(source: str, values: Mapping[str, str] = {}, mode: Mode = "training") -
 
 @lru_cache(maxsize=16)
 def _read(source: str, values: tuple[tuple[str, str], ...], mode: Mode) -> Reading:
-    reading, stand_ins = Reading(outline(source)), StandIns(dict(values), mode)
+    reading = Reading(outline(source), uses_pytorch(outline(source)))
+    stand_ins = StandIns(dict(values), mode)
     state = State(World(SCHEDULERS["bursty"](0)), reading=reading, stand_ins=stand_ins)
     interpreter = LenientInterpreter(Execution(_Untraced(state)), state, reading.outline)
     Context().run(_run, interpreter)

@@ -8,6 +8,7 @@ from typing import Any
 from pipeline_core.engine.long_len import long_len
 from pipeline_core.interpreter.calls import Native, call
 from pipeline_core.reading import containers
+from pipeline_core.reading.classes import method_of
 from pipeline_core.reading.opaque import Formula, Opaque, copied, derived, element_of, inside
 from pipeline_core.reading.state import state
 
@@ -27,6 +28,10 @@ def call_builtin(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -
         return None if name == "print" else derived(args, made_by="open")
     if name == "len" and args in (([],), ({},)):
         return containers.length(args[0])
+    reading = state().reading
+    if name == "len" and reading.is_pytorch and len(args) == 1 and type(args[0]) in reading.classes:
+        count = method_of(reading.classes, type(args[0]), "__len__")
+        return state().call_any(count, args[0]) if count else containers.length(Opaque())
     if any(isinstance(arg, Opaque) for arg in args):
         if name in _ARITHMETIC:
             return computed(name, *args)
@@ -79,6 +84,8 @@ def _list(items: Opaque) -> Any:
 def _isinstance(value: Any, kinds: Any) -> Any:
     names = [kind.name for kind in inside(kinds)]
     if isinstance(value, Opaque) and value.stage:
+        if value.stage.op.endswith(("Sampler", "DataLoader")):
+            return value.stage.op in names
         return any("Dataset" in name for name in names)
     return isinstance(value, Opaque) and Opaque(formula=Formula(lambda: False, ()))
 

@@ -50,7 +50,10 @@ def attribute_of(owner: Opaque, name: str) -> Any:
 
 
 def _check_spelling(stage: StageCall, name: str) -> None:
-    if stage.is_queue or stage.arguments.get("doubtful") or not Dataset.lacks(name):
+    is_dataset = not (
+        stage.is_queue or stage.arguments.get("doubtful") or state().reading.is_pytorch
+    )
+    if not is_dataset or not Dataset.lacks(name):
         return
     # A short name, such as `max`, is near a method by chance, and `x.batches` is no typo.
     may_be_typo = len(name) > 3 and not name.endswith(("s", "ed"))
@@ -164,6 +167,8 @@ def dataset_in(value: Any) -> StageCall | None:
     """The dataset that a value is, or that an unknown function has most likely handed back."""
     if not isinstance(value, Opaque):
         return None
+    if state().reading.is_pytorch:  # A wrapper around a loader is taken for the loader.
+        return value.stage or value.given
     if not value.stage and value.given and not value.given.is_queue:
         name = value.made_by or value.label
         value.stage = state().add_stage("unknown", [value.given], value.given.element)
@@ -181,7 +186,8 @@ def item_of(items: Any, node: ast.AST | None = None) -> Any:
         if items.read and items.read.by == "next":
             items.read.by = "loop"
         return items.next_item()
-    if stage := items.stage or (looks_like_dataset(items) and dataset_in(items)):
+    may_wrap = looks_like_dataset(items) or state().reading.is_pytorch
+    if stage := items.stage or (may_wrap and dataset_in(items)):
         read = state().add_read(stage, "loop")
         read.node = node or read.node
         return element_of(stage, read)

@@ -8,6 +8,7 @@ from pipeline_core.engine.long_len import long_len
 from pipeline_core.reading.structure import StageCall
 
 BATCHING = ("batch", "padded_batch", "ragged_batch", "bucket_by_sequence_length")
+_PARTS = ("Subset", "random_split", "ConcatDataset")  # Each has a size, as a source does.
 _CHANGING_THE_COUNT = ("filter", "take_while", "unique", "unbatch", "rejection_resample")
 
 
@@ -25,6 +26,12 @@ def count_after(op: str, arguments: Mapping[str, Any], inputs: Sequence[float]) 
             return min(inputs)
         case "concatenate" | "sample_from_datasets" | "choose_from_datasets":
             return sum(inputs)
+        case "RandomSampler" | "SubsetRandomSampler" | "WeightedRandomSampler":
+            return arguments.get("num_samples") or n
+        case "DistributedSampler":
+            return _groups(n, arguments["num_replicas"], arguments["drop_last"])
+        case "DataLoader":
+            return _groups(n, arguments["batch_size"], arguments["drop_last"])
         case _ if n == inf:
             return n
         case "shard":
@@ -33,18 +40,23 @@ def count_after(op: str, arguments: Mapping[str, Any], inputs: Sequence[float]) 
             span = (arguments["size"] - 1) * arguments["stride"] * arguments["drop_remainder"]
             return long_len(range(0, int(n) - span, arguments["shift"]))
         case _ if op in BATCHING:
-            size: int = arguments["batch_size"]
-            return n // size if arguments["drop_remainder"] else -(-n // size)
+            return _groups(n, arguments["batch_size"], arguments["drop_remainder"])
     return n
+
+
+def _groups(n: float, size: int | None, drops_rest: bool) -> float:
+    return n // (size or 1) if drops_rest else -(-n // (size or 1))
 
 
 def count(
     stage: StageCall, unknown: Callable[[StageCall], float | None] = lambda stage: None
 ) -> float | None:
     """At real size. `unknown` is asked about each stage whose count the code does not tell."""
-    if not stage.inputs:
+    if not stage.inputs or stage.op in _PARTS:
         size = stage.arguments.get("size")
         return unknown(stage) if size is None else size
+    if stage.op == "sampler":  # It is not simulated.
+        return unknown(stage)
     if stage.inner or stage.op in _CHANGING_THE_COUNT:
         return inf if count(stage.inputs[0]) == inf else unknown(stage)
     inputs = [count(source, unknown) for source in stage.inputs]

@@ -61,7 +61,7 @@ class _Caller:
         return kind.__name__ if kind and function.__name__ == "__init__" else function.__name__
 
     def _class_of(self, function: Function) -> type | None:
-        for kind in self._state.classes:
+        for kind in self._state.reading.classes:
             member = vars(kind).get(function.__name__)
             if function in (member, getattr(member, "__func__", 0), getattr(member, "fget", 0)):
                 return kind

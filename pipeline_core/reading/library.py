@@ -1,6 +1,7 @@
 """Calls of opaque functions. A few names mean something for the order, and have a handler."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -10,10 +11,36 @@ from pipeline_core.reading.structure import RandomCall
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
-# A handler returns NotImplemented if the call is not the one that it knows.
-FUNCTIONS: dict[str, Callable[..., Any]] = {}  # By the last word of the path, or the last two.
-METHODS: dict[str, list[Callable[..., Any]]] = {}
-UNKNOWN: list[Callable[..., Any]] = []  # These judge any other call by its arguments.
+
+class Handlers:
+    """A handler returns NotImplemented if the call is not the one that it knows."""
+
+    def __init__(self) -> None:
+        # By the last word of the path, or the last two.
+        self.functions: dict[str, Callable[..., Any]] = {}
+        self.methods: dict[str, list[Callable[..., Any]]] = {}
+        self.unknown: list[Callable[..., Any]] = []  # These judge any other call by its arguments.
+
+    def function(self, names: str) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            self.functions.update(dict.fromkeys(names.split(), handler))
+            return handler
+
+        return register
+
+    def method(self, names: str) -> Callable[[Handler], Handler]:
+        """The handler's first argument is the object."""
+
+        def register(handler: Handler) -> Handler:
+            for name in names.split():
+                self.methods.setdefault(name, []).append(handler)
+            return handler
+
+        return register
+
+
+# A program is read with those of its framework, and with the common ones.
+COMMON, TENSORFLOW, PYTORCH = Handlers(), Handlers(), Handlers()
 
 # An attribute of one of these is a function, so `np.repeat` is no method of a dataset.
 LIBRARIES = frozenset(
@@ -49,6 +76,8 @@ LIBRARIES = frozenset(
         "tfa",
         "tfds",
         "time",
+        "torch",
+        "torchvision",
         "tqdm",
     ]
 )
@@ -62,25 +91,6 @@ _NOT_RANDOM = re.compile(r"seed|Queue|State|initializer|Initializer|stateless|Ra
 _PYTHON_RANDOM = ("np.", "numpy.", "random.")
 
 
-def function(names: str) -> Callable[[Handler], Handler]:
-    def register(handler: Handler) -> Handler:
-        FUNCTIONS.update(dict.fromkeys(names.split(), handler))
-        return handler
-
-    return register
-
-
-def method(names: str) -> Callable[[Handler], Handler]:
-    """The handler's first argument is the object."""
-
-    def register(handler: Handler) -> Handler:
-        for name in names.split():
-            METHODS.setdefault(name, []).append(handler)
-        return handler
-
-    return register
-
-
 def called_name() -> str:
     """The name under which the running handler was called."""
     return state().callee.name
@@ -91,15 +101,18 @@ def call_opaque(callee: Opaque, args: Sequence[Any], kwargs: dict[str, Any]) -> 
     state().opaque_calls += 1
     name, is_method = callee.name, callee.owner is not None and not callee.in_library
     pair = ".".join(callee.path.split(".")[-2:])
-    found = FUNCTIONS.get(pair) if pair != name else None
-    for handler in METHODS.get(name, ()) if is_method and not found else ():
+    own = PYTORCH if state().reading.is_pytorch else TENSORFLOW
+    functions = ChainMap(own.functions, COMMON.functions)
+    methods = [*own.methods.get(name, ()), *COMMON.methods.get(name, ())]
+    found = functions.get(pair) if pair != name else None
+    for handler in methods if is_method and not found else ():
         if (result := handler(callee.owner, *args, **kwargs)) is not NotImplemented:
             return result
     if not found and (not is_method or len(name) >= _SHORTEST_DISTINCT_NAME):
-        found = FUNCTIONS.get(name)
+        found = functions.get(name)
     if found and (result := found(*args, **kwargs)) is not NotImplemented:
         return result
-    for handler in UNKNOWN:
+    for handler in own.unknown:
         if (result := handler(*args, *kwargs.values())) is not NotImplemented:
             return result
     return opaque_result(callee, args, kwargs)

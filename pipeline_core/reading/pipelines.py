@@ -20,6 +20,8 @@ def pipelines_of(reading: Reading, tree: ast.Module, uses_tables: bool) -> list[
         reads.setdefault(read.stage, []).append(read)
     discarded = {stage for _, stage in reading.discarded}
     stages = [stage for stage in reading.stages if not stage.is_inner and stage not in discarded]
+    if reading.is_pytorch:
+        stages = [stage for stage in stages if stage.op == "DataLoader"]
     previews = {part for stage in stages for part in _preview(stage, reads.get(stage, []))}
     built_on = {source for stage in stages if stage not in previews for source in stage.inputs}
     built_on |= {source for stage in reading.stages if stage.is_inner for source in stage.inputs}
@@ -96,7 +98,7 @@ def _name(stage: StageCall) -> str:
         return stage.variables[-1]
     above = stage.inputs[0] if stage.inputs else None
     named = next((s for s in reversed(above.main_line) if s.variables), None) if above else None
-    is_chain = named and len(stage.inputs) == 1 and not stage.is_queue
+    is_chain = named and len(stage.inputs) == 1 and not (stage.is_queue or stage.op == "DataLoader")
     return f"{named.variables[-1]}.{stage.op}" if named and is_chain else stage.op
 
 

@@ -59,7 +59,8 @@ class State(SharedState):
     callee: Opaque = field(default_factory=Opaque)  # The opaque function that is being called.
     call_any: Callable[..., Any] = field(init=False)  # The interpreter's, which never fails.
     running: list[ast.AST] = field(default_factory=list)  # The program's functions.
-    classes: list[type] = field(default_factory=list)  # The program's classes.
+    # The source for each object that was given to PyTorch as a dataset, by its `id`.
+    datasets: dict[int, tuple[Any, StageCall]] = field(default_factory=dict)
     opaque_calls: int = 0
     skipped: dict[str, int] = field(default_factory=dict)  # Opaque functions, with a first line.
     unknown_loops: int = 0  # How often a comprehension has run over an opaque value.
@@ -109,6 +110,7 @@ class State(SharedState):
         for loop in self.loops:
             passes *= 1 if loop in stage.loops else loop.turns
         read = Read(stage, by, self.call, self.line, self.next_event(), passes, **fields)
+        read.loops = self.loops
         if not stage.is_inner:
             self.reading.reads.append(read)
         return read

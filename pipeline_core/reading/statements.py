@@ -17,7 +17,7 @@ from pipeline_core.interpreter.statements import BREAK, CONTINUE, Action, Block,
 from pipeline_core.reading import containers
 from pipeline_core.reading.expressions import GAPS, LenientExpressions, operate
 from pipeline_core.reading.opaque import Opaque, derived
-from pipeline_core.reading.structure import Loop
+from pipeline_core.reading.structure import Loop, ProgramClass
 from pipeline_core.reading.vocabulary import concerns_pipelines
 
 _MOST_TURNS = 8  # A longer loop that does anything opaque stops after its second turn.
@@ -183,7 +183,8 @@ class LenientStatements(LenientExpressions):
         annotated = tuple(dict.fromkeys(t.id for t in targets if isinstance(t, ast.Name)))
 
         def define(frame: Frame) -> Any:
-            own = [b for b in bases(frame) if isinstance(b, type) and is_program_class(b)]
+            given = bases(frame)
+            own = [base for base in given if isinstance(base, type) and is_program_class(base)]
             namespace = Frame({}, frame)
             run_to_end(body(namespace))
             members = {
@@ -197,7 +198,11 @@ class LenientStatements(LenientExpressions):
                 )
             except GAPS:
                 return derived(members)
-            self.state.classes.append(made)
+            others = (
+                n for n, base in zip(node.bases, given, strict=False) if isinstance(base, Opaque)
+            )
+            names = tuple(ast.unparse(n).partition("[")[0].rpartition(".")[2] for n in others)
+            self.state.reading.classes[made] = ProgramClass(node, names, namespace.values)
             return made
 
         return define

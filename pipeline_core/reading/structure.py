@@ -65,7 +65,7 @@ class StageCall:
     @property
     def title(self) -> str:
         """Its op, or for a dataset that the code does not build, the program's name for it."""
-        return self.function if self.op == "stand_in" else self.op
+        return self.function if self.op in ("stand_in", "sampler") else self.op
 
     def walk(self) -> Iterator[StageCall]:
         """The stages of its pipeline, each once and after its inputs, without inner ones."""
@@ -115,6 +115,7 @@ class Read:
     validation: Read | None = None  # It follows each epoch of `fit`.
     kept: list[Origin] = field(default_factory=list)  # What the program gathers in a list.
     targets: list[str] = field(default_factory=list)  # A loop's variables.
+    loops: tuple[Loop, ...] = ()  # The loops that were running.
 
 
 class Fetch(NamedTuple):
@@ -129,6 +130,25 @@ class Fetch(NamedTuple):
 class Statement(NamedTuple):
     node: ast.AST
     number: int
+
+
+class SetEpoch(NamedTuple):
+    """One call of `set_epoch`."""
+
+    node: ast.Call
+    sampler: StageCall | None  # None if it is not known what the method belongs to.
+    loops: tuple[Loop, ...]
+
+    @property
+    def is_constant(self) -> bool:
+        given = [*self.node.args, *(keyword.value for keyword in self.node.keywords)]
+        return all(isinstance(value, ast.Constant) for value in given)
+
+
+class ProgramClass(NamedTuple):
+    node: ast.ClassDef
+    opaque_bases: tuple[str, ...]  # The names of the bases that the program does not define.
+    members: dict[str, Any]  # With the special methods, which the class itself is not given.
 
 
 class Pipeline(NamedTuple):
@@ -150,6 +170,7 @@ class Mistake(NamedTuple):
 class Reading:
     # The nodes below are those of this tree. Parsing the text again would give others.
     outline: Outline = field(default_factory=lambda: Outline(""))
+    is_pytorch: bool = False
     stages: list[StageCall] = field(default_factory=list)
     reads: list[Read] = field(default_factory=list)
     fetches: list[Fetch] = field(default_factory=list)
@@ -162,3 +183,24 @@ class Reading:
     pipelines: list[Pipeline] = field(default_factory=list)  # Training comes first.
     mistake: Mistake | None = None
     has_modes: bool = False  # The code tells training from evaluation.
+    classes: dict[type, ProgramClass] = field(default_factory=dict)
+    set_epochs: list[SetEpoch] = field(default_factory=list)
+    handed_on: set[StageCall] = field(default_factory=set)  # To functions that are not in the code.
+
+    def is_epoch_set(self, sampler: StageCall) -> bool:
+        """Does a loop give the sampler an epoch that is no constant?"""
+        return any(
+            call.sampler is sampler and call.loops and not call.is_constant
+            for call in self.set_epochs
+        )
+
+    def may_set_epoch(self, sampler: StageCall) -> bool:
+        """Perhaps in a call that the reading has not followed, or in code that is not here."""
+        followed = {call.node.func for call in self.set_epochs if call.sampler}
+        named = (
+            n
+            for n in self.outline.nodes
+            if "set_epoch" in (getattr(n, "attr", ""), getattr(n, "id", ""))
+        )
+        is_handed_on = any(sampler in stage.walk() for stage in self.handed_on)
+        return self.is_epoch_set(sampler) or is_handed_on or not followed.issuperset(named)

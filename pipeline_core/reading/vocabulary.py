@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from pipeline_core.reading.state import state
+
 # These names belong to input pipelines and to nothing else.
 _BUILDING = re.compile(
     r"from_tensor_slices|from_tensors|from_generator|list_files|Dataset|\w*(Record|Line|Csv)Dataset"
@@ -14,6 +16,7 @@ _BUILDING = re.compile(
     r"|(TFRecord|TextLine|WholeFile|FixedLengthRecord)Reader|sample_from_datasets"
     r"|bucket_by_sequence_length"
 )
+_LOADING = re.compile(r"DataLoader|\w*(Random|Distributed|Sequential)Sampler")
 _TRANSFORMING = re.compile(r"shuffle|repeat|cache|shard|take|skip|map|filter|window|apply|fit")
 
 
@@ -35,8 +38,11 @@ def called_names(node: ast.AST) -> frozenset[str]:
 
 
 def builds_pipeline(node: ast.AST) -> bool:
-    return any(map(_BUILDING.fullmatch, called_names(node)))
+    names = _LOADING if state().reading.is_pytorch else _BUILDING
+    return any(map(names.fullmatch, called_names(node)))
 
 
 def concerns_pipelines(node: ast.AST) -> bool:
+    if state().reading.is_pytorch:
+        return builds_pipeline(node) or "set_epoch" in called_names(node)
     return builds_pipeline(node) or any(map(_TRANSFORMING.fullmatch, called_names(node)))

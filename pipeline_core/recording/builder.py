@@ -1,7 +1,7 @@
 """Builds a Trace: its places and tokens, where each token is, and its steps."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -61,6 +61,7 @@ class TraceBuilder(Observer):
         )
         self._starts: dict[Holder, Holder] = {}
         self.captions: dict[str, Caption] = {}  # By the name of the place.
+        self._known: dict[Hashable, str] = {}
         self._cells = 0
         self._pending_moves: list[Move] = []
         self._pending_states: dict[Holder, State] = {}
@@ -78,6 +79,15 @@ class TraceBuilder(Observer):
             other for other in dict.fromkeys(place.inputs) if other not in known.inputs
         ]
         return name
+
+    def shared_place(self, name: str, place: Place, key: object, caption: Caption) -> str:
+        """What one line builds again and again from the same inputs has one place."""
+        identity = key, repr(place), caption
+        if identity not in self._known:
+            name += f".{len(self._known)}" * (name in self.trace.places)
+            self._known[identity] = self.add_place(name, place)
+            self.captions[name] = caption
+        return self._known[identity]
 
     def caption(self, site: Site) -> Caption:
         return self.world.captions.get(site.number, Caption())

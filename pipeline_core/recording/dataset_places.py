@@ -1,7 +1,7 @@
 """Lays out the places of a tf.data pipeline, as its stages describe them."""
 
 import io
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from pipeline_core.engine.data.iterators import GetNext
@@ -37,7 +37,6 @@ class DatasetPlaces(TraceBuilder):
         self.loop: Loop  # The one that is working on a request.
         self.loops: dict[IterationLog, Loop] = {}
         self.stages: dict[Stage, str] = {}  # The name of each stage's place.
-        self._known: dict[Hashable, str] = {}
 
     def opened(self, log: IterationLog, pipeline: Stage) -> None:
         if sum(not place.parent for place in self.trace.places.values()) > _MOST_PLACES:
@@ -53,7 +52,7 @@ class DatasetPlaces(TraceBuilder):
             place.op, place.batches = last.op, True
         place.inputs = [self._add_with_inputs(pipeline.input if place.batches else pipeline)]
         caption = self.caption(pipeline.site) if place.batches else Caption()
-        output = self._shared_place(f"output{site.number}", place, site.line, caption)
+        output = self.shared_place(f"output{site.number}", place, site.line, caption)
         if place.batches:
             self.stages[pipeline] = output
         count = 1 + sum(loop.output == output for loop in self.loops.values())
@@ -146,24 +145,15 @@ class DatasetPlaces(TraceBuilder):
                 "thread", inputs=inputs, role="prefetch", number=1, spec=stage.output_spec
             )
             carried = Caption(spec=caption.spec)
-            inputs = [self._shared_place(f"thread{site.number}", thread, key, carried)]
+            inputs = [self.shared_place(f"thread{site.number}", thread, key, carried)]
         place = replace(place, inputs=inputs, spec=stage.output_spec)
-        name = self.stages[stage] = self._shared_place(f"stage{site.number}", place, key, caption)
+        name = self.stages[stage] = self.shared_place(f"stage{site.number}", place, key, caption)
         if len(self.trace.places) > known and isinstance(stage, Table):
             self.show_source(name, name, _first_elements(stage), max(0, stage.cardinality()))
         elif isinstance(stage, FileReader):
             for file in stage.names[:_MOST_FILES]:
                 self.show_file(stage, file)
         return name
-
-    def _shared_place(self, name: str, place: Place, key: object, caption: Caption) -> str:
-        """What one line builds again and again from the same inputs has one place."""
-        identity = key, repr(place), caption
-        if identity not in self._known:
-            name += f".{len(self._known)}" * (name in self.trace.places)
-            self._known[identity] = self.add_place(name, place)
-            self.captions[name] = caption
-        return self._known[identity]
 
 
 def _first_elements(table: Table) -> list[Element]:

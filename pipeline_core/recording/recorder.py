@@ -7,12 +7,14 @@ from pipeline_core.engine.chance import MAIN, PREFETCHER
 from pipeline_core.engine.data.stage import Item
 from pipeline_core.engine.errors import Hang
 from pipeline_core.engine.graph import Node, operations
+from pipeline_core.engine.loader.loader import Loader
 from pipeline_core.engine.queue_ops import QueueOp
 from pipeline_core.engine.queues import DequeueRequest, Queue, QueueSpec
 from pipeline_core.engine.threads import Runner
 from pipeline_core.engine.values import Element
 from pipeline_core.engine.waits import first_fault, queue_name, thread_name, waits
 from pipeline_core.recording.inner_datasets import InnerDatasets
+from pipeline_core.recording.loader_events import LoaderEvents
 from pipeline_core.recording.queue_events import QueueEvents
 from pipeline_core.trace.events import Error, Holder
 from pipeline_core.trace.trace import Choice, Step, Trace
@@ -20,7 +22,7 @@ from pipeline_core.trace.trace import Choice, Step, Trace
 _MOST_OFFERED = 100
 
 
-class Recorder(QueueEvents, InnerDatasets):
+class Recorder(QueueEvents, InnerDatasets, LoaderEvents):
     is_recording = True
 
     def fetching(self, runners: Sequence[Runner], nodes: Sequence[Node]) -> None:
@@ -44,6 +46,11 @@ class Recorder(QueueEvents, InnerDatasets):
             # A thread that only closes a queue has no place.
             shown = {n: name for n, name in names.items() if n == MAIN or name in self.trace.places}
             self._add_choice(Choice(len(self.world.chance.answers), "thread", dict(shown)))
+
+    def choosing_worker(self, loader: Loader, ready: Sequence[int]) -> None:
+        workers = self.places_of(loader).workers
+        options: dict[int, Holder] = {number: workers[number] for number in ready}
+        self._add_choice(Choice(len(self.world.chance.answers), "thread", options))
 
     def offering(self, held: Sequence[Element | Item], first: int, n: int) -> None:
         if n <= _MOST_OFFERED:

@@ -22,7 +22,8 @@ from pipeline_core.simulation import Program, run_in
 
 _MOST_PENDING = 300_000
 _MOST_PROBES = 200
-_EXACT = {"threads", "picks"}  # The kinds of chance whose possibilities the model knows in full.
+# The kinds of chance whose possibilities the model knows in full.
+_EXACT = {"threads", "picks", "workers"}
 UNFINISHED = {"limit", "unsupported", "internal_error"}  # Outcomes that TensorFlow does not have.
 
 
@@ -98,7 +99,7 @@ class Search:
 
 
 def _gaps(run: Run, world: World) -> set[str]:
-    """The reasons why TensorFlow might do something here that the simulation cannot."""
+    """The reasons why the framework might do something here that the simulation cannot."""
     gaps = {*run.depends_on} - _EXACT | {run.outcome} & UNFINISHED
     if run.racy and (world.clock or (world.has_slept_untimed and _threads_call_python(world))):
         gaps.add("clock")

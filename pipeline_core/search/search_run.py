@@ -128,6 +128,10 @@ class SearchRun(Chance):
             self._snapshots.append((self.branches[-1], states.Snapshot(self.world)))
         return self.answers[-1]
 
+    def worker(self, ready: Sequence[int], distinct: Sequence[int]) -> int:
+        self.answers.append(self._choose(distinct))
+        return self.answers[-1]
+
     def pick(self, n: int) -> int:
         answer = super().pick(n)
         if not self._restorable and n > 1:  # Its effect may lie outside the compared state.

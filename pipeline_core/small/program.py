@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from math import inf
 
+import numpy as np
+
 from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import Failure, Halt, Hang, OutOfRangeError, Unsupported
 from pipeline_core.engine.values import Array
@@ -20,7 +22,7 @@ from pipeline_core.small.sizes import DRAWN_EXAMPLES, KEPT_BY_FILTER, Sizes
 from pipeline_core.small.sources import Numbering
 from pipeline_core.tf.hooks.dialect import first_tf1_name
 from pipeline_core.tf.names import TENSORFLOW_1
-from pipeline_core.tf.runtime import Runtime, disable_v2_behavior
+from pipeline_core.tf.runtime import current, disable_v2_behavior
 
 EVERY_PIPELINE = "*"
 _MOST_SHOWN = 3
@@ -52,38 +54,40 @@ class SmallProgram:
     def __init__(
         self,
         execution: Execution,
-        runtime: Runtime,
         values: Mapping[str, str],
         mode: Mode,
         wanted: str,
     ) -> None:
-        self.execution, self._runtime = execution, runtime
+        self.execution, self._state = execution, execution.state
         self._values, self._mode, self._wanted = values, mode, wanted
         self.assumptions: list[Assumption] = []
         self.deliveries: list[Delivery] = []
 
     @property
     def line(self) -> int:
-        return self._runtime.line
+        return self._state.line
 
     @line.setter
     def line(self, line: int) -> None:
-        self._runtime.line = line
+        self._state.line = line
 
     def run_source(self, source: str) -> None:
         reading = read(source, self._values, self._mode)
         if reading.mistake:
-            self._runtime.line = reading.mistake.line
+            self._state.line = reading.mistake.line
             raise Mistaken(reading.mistake)
         pipelines = shown(reading, self._wanted)
-        if self._runtime.world.clock and pipelines:
+        if reading.is_pytorch:
+            self._run_loaders(reading, pipelines, source)
+            return
+        if self._state.world.clock and pipelines:
             self._time(pipelines[0])
             return
         ends = [pipeline.stage for pipeline in reading.pipelines]
         sizes = Sizes([end for end in ends if not end.is_queue], StandIns(self._values))
         numbering = Numbering(ends)
         seeded_from = min((seed.number for seed in reading.global_seeds), default=inf)
-        datasets = Datasets(self._runtime, sizes, numbering, seeded_from)
+        datasets = Datasets(current(), sizes, numbering, seeded_from)
         self.assumptions.append(Assumption("small" if pipelines else "no_pipeline"))
         self.assumptions += repairs(outline(source).pasted)
         if old := first_tf1_name(outline(source)):
@@ -91,27 +95,57 @@ class SmallProgram:
         try:
             self._read_datasets([p for p in pipelines if not p.stage.is_queue], datasets, sizes)
             if queues := [pipeline for pipeline in pipelines if pipeline.stage.is_queue]:
-                self._read_queues(queues, Queues(self._runtime, ends, numbering))
+                self._read_queues(queues, Queues(current(), ends, numbering))
         except (Failure, Hang) as error:
             # Made-up examples and sizes prove nothing about the real ones.
             reason = error.text if isinstance(error, Failure) else error.args[0]
             raise Unsupported(f"this pipeline, whose small model fails ({reason})") from None
+        is_reduced = any(caption.real for caption in self._state.world.captions.values())
         found = [*_assumptions(reading, pipelines, sizes), *sizes.assumptions]
-        if any(caption.real for caption in self._runtime.world.captions.values()):
+        self._list(found, pipelines, is_reduced)
+
+    def _list(self, found: list[Assumption], pipelines: list[Pipeline], is_reduced: bool) -> None:
+        if is_reduced:
             found.append(Assumption("reduced", {"line": pipelines[0].stage.main_line[0].line}))
         distinct = {a.facts.get("setting") or (a.key, *a.facts.values()): a for a in found[::-1]}
         self.assumptions += sorted(distinct.values(), key=lambda a: a.facts.get("line", 0))
 
+    def _run_loaders(self, reading: Reading, pipelines: list[Pipeline], source: str) -> None:
+        from pipeline_core.small.loaders import Loaders
+
+        loaders = Loaders(reading)
+        if self._state.world.clock and pipelines:
+            name = pipelines[0].name
+            self.assumptions.append(Assumption("timed_loader", {"name": name}))
+            for batch in loaders.timed(pipelines[0]):
+                self.execution.write(f"{name}:  {len(batch)} examples\n")
+            return
+        self.assumptions.append(Assumption("small" if pipelines else "no_pipeline"))
+        self.assumptions += repairs(outline(source).pasted)
+        built = [loaders.small(pipeline) for pipeline in pipelines]
+        for epoch in range(_MOST_EPOCHS):
+            for pipeline, loader in zip(pipelines, built, strict=True):
+                if epoch < (passes := loaders.passes(pipeline)):
+                    self._state.line = (
+                        pipeline.reads[0].line if pipeline.reads else pipeline.stage.line
+                    )
+                    loaders.begin_epoch(pipeline, loader, epoch)
+                    for batch in loader:
+                        columns = [np.array(column, object, ndmin=1) for column in batch]
+                        self._deliver(pipeline, columns, epoch + 1, passes > 1)
+        is_reduced = any(caption.real for loader in built for caption in loader.captions)
+        self._list(list(_assumptions(reading, pipelines, None)), pipelines, is_reduced)
+
     def _time(self, pipeline: Pipeline) -> None:
         from pipeline_core.small.timed import TimedModel
 
-        model = TimedModel(self._runtime, pipeline)
+        model = TimedModel(current(), pipeline)
         for size in model.sizes():
             self.execution.write(f"{pipeline.name}:  {size} examples\n")
         self.assumptions += {str(each): each for each in model.assumptions}.values()
 
     def _read_datasets(self, pipelines: list[Pipeline], datasets: Datasets, sizes: Sizes) -> None:
-        world = self._runtime.world
+        world = self._state.world
         stages = [datasets.build(pipeline.stage).stage for pipeline in pipelines]
         loops: dict[str, Traversal] = {}
         for pipeline, stage in zip(pipelines, stages, strict=True):
@@ -122,7 +156,7 @@ class SmallProgram:
                     continue
                 reads, total = pipeline.reads, sizes.of(pipeline.stage).total.small
                 steps, loop = _steps(pipeline, sizes), loops.get(pipeline.name)
-                self._runtime.line = (
+                self._state.line = (
                     reads[min(epoch, len(reads)) - 1].line if reads else pipeline.stage.line
                 )
                 # With `steps_per_epoch`, Keras goes on where the last epoch stopped.
@@ -138,7 +172,7 @@ class SmallProgram:
 
     def _read_queues(self, pipelines: list[Pipeline], queues: Queues) -> None:
         disable_v2_behavior()
-        v1, runtime = TENSORFLOW_1.members, self._runtime
+        v1, runtime = TENSORFLOW_1.members, self._state
         fetches = [queues.fetch(pipeline.stage) for pipeline in pipelines]
         for pipeline, tensors in zip(pipelines, fetches, strict=True):
             runtime.world.names.setdefault(tensors[0].output.node.site.number, pipeline.name)
@@ -157,7 +191,7 @@ class SmallProgram:
         self, pipeline: Pipeline, arrays: Sequence[Array], epoch: int = 1, numbered: bool = False
     ) -> None:
         columns = tuple(map(_texts, arrays))
-        step = self._runtime.world.observer.next_step - 1
+        step = self._state.world.observer.next_step - 1
         self.deliveries.append(Delivery(pipeline.name, epoch, columns, step))
         shown_as = "  ".join(f"[{' '.join(column)}]" for column in columns)
         label = f"{pipeline.name}, pass {epoch}" if numbered else pipeline.name
@@ -202,11 +236,13 @@ def _steps(pipeline: Pipeline, sizes: Sizes) -> int:
     return _MOST_ELEMENTS
 
 
-def _assumptions(reading: Reading, pipelines: list[Pipeline], sizes: Sizes) -> Iterator[Assumption]:
+def _assumptions(
+    reading: Reading, pipelines: list[Pipeline], sizes: Sizes | None
+) -> Iterator[Assumption]:
     def of(stage: StageCall) -> Iterator[Assumption]:
         yield from stage.assumptions
         facts: dict[str, str | int] = {"line": stage.line}
-        if stage.op in ("filter", "take_while"):
+        if sizes and stage.op in ("filter", "take_while"):
             kept, of_every = KEPT_BY_FILTER
             key = "filters" if sizes.siblings(stage)[1:] else "filter"
             yield Assumption(key, facts | {"kept": kept, "of": of_every})

@@ -73,7 +73,6 @@ class GraphState:
 
 @dataclass
 class Runtime(SharedState):
-    built: int = 0
     eager: bool = True
     v1: bool = False  # The program has called disable_v2_behavior().
     notes: Notes = field(default_factory=Notes)  # On the function that is being traced.
@@ -88,8 +87,6 @@ class Runtime(SharedState):
     contended: list[Node] = field(default_factory=list)
     loose_keys: set[str] = field(default_factory=set)  # Message keys that have no fixed order.
     unordered: bool = False  # One request had operations that race with each other.
-    dequeued: Counter[int] = field(default_factory=Counter)  # The main thread's, by line.
-    shares_generator: bool = False  # Two passes of from_generator drew on one iterator.
 
     @property
     def graph(self) -> GraphState:
@@ -165,7 +162,7 @@ class Runtime(SharedState):
             # A failure cancels the other operations, unless they have already run.
             self.unordered = self.unordered or not one_at_a_time(plan)
             raise
-        self.dequeued.update(op.site.line for op in plan if isinstance(op, Dequeue | Read))
+        self.delivered.update(op.site.line for op in plan if isinstance(op, Dequeue | Read))
         return evaluation
 
     def seeds(self, seed: object) -> Seeds | None:

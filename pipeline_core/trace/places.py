@@ -16,9 +16,13 @@ PlaceKind = Literal[
     "output",
     "bin",  # Holds what is never delivered.
 ]
-ThreadRole = Literal["producer", "reader", "worker", "prefetch"]
-Role = Literal["", "inputs", "slot", "calls", "rejected"] | ThreadRole
-Storage = Literal["", "fifo", "padding", "shuffle", "names", "producer", "sliding"]
+ThreadRole = Literal["producer", "reader", "worker", "prefetch", "process"]
+# A source may be a worker's copy of a dataset, and an output that of a DataLoader.
+LoaderRole = Literal["copy", "sampler", "loader"]
+BinRole = Literal["rejected", "twice", "never"]
+Role = Literal["", "inputs", "slot", "calls"] | ThreadRole | LoaderRole | BinRole
+Storage = Literal["", "fifo", "padding", "shuffle", "names", "producer", "sliding", "order"]
+ENDLESS, UNTOLD = -1, -2  # The total of a source that has no end, or whose end was not reached.
 
 
 class Caption(NamedTuple):
@@ -45,10 +49,10 @@ class Place:
     storage: Storage = ""
     capacity: int | None = None  # A negative one is unbounded.
     min_after_dequeue: int | None = None
-    total: int = 0  # The elements of a source or a constant. -1 means that it has no end.
+    total: int = 0  # The elements of a source or a constant, or ENDLESS or UNTOLD.
     block_length: int = 1  # How many elements a slot gives in one turn.
     many: bool = False  # A constant is cut into several examples.
-    number: int = 0  # A thread's or a slot's, from 1.
+    number: int = 0  # A thread's or a slot's, from 1. A worker process's, from 0.
     batches: bool = False  # Batches are put together in it.
     taker: Literal["main", "runner"] = "main"  # Which thread takes from an output.
     beside: str = ""  # The place that a bin belongs to.

@@ -33,7 +33,7 @@ class Work:
     start: int
     end: int
     stage: StageName
-    thread: int  # A queue runner's, from 1. It is 0 in tf.data, where any free thread will do.
+    thread: int  # A queue runner's or a worker's, from 1. In tf.data any will do, so it is 0.
     examples: tuple[Example, ...] = ()
 
 
@@ -67,6 +67,7 @@ class Timeline:
     sleeps: list[Sleep] = field(default_factory=list)
     printed: dict[int, int] = field(default_factory=dict)  # The output's length, by time.
     stages: dict[StageName, int] = field(default_factory=dict)  # Each with the cost set on it.
+    has_workers: bool = False  # Its lanes are a DataLoader's processes, which count from 0.
     estimates: set[Estimate] = field(default_factory=set)
 
     @property

@@ -35,6 +35,18 @@ RARE = [
     "batch?input=stream&n=2&batch_size=2&num_threads=2&schedule_seed=1",
     "batch_join?inputs=2&batch_size=2&schedule_seed=11",
     "tfrecord?num_epochs=1&fetches=6",
+    "dataloader?num_workers=0",
+    "dataloader?in_order=false",
+    "sharding?api=dataloader&gpus=3&drop_last=true",
+    "dataloader?api=shuffle&buffer_size=12",
+    "dataloader?api=threads&num_threads=1",
+    "dataloader?api=threads&n=6&scheduler=uniform&schedule_seed=1",
+    "dataloader?dataset=counter&num_workers=0",
+    "dataloader?dataset=counter&epochs=2&persistent_workers=true",
+    "dataloader?dataset=divided",
+    "dataloader?n=2&drop_last=true",
+    "dataloader?n=4&drop_last=true",
+    *(f"sharding?shuffle_first=true&seed=none&n=3&schedule_seed={seed}" for seed in range(4)),
 ]
 OWN_FILES = [
     tfrecord.LESSON.link(uploads=uploads({"whole": RECORDS}), fetches=6),

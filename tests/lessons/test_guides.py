@@ -6,6 +6,8 @@ from pipeline_core.lessons import samples, searching
 from pipeline_core.lessons.guides import guide_of
 from pipeline_core.lessons.links import ROUTES
 from pipeline_core.lessons.questions import delivered
+from pipeline_core.lessons.view import View
+from pipeline_core.player import what_if
 from pipeline_core.player.rendered_run import render
 from pipeline_core.simulation import run
 from pipeline_core.text import LANGUAGES, Text, catalogue
@@ -256,6 +258,41 @@ def test_what_the_tfrecord_guide_says_of_its_runs():
     assert both(done("tfrecord.ends")) == ("1 2 3 4 1 2", "1 2 3 4")
     assert opened("tfrecord.sizes").run().racy
     assert not done("tfrecord.sizes").run().racy
+
+
+def test_what_the_dataloader_guide_says_of_its_runs():
+    for link in races(opened("dataloader.workers")):
+        assert steps(link, "arrived")[0].departure.worker == 0
+    assert set(order(done("dataloader.shuffle")).split()[:3]) <= set("01234")
+    ordered = opened("dataloader.order")
+    assert {order(link) for link in races(done("dataloader.order"))} == {order(ordered)}
+    view = View(ordered, part=3)
+    assert len({row["html"] for row in what_if.shown(view)["rows"]}) > 1
+    assert len(order(done("dataloader.drop_last")).split()) == 10 - 4
+    assert len(order(done("dataloader.drop_last").changed(num_workers=0)).split()) == 10 - 1
+    lost, kept = lines(opened("dataloader.state")), lines(done("dataloader.state"))
+    assert (lost[6], kept[6]) == ("tensor([1, 2])", "tensor([5, 6])")
+    assert lost[-1] == kept[-1] == "reads in the program: 0"
+
+
+def test_what_the_sharding_guide_says_of_its_runs():
+    def seen(link):
+        return sorted(f"{order(link, 0)} {order(link, 1)}".split())
+
+    assert seen(opened("sharding.shard")) == list("01234567")
+    assert len(set(seen(opened("sharding.seed")))) < 6
+    assert seen(done("sharding.seed")) == list("012345")
+    assert (order(done("sharding.files"), 0), order(done("sharding.files"), 1)) == (
+        "A1 A2 C1 C2",
+        "B1 B2",
+    )
+    five = opened("sharding.predict").changed(n=5)
+    assert (seen(five), seen(five.changed(drop_last=True))) == (list("001234"), list("0123"))
+    assert lines(opened("sharding.set_epoch"))[:2] == lines(opened("sharding.set_epoch"))[2:]
+    assert len(set(lines(done("sharding.set_epoch")))) == 4
+    assert [line.count("[") - 1 for line in lines(opened("sharding.unequal"))] == [3, 2]
+    assert [line.count("[") - 1 for line in lines(done("sharding.unequal"))] == [3, 3]
+    assert len(seen(done("sharding.unequal"))) == 9 + 1
 
 
 @pytest.mark.parametrize(

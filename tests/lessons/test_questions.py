@@ -68,6 +68,11 @@ def test_every_question_agrees_with_what_the_run_on_screen_prints(route):
                 assert found.link == link or kind in ("batch", "next")
 
 
+def test_the_examples_that_come_twice_are_counted_over_all_gpus():
+    question = asked("sharding?api=dataloader&n=7&gpus=3", "twice")
+    assert [mark(question, [count]).verdict for count in "123"] == ["wrong", "right", "wrong"]
+
+
 def test_a_question_quotes_the_run_on_screen():
     two_files = str(LESSONS["batch_join"].preset("two_files"))
     assert asked(two_files, "next").given == ("A1", "B1", "B2", "A2")

@@ -6,7 +6,8 @@ from random import Random
 
 import pytest
 
-from checks.pipelines import GENERATORS
+from checks import corpus
+from checks.pipelines import GENERATORS, TORCH_GENERATORS
 from pipeline_core import run
 from pipeline_core.diagnosis import notes as diagnosis
 from pipeline_core.lessons import playground, snippets
@@ -26,6 +27,7 @@ from tests.support.replay import Event, snapshots
 RANDOM = {"lesson": 120, "batcher": 40, "queue": 15, "eager": 10, "branches": 25, "fed": 5}
 LINKS = [
     "batch_join?shuffle=true&batches=2",
+    "dataloader?in_order=false",
     "batch_join?shuffle=true&min_after_dequeue=0&capacity=1",
     "stage_order?a=repeat,split&b=shuffle,cache,split&epochs=2",
 ]
@@ -90,7 +92,10 @@ def runs():
         for seed in range(count):
             source = GENERATORS[kind](Random(seed))
             found[f"{kind} {seed}"] = run(source, record=True, schedule_seed=seed)
-    return found
+    loaders = {name: text for name, text in corpus.cases().items() if name.startswith("torch")}
+    del loaders["torch_loaders/two loops at once"]  # Its loops share one card for their orders.
+    loaders |= corpus.generated(60, 0, TORCH_GENERATORS)
+    return found | {name: run(source, record=True) for name, source in loaders.items()}
 
 
 @cache

@@ -3,6 +3,8 @@
 from collections import Counter
 from itertools import takewhile
 
+from tests.support import loader_claims
+
 # Queues and their threads.
 
 
@@ -447,7 +449,7 @@ STEPS = {
         len(e.after.of(e.target)) == e.said.size
         and called(e, f"batch({e.said.count})", f"padded_batch({e.said.count})")
     ),
-    "arrived": lambda e: e.tokens[0] in e.moved(e.actor) and rightly_taken(e),
+    "arrived": lambda e: e.target == e.actor and rightly_taken(e),
     "cached": lambda e: stays(e, "cache"),
     "skipped": lambda e: thrown_away(e, f"skip({e.said.count})"),
     "dropped": lambda e: (
@@ -539,7 +541,11 @@ LEAKS = {
 
 CLAIMS = {
     f"{table}.{key}": check
-    for table, checks in {"step": STEPS, "journey": JOURNEYS, "leak": LEAKS}.items()
+    for table, checks in {
+        "step": STEPS | loader_claims.STEPS,
+        "journey": JOURNEYS | loader_claims.JOURNEYS,
+        "leak": LEAKS,
+    }.items()
     for key, check in checks.items()
 }
 
@@ -554,8 +560,8 @@ def gives_nothing(e, queue):
 
 
 def moves_no_more(e, thread):
-    prefetcher = e.fact(thread, "role") == "prefetch"  # Each pass starts a new one.
-    return prefetcher or all(o.after.state(thread) == e.after.state(thread) for o in e.later[-1:])
+    is_renewed = e.fact(thread, "role") in ("prefetch", "process")  # Each pass starts a new one.
+    return is_renewed or all(o.after.state(thread) == e.after.state(thread) for o in e.later[-1:])
 
 
 # A queue serves its lines over several steps, so these hold whenever it has come to rest.
@@ -567,6 +573,7 @@ STATES = {
     "waits_room": lambda e, t: full(e, own_queue(e, t)) and not e.after.closed(own_queue(e, t)),
     "waits_data": lambda e, t: any(gives_nothing(e, queue) for queue in inputs(e, t)),
     "waits_name": lambda e, t: any(gives_nothing(e, queue) for queue in inputs(e, t)),
+    "ran_out": lambda e, t: e.fact(e.trace.places[t].inputs[0], "total") >= 0,
     "finished": moves_no_more,
     "stopped": moves_no_more,
     "failed": moves_no_more,

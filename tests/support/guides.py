@@ -11,6 +11,8 @@ GUIDED = (
     "batch_join",
     "queue_runners",
     "tfrecord",
+    "dataloader",
+    "sharding",
 )
 PARTS = {f"{route}.{part.name}": part for route in GUIDED for part in guide_of(route)}
 
@@ -40,6 +42,14 @@ TASKS = {
     "batch_join.enqueue_many": [{"enqueue_many": True}],
     "tfrecord.ends": [{"repeat": True, "num_epochs": 1}],
     "tfrecord.sizes": [{"capacity": 2}],
+    "dataloader.shuffle": [{"api": "shuffle"}],
+    "dataloader.order": [{"num_workers": count} for count in (3, 4)],
+    "dataloader.drop_last": [{"drop_last": True}],
+    "dataloader.state": [{"persistent_workers": True}],
+    "sharding.seed": [{"seed": 42}, {"seed": 0}],
+    "sharding.files": [{"by_file": True}],
+    "sharding.set_epoch": [{"set_epoch": True}],
+    "sharding.unequal": [{"sampler": "distributed"}],
 }
 RIGHT_OPTIONS = {
     "shuffle.predict": "3 4 1 6",
@@ -48,4 +58,6 @@ RIGHT_OPTIONS = {
     "batch_join.predict": "B1 B2 B3 A1",
     "queue_runners.predict": "hangs",
     "tfrecord.predict": "finishes",
+    "dataloader.predict": "[0 1] [0 1]",
+    "sharding.predict": "1 3 0",
 }

@@ -41,8 +41,10 @@ def printed_names(link, subject=""):
     lines = re.sub(r"\n+ ", " ", link.run().stdout).splitlines()
     for line in lines:
         line = re.sub(r"shape=\(.*?\)|dtype=\w+|epoch \d", "", line)
-        if route == "stage_order":
+        if route in ("stage_order", "sharding"):
             line = line.partition(": ")[2] * line.startswith(f"{subject}:")
+        elif route == "dataloader":
+            line = line * ("[" in line)
         elif route == "tfrecord":
             line = re.search(rf"{subject}: (\w+)", line)[1]
         elif route == "queue_runners":

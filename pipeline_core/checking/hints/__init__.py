@@ -30,7 +30,7 @@ _RULES = (
 
 def hints(reading: Reading) -> list[Remark]:
     """In the order of their lines, with at most one of a code for a line."""
-    if not reading.stages:
+    if not reading.stages or reading.is_pytorch:
         return []
     program, found = Program(reading), dict[tuple[int, str], Remark]()
     for hint in (hint for rule in _RULES for hint in rule(program)):

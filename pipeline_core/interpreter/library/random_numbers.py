@@ -34,16 +34,21 @@ def _generators() -> dict[type, Any]:
     return {}
 
 
+def global_generators() -> dict[type, Any]:
+    """Those behind the two modules, by class. One that is missing has not been seeded."""
+    return execution().per_run(_generators)
+
+
 def _random_module(name: str, kind: type, methods: dict[str, Guard], **others: Any) -> Module:
     """The module's functions are the methods of one hidden generator."""
 
     def seed(seed: Any = None) -> None:
-        execution().per_run(_generators)[kind] = _seeded(kind, seed)
+        global_generators()[kind] = _seeded(kind, seed)
 
     def draw(method: str, /, *args: Any, **kwargs: Any) -> Any:
-        if kind not in execution().per_run(_generators):
+        if kind not in global_generators():
             seed()
-        return attribute(execution().per_run(_generators)[kind], method)(*args, **kwargs)
+        return attribute(global_generators()[kind], method)(*args, **kwargs)
 
     allow([kind], {**methods, "seed": _seeded})
     functions = {n: Native(n, partial(draw, n)) for names in methods for n in names.split()}

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from pipeline_core.lessons.conclusions import queues, shuffle, stage_order, tfrecord
+from pipeline_core.lessons.conclusions import (
+    dataloader,
+    queues,
+    sharding,
+    shuffle,
+    stage_order,
+    tfrecord,
+)
 from pipeline_core.lessons.conclusions.claim import Claim, sentences
 from pipeline_core.lessons.conclusions.ending import Ending
 from pipeline_core.lessons.conclusions.failures import failure
@@ -20,6 +27,8 @@ _LESSONS: dict[str, Callable[[Ending], Iterator[Claim]]] = {
     "batch_join": queues.batch_join,
     "queue_runners": queues.queue_runners,
     "tfrecord": tfrecord.claims,
+    "dataloader": dataloader.claims,
+    "sharding": sharding.claims,
 }
 
 

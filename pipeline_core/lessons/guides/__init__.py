@@ -11,6 +11,8 @@ COURSE = (
     "stage_order",
     "speed",
     "mixing",
+    "dataloader",
+    "sharding",
     "batch",
     "batch_join",
     "queue_runners",

@@ -67,12 +67,15 @@ class Layout:
         )
 
     def thread_title(self, number: int) -> str:
+        number -= self.timeline.has_workers
         is_titled = any(self.titles.values())
-        return (
-            str(number)
-            if self.is_narrow and is_titled
-            else self.text("timeline.thread", number=number)
-        )
+        return str(number) if self.is_narrow and is_titled else self.say("thread", number=number)
+
+    def say(self, key: str, **facts: object) -> str:
+        """An entry that speaks of threads has a twin for a DataLoader's workers."""
+        twin = f"timeline.workers.{key}"
+        has_twin = self.timeline.has_workers and twin in self.text
+        return self.text(twin if has_twin else f"timeline.{key}", **facts)
 
     def _title_widths(self) -> Iterator[int]:
         yield svg.text_width(self.ready_title, "caption")

@@ -30,7 +30,7 @@ class Narration:
         self.work = [work for stage in layout.stages for lane in stage.lanes for work in lane]
 
     def opening(self) -> Moment:
-        return Moment([Phrase(self.text("timeline.start"))], 0, 0, mark=False, alarm=False)
+        return Moment([Phrase(self.layout.say("start"))], 0, 0, mark=False, alarm=False)
 
     def stretch(self, start: int, end: int) -> Moment:
         timeline = self.timeline
@@ -116,7 +116,7 @@ class Narration:
         self, key: str, running: Sequence[Work], done: Sequence[Work] = (), **facts: object
     ) -> list[Phrase]:
         lists = {"<running>": running, "<done>": done}
-        said = self.text(f"timeline.{key}", running="<running>", done="<done>", **facts)
+        said = self.layout.say(key, running="<running>", done="<done>", **facts)
         return [
             phrase
             for piece in _BLANK.split(said)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from pipeline_core.reading import containers
-from pipeline_core.reading.library import METHODS, called_name, function
+from pipeline_core.reading.library import TENSORFLOW, called_name
 from pipeline_core.reading.opaque import Opaque
 from pipeline_core.reading.state import state
 from pipeline_core.reading.structure import StageCall
+from pipeline_core.reading.tf.handlers import function
 from pipeline_core.reading.tf.queues import bucket_by_sequence_length as bucket_queues
 from pipeline_core.reading.tf.sources import as_dataset, dataset
 from pipeline_core.reading.tf.transformations import (
@@ -45,8 +46,8 @@ def transformation_func(*args: Any, **kwargs: Any) -> Opaque:
 
     def later(stage: StageCall) -> Any:
         state().callee = callee
-        if callee.name in METHODS:
-            return METHODS[callee.name][0](Opaque(stage=stage), *args, **kwargs)
+        if callee.name in TENSORFLOW.methods:
+            return TENSORFLOW.methods[callee.name][0](Opaque(stage=stage), *args, **kwargs)
         with state().implying(callee.name):
             combined = _COMBINED.get(callee.name)
             return combined(stage, *args, **kwargs) if combined else Opaque(stage=stage)

@@ -5,12 +5,13 @@ from typing import Any
 from pipeline_core.interpreter.functions import Function, Method
 from pipeline_core.reading import containers
 from pipeline_core.reading.builtins import Partial, iterator
-from pipeline_core.reading.library import called_name, function, method
+from pipeline_core.reading.library import called_name
 from pipeline_core.reading.opaque import Opaque, as_element, copied, derived, inside, transformed
 from pipeline_core.reading.state import state
 from pipeline_core.reading.structure import Consumer, Fetch, Origin, Read, StageCall, Statement
 from pipeline_core.reading.tf import transformations
 from pipeline_core.reading.tf.functions import parameter_names
+from pipeline_core.reading.tf.handlers import function, method
 from pipeline_core.reading.tf.sources import as_dataset, dataset, shuffled, size_of
 
 _KERAS_BATCH_SIZE = 32

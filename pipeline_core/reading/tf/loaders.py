@@ -3,11 +3,12 @@
 import operator
 from typing import Any
 
-from pipeline_core.reading import containers
-from pipeline_core.reading.library import called_name, function, method
+from pipeline_core.reading import arrays, containers
+from pipeline_core.reading.library import called_name
 from pipeline_core.reading.opaque import Formula, Opaque, as_element, derived
 from pipeline_core.reading.state import state
 from pipeline_core.reading.tf import operations, transformations
+from pipeline_core.reading.tf.handlers import function, method
 from pipeline_core.reading.tf.sources import as_dataset, dataset, read_files, shuffled, size_of
 
 # The sizes of the training and test sets, and the shape of an image.
@@ -84,7 +85,7 @@ def dataset_from_directory(
     content = Opaque(label=op.partition("_")[0])
     if content.label == "image":
         channels = {"rgb": 3, "grayscale": 1, "rgba": 4}.get(color_mode)
-        content.shape = (*(operations.sizes(image_size) or (None, None)), channels)
+        content.shape = (*(arrays.sizes(image_size) or (None, None)), channels)
         content.dtype = "float32"
     element = content if labels is None or label_mode is None else (content, Opaque(label="label"))
     with state().implying(op):

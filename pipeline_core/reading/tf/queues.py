@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pipeline_core.reading.library import UNKNOWN, called_name, function, method
+from pipeline_core.reading.library import called_name
 from pipeline_core.reading.opaque import Opaque, as_tensor, copied, derived, element_of, inside
 from pipeline_core.reading.state import state
 from pipeline_core.reading.structure import StageCall
+from pipeline_core.reading.tf.handlers import function, method, unknown
 from pipeline_core.reading.tf.sources import identity, size_of
 
 PRODUCERS = (
@@ -113,7 +114,7 @@ def read(reader: Any, queue: Any = None, num_records: Any = None, **_: Any) -> A
     return element_of(_add(kind, [queue.stage], element, reader=reader, num_records=most))
 
 
-@UNKNOWN.append
+@unknown
 def _unknown_reader(*arguments: Any) -> Any:
     """A function that is given a queue of file names is taken to read one record."""
     queues = [a for a in arguments if (q := _own_queue(a)) and q.op == "string_input_producer"]

@@ -7,7 +7,7 @@ from typing import Any
 from pipeline_core.engine.long_len import long_len
 from pipeline_core.reading import containers
 from pipeline_core.reading.builtins import counting
-from pipeline_core.reading.library import called_name, function
+from pipeline_core.reading.library import called_name
 from pipeline_core.reading.opaque import (
     Opaque,
     as_element,
@@ -21,6 +21,7 @@ from pipeline_core.reading.opaque import (
 from pipeline_core.reading.state import state
 from pipeline_core.reading.structure import StageCall
 from pipeline_core.reading.tf.functions import function_name
+from pipeline_core.reading.tf.handlers import function
 
 READERS = ("TFRecordDataset", "TextLineDataset", "FixedLengthRecordDataset", "CsvDataset")
 _MOST_COMPARED = 20

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from pipeline_core.reading.library import Handler, called_name, method
+from pipeline_core.reading.library import Handler, called_name
 from pipeline_core.reading.opaque import Opaque, copied, derived, element_of, leaves, transformed
 from pipeline_core.reading.state import listed, state
 from pipeline_core.reading.structure import StageCall
 from pipeline_core.reading.tf.functions import Traced, result_element, trace
+from pipeline_core.reading.tf.handlers import method
 from pipeline_core.reading.tf.sources import as_dataset, dataset, shuffled
 
 # Arrays, tables and strings have methods of these names too.

@@ -124,7 +124,7 @@ def generator_starter(
         source = iter(made)
         # Whatever an earlier pass read ahead is lost to a pass that shares its iterator.
         if started and started[0] is source:
-            runtime.shares_generator = True
+            runtime.world.shares_generator = True
         started[:] = [source]
         return map(element, yielded(source))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pipeline_core.engine.errors import OpError, OutOfRangeError, Unsupported, failure
+from pipeline_core.engine.races import threads_race
 from pipeline_core.interpreter.attributes import attribute
 from pipeline_core.interpreter.calls import call
 from pipeline_core.interpreter.exposed import Exposed, Module, exposed_classes
@@ -20,7 +21,7 @@ from pipeline_core.tf import names
 from pipeline_core.tf.base import EXPORTS
 from pipeline_core.tf.data.dataset import Dataset
 from pipeline_core.tf.hooks.dialect import first_tf1_name
-from pipeline_core.tf.runtime import Runtime, disable_v2_behavior
+from pipeline_core.tf.runtime import CURRENT, Runtime, disable_v2_behavior
 from pipeline_core.tf.tensors.dtypes import STRING
 from pipeline_core.tf.tensors.tensor import EagerTensor, Tensor
 
@@ -32,6 +33,15 @@ class TensorFlow(FrontEnd):
     def __init__(self, runtime: Runtime) -> None:
         self.state = self.runtime = runtime
         self._root = names.TENSORFLOW
+
+    def start(self) -> None:
+        CURRENT.set(self.runtime)
+
+    def finish(self, stdout: str) -> None:
+        runtime = self.runtime
+        runtime.note_output(stdout)
+        if runtime.unordered or threads_race(runtime.world, runtime.contended):
+            runtime.world.nondeterminism.add("threads")
 
     def choose_dialect(self, outline: Outline) -> list[Assumption]:
         if not (found := first_tf1_name(outline)):

@@ -4,6 +4,7 @@ A check gets the run as `p`, a `Printed`, and the claim's facts as `f`. It reads
 what no program prints, such as which thread carried an example.
 """
 
+from tests.support.conclusions.dataloader import LOADER, SHARDING
 from tests.support.conclusions.failures import FAILURE
 from tests.support.conclusions.queues import BATCH, BATCH_JOIN, QUEUE, QUEUE_RUNNERS
 from tests.support.conclusions.shuffle import SHUFFLE
@@ -20,6 +21,8 @@ CHECKS = {
         "batch_join": BATCH_JOIN,
         "queue_runners": QUEUE_RUNNERS,
         "tfrecord": TFRECORD,
+        "loader": LOADER,
+        "sharding": SHARDING,
         "failure": FAILURE,
     }.items()
     for key, check in checks.items()

@@ -1,0 +1,4 @@
+from pipeline_core.ui import page, shell
+
+shell.ensure()
+page.show("sharding")
