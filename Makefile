@@ -26,7 +26,7 @@ conformance: .venv/.app .venv-tf/.ready .venv-torch/.ready
 pyodide: .venv/.tools
 	$(BIN)/python -m checks.pyodide
 
-bench: .venv/.tools .venv-tf/.ready
+bench: .venv/.tools .venv-tf/.ready .venv-torch/.ready
 	$(BIN)/python -m checks.bench --tensorflow .venv-tf/bin/python
 
 fuzz: .venv/.tools

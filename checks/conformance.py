@@ -95,7 +95,9 @@ def main(
     everything = {
         "presets": corpus.shown(),
         "cases": corpus.cases(),
-        "programs": corpus.whole("exact", "corners", "mistakes", "racy", "counts", "timed"),
+        "programs": corpus.whole(
+            "exact", "corners", "mistakes", "racy", "counts", "timed", "torch"
+        ),
         "generated": corpus.generated(count, seed),
         "loaders": corpus.generated(loaders, seed, TORCH_GENERATORS),
     }

@@ -25,7 +25,7 @@ def programs() -> dict[str, tuple[str, str]]:
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     setups = tables.pop("setups")
     return {
-        f"{code}.{name}": (code, _OPENING + text.format_map(setups))
+        f"{code}.{name}": (code, _OPENING * ("{torch}" not in text) + text.format_map(setups))
         for code, table in tables.items()
         for name, text in table.items()
     }

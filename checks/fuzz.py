@@ -22,6 +22,7 @@ from urllib.parse import urlencode
 import click
 
 from checks import corpus
+from checks.pipelines import TORCH_GENERATORS
 from pipeline_core import run
 from pipeline_core.engine.messages import message_class
 from pipeline_core.engine.tfrecord_format import frame
@@ -52,7 +53,8 @@ _RACY = "import random\nprint(random.random(), *set('abc'))"
 
 @cache
 def programs() -> list[str]:
-    return [*(corpus.shown() | corpus.cases() | corpus.generated(60, 0)).values()]
+    generated = corpus.generated(60, 0) | corpus.generated(12, 0, TORCH_GENERATORS)
+    return [*(corpus.shown() | corpus.cases() | generated).values()]
 
 
 def mangled(text: str, random: Random) -> str:

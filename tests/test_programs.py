@@ -19,8 +19,8 @@ UNHURRIED = 600
 RECORDED = {name: one for group in RECORDINGS for name, one in recordings.read(group).items()}
 
 
-def each(kind):
-    programs = corpus.whole(kind)
+def each(*kinds):
+    programs = corpus.whole(*kinds)
     return pytest.mark.parametrize(("name", "source"), programs.items(), ids=list(programs))
 
 
@@ -40,7 +40,7 @@ def test_every_preset_and_case_is_recorded_as_it_stands():
     assert stale == [], "rerun python -m checks.conformance with --record"
 
 
-@each("exact")
+@each("exact", "torch")
 def test_exact(name, source):
     for seed in (0, 1):
         result = run(source, schedule_seed=seed, record=bool(seed))

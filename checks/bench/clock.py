@@ -11,11 +11,13 @@ from checks.reference import ask
 from pipeline_core import run
 from pipeline_core.lessons.speed import timing
 from pipeline_core.lessons.speed.figures import figures
+from pipeline_core.paths import ROOT
 
 _KINDS = (
     ("tf.data", timed.dataset, 80, 10),
     ("queue runners", timed.queues, 30, 10),
     ("AUTOTUNE", timed.autotuned, 20, None),  # It is only an estimate, so it has no target.
+    ("DataLoader", timed.loader, 30, 10),
 )
 _RACES = 20  # Which thread gets a slow example is a race, in TensorFlow as well.
 
@@ -25,10 +27,11 @@ def _above(errors: list[float]) -> str:
 
 
 def clock(tensorflow: str) -> Iterator[Figure]:
+    pythons = {"tensorflow": Path(tensorflow), "torch": ROOT / ".venv-torch" / "bin" / "python"}
     for name, generate, count, most in _KINDS:
         sources = [generate(Random(f"{name}/{number}")) for number in range(count)]
         errors, closest = [], []
-        for source, results in ask({"tensorflow": Path(tensorflow)}, sources, "--repeat=2").items():
+        for source, results in ask(pythons, sources, "--repeat=2", "--patience=6").items():
             real = min(result.seconds for result in results)
             races = [run(source, schedule_seed=seed).seconds or 0 for seed in range(_RACES)]
             errors.append(100 * abs(races[0] / real - 1))

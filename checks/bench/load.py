@@ -25,7 +25,7 @@ from pipeline_core.paths import ROOT
 
 CLASS, PAUSE, MINUTE = 30, 2.0, 60.0
 _SLOWEST = 4  # Times a lone visitor's median, for the 95th percentile.
-_ROUTES = [route for route in LESSONS if route != "speed"]  # The release has these.
+_ROUTES = "batch", "batch_join", "shuffle", "stage_order", "queue_runners", "tfrecord"  # Released.
 _RELEASE = "e900488"
 _CHANGES = 40  # Of each lesson, for their cost.
 

@@ -41,7 +41,7 @@ REPAINT = """async ([control, watched]) => {
   return performance.now() - start;
 }"""
 # Each click gives a run that no cache has seen.
-_UNSEEN = {"shuffle": "shuffle?seed=none", "stage_order": "stage_order?seed=none"}
+_UNSEEN = {route: f"{route}?seed=none" for route in ("shuffle", "stage_order", "sharding")}
 
 
 def changes(route: str) -> list[tuple[str, str, str]]:

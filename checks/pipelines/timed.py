@@ -35,6 +35,26 @@ for epoch in range({epochs}):
         print(len(batch))
 """
 
+_LOADER = """\
+import time
+from torch.utils.data import DataLoader, Dataset
+
+class Slow(Dataset):
+    def __len__(self):
+        return {n}
+
+    def __getitem__(self, index):
+        time.sleep({cost} * ({slow} if index % 7 == 3 else 1))
+        return index
+
+loader = DataLoader(Slow(), {size}, num_workers={workers}{options})
+time.sleep(0.001)  # The oracle's time starts at the program's own first sleep.
+for epoch in range({epochs}):
+    for batch in loader:
+        time.sleep({step})
+        print(len(batch))
+"""
+
 _QUEUES = """\
 import time
 import tensorflow.compat.v1 as tf
@@ -153,3 +173,22 @@ _SPEED_CHOICES: dict[str, Sequence[object]] = {
 def speed_link(dice: Random, **own_choices: Sequence[int]) -> Link:
     choices = _SPEED_CHOICES | own_choices
     return speed.LESSON.link(**{name: dice.choice(options) for name, options in choices.items()})
+
+
+def loader(rng: Random) -> str:
+    workers = rng.randint(0, 4)
+    of_workers = [
+        "persistent_workers=True",
+        "in_order=False",
+        f"prefetch_factor={rng.randint(1, 3)}",
+    ]
+    return _LOADER.format(
+        n=rng.randint(12, 24),
+        cost=rng.choice(_COSTS),
+        slow=rng.choice([1, 1, 5]),
+        size=rng.randint(1, 4),
+        workers=workers,
+        options="".join(f", {option}" for option in of_workers if workers and chance(rng, 35)),
+        epochs=rng.randint(1, 2),
+        step=rng.choice(_STEPS),
+    )

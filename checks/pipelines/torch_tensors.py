@@ -14,7 +14,14 @@ _METHODS = (
     *(".flatten()", ".flatten(1)", ".squeeze()", ".squeeze(0)", ".unsqueeze(-1)", ".clone()"),
     *(".sum()", ".sum(0)", ".sum(dim=-1, keepdim=True)", ".mean()", ".mean(0)", ".max()", ".min()"),
     *(".any()", ".all()", ".unique()", ".float()", ".long()", ".double()", ".bool()", ".int()"),
-    *(".transpose(0, -1)", ".permute(1, 0)", ".contiguous()", ".to('cpu')"),
+    *(
+        ".transpose(0, -1)",
+        ".permute(1, 0)",
+        ".contiguous()",
+        ".to('cpu')",
+        ".bincount()",
+        ".split(2)[-1]",
+    ),
 )
 _SHOWN = (
     "x.shape",

@@ -43,6 +43,8 @@ _BEYOND_32_BITS = {
     "unseeded_numpy": "print(np.random.rand(2), np.random.default_rng().permutation(4))",
     "unseeded_random": "print(random.random(), random.Random().randrange(9))",
     "unseeded_tensorflow": "print(tf.random.uniform([2]))",
+    "unseeded_torch": "import torch\nprint(torch.rand(2), torch.randint(2**40, (2,)), *torch.utils"
+    ".data.DataLoader(range(4), 2, True, num_workers=2))",
     "long_shard": "print(tf.data.Dataset.range(2**40).shard(2, 1).cardinality())",
     "long_window": "print(tf.data.Dataset.range(2**40).window(2).cardinality())",
     "long_slice": "with tf.Graph().as_default():\n"

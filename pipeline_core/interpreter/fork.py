@@ -27,7 +27,6 @@ from pipeline_core.interpreter.extensible import Extensible
 from pipeline_core.interpreter.functions import Function, Method
 from pipeline_core.interpreter.library.path_objects import Path
 from pipeline_core.interpreter.measurement import SCALAR_TYPES
-from pipeline_core.interpreter.program_errors import Unprintable
 from pipeline_core.interpreter.scope import Frame
 
 ABSENT = object()  # The value of a variable that does not exist.
@@ -92,7 +91,7 @@ class Copier:
             twin = self._remember(value, object.__new__(self(type(value))))
             vars(twin).update({name: self(part) for name, part in vars(value).items()})
             return twin
-        if (is_exposed and value.IS_CONSTANT) or type(value) is Unprintable:
+        if is_exposed and value.IS_CONSTANT:
             return value
         return self._callable(value)
 

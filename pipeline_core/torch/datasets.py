@@ -64,6 +64,8 @@ class TensorDataset(Dataset):
         self.tensors = tensors
 
     def __getitem__(self, index: Any) -> tuple[Any, ...]:
+        if type(index) is int:  # A row is a view, so it costs far less than other indexing.
+            return tuple([tensor[index] for tensor in self.tensors])
         return tuple(get_item(tensor, index) for tensor in self.tensors)
 
     def __len__(self) -> int:

@@ -17,6 +17,7 @@ from pipeline_core.engine.loader.iterators import (
 )
 from pipeline_core.engine.loader.loader import Captions, Loader, Order
 from pipeline_core.interpreter.classes import Instance
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.interpreter.iteration import collect, iterate
 from pipeline_core.interpreter.program_errors import Unprintable, as_program_error
@@ -35,6 +36,7 @@ from pipeline_core.torch.samplers import (
 )
 
 _END = object()
+_BATCH_PRICE = 20  # In steps.
 
 
 def _forbid(is_wrong: object, text: str, phrase: str, cause: str = "") -> None:
@@ -233,6 +235,7 @@ class DataLoaderIter(Exposed):
         return len(self._owner)
 
     def __next__(self) -> Any:
+        execution().spend(_BATCH_PRICE)
         if (task := self.loop.next()) is None:
             raise as_program_error(StopIteration())
         delivered, line = state().delivered, self.loop.loader.site.line

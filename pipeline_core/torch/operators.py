@@ -36,7 +36,7 @@ def _computed(name: str, left: Any, right: Any) -> tuple[Array, str]:
     operands = _operand(left), _operand(right)
     dtype = dtypes.result_type(*operands)
     has_bool = any(np.asarray(x).dtype == dtypes.BOOL for x in operands)
-    if (dtype == dtypes.BOOL and name not in _OF_BOOLS) or (has_bool and name == "sub"):
+    if (dtype == dtypes.BOOL and name not in _OF_BOOLS) or (has_bool and name in ("sub", "pow")):
         raise Unsupported(f"{name} of a bool")
     if name == "truediv" and dtype.kind != "f":
         dtype = dtypes.FLOAT32

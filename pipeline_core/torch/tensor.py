@@ -12,6 +12,7 @@ from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.limits import check_array
 from pipeline_core.engine.values import Array
 from pipeline_core.interpreter.calls import CONSTRUCTORS, Native
+from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.operators import check_data, get_item, set_item
 from pipeline_core.torch import dtypes
 from pipeline_core.torch.base import EXPORTS, export, integer, sizes
@@ -20,8 +21,11 @@ from pipeline_core.torch.tensor_base import refusing_errors
 
 _CASTS = {"float": "float32", "double": "float64", "long": "int64", "int": "int32", "bool": "bool"}
 # These are functions of `torch` as well.
-_FUNCTIONS = "all any clone equal flatten max mean min numel squeeze sum transpose unsqueeze"
-_METHODS = "contiguous cpu detach dim item numpy permute reshape size t to tolist unique view"
+_FUNCTIONS = (
+    "all any bincount clone equal flatten max mean min numel split squeeze sum transpose unique "
+    "unsqueeze"
+)
+_METHODS = "contiguous cpu detach dim item numpy permute reshape size t to tolist view"
 
 
 class Tensor(Operators):
@@ -123,6 +127,21 @@ class Tensor(Operators):
 
     def contiguous(self) -> Tensor:
         return self if self.array.flags.c_contiguous else self.like(self.array.copy())
+
+    def split(self, split_size: int) -> tuple[Tensor, ...]:
+        if integer("split_size", split_size) <= 0 or not self.numel() or not self.ndim:
+            raise Unsupported("this split of a tensor")
+        execution().spend(len(self) // split_size)
+        starts = range(0, len(self), split_size)
+        return tuple(self.like(self.array[start : start + split_size]) for start in starts)
+
+    def bincount(self, *, minlength: int = 0) -> Tensor:
+        if self.array.dtype != dtypes.INT64:
+            raise Unsupported(f"bincount of {self.array.dtype}")
+        check_array([max(self.values.max(initial=0), integer("minlength", minlength))])
+        with refusing_errors("bincount"):
+            counts = np.bincount(self.values.astype(np.intp), minlength=minlength)
+        return Tensor(counts.astype(np.int64))
 
     def equal(self, other: Tensor) -> bool:
         if self.dtype is not other.dtype:

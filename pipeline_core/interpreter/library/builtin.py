@@ -20,7 +20,7 @@ from pipeline_core.interpreter.calls import (
     natives,
     unguarded,
 )
-from pipeline_core.interpreter.classes import Super, is_program_class
+from pipeline_core.interpreter.classes import Instance, Super, is_program_class
 from pipeline_core.interpreter.execution import check_bits, check_use, execution
 from pipeline_core.interpreter.exposed import Exposed, Module
 from pipeline_core.interpreter.formatting import formatted, show
@@ -202,10 +202,11 @@ def _wrapping(function: Any, wrapped: Any, /) -> Any:
     return function(wrapped)
 
 
-def _super(kind: type, instance: Any, /) -> Super:
+def _super(kind: type, instance: Any = None, /) -> Super:
     if not (isinstance(kind, type) and is_program_class(kind)):
         raise Unsupported("super() of a class that the program did not define")
-    return Super(kind, instance)
+    # Without an instance it reaches no method of the program's, but `__init__()` does no harm.
+    return Super(Instance, Instance()) if instance is None else Super(kind, instance)
 
 
 def _reversed(function: Any, items: Any, /) -> MeteredIterator:

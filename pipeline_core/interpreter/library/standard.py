@@ -32,14 +32,14 @@ from pipeline_core.interpreter.calls import (
 )
 from pipeline_core.interpreter.classes import namedtuple
 from pipeline_core.interpreter.execution import check_bits, execution
-from pipeline_core.interpreter.exposed import Module
+from pipeline_core.interpreter.exposed import Exposed, Module
 from pipeline_core.interpreter.formatting import check_showable
 from pipeline_core.interpreter.functions import Function
 from pipeline_core.interpreter.iteration import checked_iterable, iterate, measured, metered
 from pipeline_core.interpreter.library.methods import copying, searching, shifting
 from pipeline_core.interpreter.measurement import measure
 from pipeline_core.interpreter.operators import BINARY, get_item
-from pipeline_core.interpreter.program_errors import Unprintable, call_real
+from pipeline_core.interpreter.program_errors import call_real
 
 
 def _counting(function: Any, /, *args: Any) -> Any:
@@ -241,9 +241,18 @@ TEXTWRAP = Module(
 _ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits punctuation whitespace"
 STRING = Module("string", {name: getattr(string, name) for name in _ALPHABETS.split()})
 
-# Annotations are not evaluated beyond their names, so these only have to exist.
+
+class _Hint(Exposed):
+    """Annotations are not evaluated beyond their names, but a base such as `Sampler[...]` is."""
+
+    IS_CONSTANT, __iter__ = True, None
+
+    def __getitem__(self, key: Any) -> "_Hint":
+        return self
+
+
 _HINTS = "Any Callable Dict Generator Iterable Iterator List Optional Sequence Set Tuple Union"
-TYPING = Module("typing", {name: Unprintable() for name in _HINTS.split()})
+TYPING = Module("typing", {name: _Hint() for name in _HINTS.split()})
 
 
 def _filter_warnings(action: str, *_: Any, **details: Any) -> None:
