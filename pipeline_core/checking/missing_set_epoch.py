@@ -63,7 +63,8 @@ def _set_epoch(source: Source, pipeline: Pipeline, read: Read, loop: Loop) -> li
     node, sampler = loop.node, pipeline.stage.inputs[0]
     if not isinstance(node, ast.For) or not isinstance(node.target, ast.Name):
         raise NoFix
-    if "range" not in ast.unparse(node.iter):
+    named = source.assigned(node.iter.id) if isinstance(node.iter, ast.Name) else []
+    if not any("range(" in ast.unparse(turns) for turns in (node.iter, *named)):
         raise NoFix
     epoch, renaming = node.target.id, []
     if epoch == "_" and "epoch" not in names_in(source.tree):

@@ -19,6 +19,11 @@ def base_names(classes: Classes, kind: type) -> set[str]:
     return {name for each in lineage(classes, kind) for name in each.opaque_bases}
 
 
+def is_loader_class(reading: Reading, kind: object) -> bool:
+    is_own = reading.is_pytorch and isinstance(kind, type) and kind in reading.classes
+    return is_own and "DataLoader" in base_names(reading.classes, kind)  # type: ignore[arg-type]
+
+
 def method_of(classes: Classes, kind: type, name: str) -> Function | None:
     found = (each.members.get(name) for each in lineage(classes, kind))
     return next((member for member in found if isinstance(member, Function)), None)

@@ -8,7 +8,7 @@ from typing import Any
 from pipeline_core.engine.errors import InternalError, Limit, Unsupported
 from pipeline_core.interpreter.attributes import assign_attribute, attribute
 from pipeline_core.interpreter.calls import call
-from pipeline_core.interpreter.classes import is_program_class
+from pipeline_core.interpreter.classes import Super, defines, is_program_class
 from pipeline_core.interpreter.displays import Comprehension
 from pipeline_core.interpreter.functions import Function, Method
 from pipeline_core.interpreter.interpreter import Interpreter
@@ -17,6 +17,7 @@ from pipeline_core.interpreter.operators import BINARY, UNARY, get_item, set_ite
 from pipeline_core.interpreter.scope import Frame, Getter, Scope, Setter
 from pipeline_core.reading import containers
 from pipeline_core.reading.builtins import call_builtin
+from pipeline_core.reading.classes import is_loader_class
 from pipeline_core.reading.library import call_opaque
 from pipeline_core.reading.opaque import Formula, Opaque, derived, inside
 from pipeline_core.reading.state import State
@@ -78,6 +79,8 @@ class LenientExpressions(Interpreter):
     def attribute(self, owner: Any, name: str, node: ast.expr | None = None) -> Any:
         if isinstance(owner, Opaque):
             return containers.attribute_of(owner, name)
+        if isinstance(owner, Super) and name == "__init__" and self._reaches_loader(owner.after):
+            return Opaque("DataLoader")
         try:
             return attribute(owner, name)
         except GAPS:
@@ -86,6 +89,21 @@ class LenientExpressions(Interpreter):
         if is_program_class(type(owner)) and not name.startswith("__"):
             _assign_attribute(owner, name, found)  # Each use must meet the same stand-in.
         return found
+
+    def _reaches_loader(self, kind: type) -> bool:
+        """Is PyTorch's DataLoader the next class in line that has an `__init__`?"""
+        return is_loader_class(self.state.reading, kind) and not defines(
+            kind.__mro__[1:], "__init__"
+        )
+
+    def _own_loader(self, kind: type, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """An instance of a subclass of DataLoader is the loader that its `__init__` builds."""
+        stages = self.state.reading.stages
+        if not defines(kind.__mro__, "__init__"):
+            return call_opaque(Opaque("DataLoader"), args, kwargs)
+        before, instance = len(stages), call(kind, *args, **kwargs)
+        built = [stage for stage in stages[before:] if stage.op == "DataLoader"]
+        return Opaque(stage=built[0], parts=dict(vars(instance))) if built else instance
 
     def _lenient_call(self, node: ast.Call, scope: Scope) -> Getter:
         callee, now = self.value(node.func, scope), self.state
@@ -122,6 +140,8 @@ class LenientExpressions(Interpreter):
         try:
             if isinstance(function, Opaque):
                 return call_opaque(function, args, kwargs)
+            if is_loader_class(self.state.reading, function):
+                return self._own_loader(function, args, kwargs)
             return call_builtin(function, args, kwargs)
         except GAPS:
             result = derived(args, kwargs)

@@ -94,8 +94,8 @@ def _role(stage: StageCall, reads: tuple[Read, ...]) -> Literal["training", "oth
 def _name(stage: StageCall) -> str:
     if stage.returned_by and stage.returned_by != "<lambda>":
         return f"{stage.returned_by}()"
-    if stage.variables:
-        return stage.variables[-1]
+    if stage.variables:  # A loader's later names are those of its progress bars.
+        return stage.variables[0 if stage.op == "DataLoader" else -1]
     above = stage.inputs[0] if stage.inputs else None
     named = next((s for s in reversed(above.main_line) if s.variables), None) if above else None
     is_chain = named and len(stage.inputs) == 1 and not (stage.is_queue or stage.op == "DataLoader")

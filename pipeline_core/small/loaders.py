@@ -9,7 +9,7 @@ from pipeline_core.reading.counts import count
 from pipeline_core.reading.opaque import leaves
 from pipeline_core.reading.structure import Pipeline, Reading, StageCall
 from pipeline_core.small.captions import real_size
-from pipeline_core.small.chips import Chip, drawn_positions, words_for
+from pipeline_core.small.chips import Chip, drawn_positions, word_for
 from pipeline_core.small.sizes import DRAWN_EXAMPLES
 from pipeline_core.small.sources import Numbering
 from pipeline_core.torch import samplers
@@ -56,8 +56,9 @@ class Loaders:
         data = sampler if sampler and is_subset else source_of(loader)
         size = self._sizes.setdefault(data, _small_size(count(data), real["batch_size"] or 1))
         components, first = leaves(source_of(loader).element), self._numbering.first(data) - 1
-        words = words_for([components[place] for place in drawn_positions(components)])
-        examples = [tuple(str(Chip(word, str(first + n))) for word in words) for n in range(size)]
+        # A loader never parts an example from its label, so one chip stands for both.
+        word = word_for(components[drawn_positions(components)[0]])
+        examples = [str(Chip(word, str(first + n))) for n in range(size)]
         made = _built(pipeline, examples, batch_size, min(real["num_workers"], _WORKERS))
         made.captions = Captions(
             Caption(source_of(loader).title[-_LONGEST_TITLE:], real_size(count(data), size)),
@@ -74,7 +75,7 @@ class Loaders:
             min(real["batch_size"] or 1, _TIMED_BATCH_SIZE),
             min(real["num_workers"], _TIMED_WORKERS),
         )
-        numbers = range(size * max(5, 2 * workers + 1))
+        numbers = range(size * max(6, 2 * workers))
         state().line = pipeline.stage.line
         prefetch = (real["prefetch_factor"] or None) if workers else None
         return DataLoader(numbers, size, num_workers=workers, prefetch_factor=prefetch)

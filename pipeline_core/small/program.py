@@ -131,8 +131,8 @@ class SmallProgram:
                     )
                     loaders.begin_epoch(pipeline, loader, epoch)
                     for batch in loader:
-                        columns = [np.array(column, object, ndmin=1) for column in batch]
-                        self._deliver(pipeline, columns, epoch + 1, passes > 1)
+                        chips = np.array(batch, object, ndmin=1)
+                        self._deliver(pipeline, [chips], epoch + 1, passes > 1)
         is_reduced = any(caption.real for loader in built for caption in loader.captions)
         self._list(list(_assumptions(reading, pipelines, None)), pipelines, is_reduced)
 

@@ -67,6 +67,14 @@ def batches(code, **options):
         (SAMPLER + epochs("if False:", "    sampler.set_epoch(epoch)"), "hint"),
         (stream(), "finding"),
         (stream("        return iter(self.rows)", "rows", "[1, 2, 3]"), "finding"),
+        (
+            "class Own(DataLoader):\n    def __init__(self, data):\n"
+            "        super().__init__(data, sampler=DistributedSampler(data))\n"
+            "loader = Own(data)\n" + epochs(),
+            "finding",
+        ),
+        ("class Own(DataLoader): ...\n" + stream().replace("= DataLoader", "= Own"), "finding"),
+        (stream(workers="max(1, os.cpu_count() // 2)"), "hint"),
         (stream(workers=1), ""),
         (stream("        info = get_worker_info()\n" + READS), ""),
         ("def part():\n    return get_worker_info().id\n" + stream("        part()\n" + READS), ""),
@@ -92,7 +100,8 @@ def test_a_finding_is_certain_and_a_doubt_is_a_hint(code, verdict):
         ),
         (
             SAMPLER.replace("(data)", "(data) if args.ddp else None") + epochs(),
-            '    if hasattr(loader.sampler, "set_epoch"):\n        loader.sampler.set_epoch(epoch)\n    for x',
+            '    if hasattr(loader.sampler, "set_epoch"):\n'
+            "        loader.sampler.set_epoch(epoch)\n    for x",
         ),
         (
             "class Trainer:\n    def __init__(self, data):\n"
@@ -146,8 +155,8 @@ def test_the_parts_of_a_split_share_no_example_and_keep_their_real_sizes():
         "DataLoader",
     ]
     assert [real_counts(each, Text("en")) for each in read(source).pipelines] == [
-        "At real size, train gives 859 batches of 64 in each pass. drop_last leaves out the last 24."
-        " train shuffles all its indices anew in each pass.",
+        "At real size, train gives 859 batches of 64 in each pass."
+        " drop_last leaves out the last 24. train shuffles all its indices anew in each pass.",
         "At real size, val gives 5 batches of 1,000 in each pass. val does not shuffle.",
     ]
 

@@ -127,7 +127,7 @@ def test_a_cost_counts_for_each_example_that_is_loaded():
         ("D.DataLoader([1], num_workers=1, multiprocessing_context='spawn')", "forked"),
         ("list(D.DataLoader([1], num_workers=1, collate_fn=lambda b: lambda: b))", "sending"),
         (
-            "rows = iter([1]); list(D.DataLoader([1], num_workers=1, collate_fn=lambda b: next(rows)))",
+            "i = iter([1]); list(D.DataLoader([1], num_workers=1, collate_fn=lambda b: next(i)))",
             "before it started",
         ),
         ("class Own(D.DataLoader): pass", "extends"),

@@ -142,8 +142,8 @@ def data_loader(
 
 
 def _workers(given: Any) -> int:
-    """A number that is not in the code is asked for by its own name, and not by its formula's."""
-    is_computed = isinstance(given, Opaque) and not given.path and given.formula is None
+    """One that is computed, as from the number of cores, is assumed as a whole."""
+    is_computed = isinstance(given, Opaque) and not given.path
     return state().number(Opaque("num_workers") if is_computed else given, "num_workers") or 0
 
 
