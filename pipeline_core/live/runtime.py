@@ -28,10 +28,12 @@ _UNUSED_STANDARD = re.compile(
 _UNUSED_OF_WHEELS = re.compile(
     r"numpy/(.*/)?(tests|f2py|fft|testing|_pyinstaller|_examples|include|polynomial)/"
     r"|numpy/(_core|random)/lib/|numpy/.*_tests\.|.*\.(pyi|pxd|typed)$|[^/]*\.dist-info/"
-    r"|numpy/(ma/mrecords|lib/recfunctions)|pygments/cmdline|segno/(cli|helpers)"
+    r"|numpy/(linalg/.*\.so$|ma/mrecords|lib/recfunctions)|pygments/cmdline|segno/(cli|helpers)"
     r"|google/protobuf/(json_format|(?!descriptor_pb2).*_pb2)"
     r"|pygments/(lexers|formatters|styles)/(?!(__init__|_mapping|python|html|default)\.py)"
 )
+# NumPy imports these, but nothing here needs linear algebra or the docstrings.
+_EMPTIED = dict.fromkeys(("numpy/linalg/_umath_linalg.py", "numpy/_core/_add_newdocs.py"), b"")
 _UNUSED_OF_OURS = re.compile(
     r"(cli|ui|documents|_app)/|export/(?!__init__|options)|live/(?!__init__|worker)"
 )
@@ -56,7 +58,7 @@ def files(progress: Progress) -> Files:
     standard = _unzipped(pyodide["python_stdlib.zip"])
     archives = {
         "python_stdlib.zip": _zipped(_without(_UNUSED_STANDARD, standard)),
-        "libraries.zip": _zipped(_without(_UNUSED_OF_WHEELS, libraries)),
+        "libraries.zip": _zipped(_without(_UNUSED_OF_WHEELS, libraries) | _EMPTIED),
         "batchscope.zip": _zipped(_own_files()),
     }
     found = _compiled(archives, pyodide) | {name: pyodide[name] for name in _OF_PYODIDE}

@@ -102,8 +102,12 @@ class LenientExpressions(Interpreter):
         if not defines(kind.__mro__, "__init__"):
             return call_opaque(Opaque("DataLoader"), args, kwargs)
         before, instance = len(stages), call(kind, *args, **kwargs)
-        built = [stage for stage in stages[before:] if stage.op == "DataLoader"]
-        return Opaque(stage=built[0], parts=dict(vars(instance))) if built else instance
+        built = next((stage for stage in stages[before:] if stage.op == "DataLoader"), None)
+        if not built:
+            return instance
+        return Opaque(
+            stage=built, parts={"sampler": Opaque(stage=built.inputs[0])} | vars(instance)
+        )
 
     def _lenient_call(self, node: ast.Call, scope: Scope) -> Getter:
         callee, now = self.value(node.func, scope), self.state

@@ -59,6 +59,8 @@ class LenientInterpreter(LenientStatements):
         stage = value.stage if isinstance(value, Opaque) else None
         if not stage or stage.node is not node.value or not stage.inputs or stage.is_queue:
             return
+        if self.state.reading.is_pytorch:  # A subclass's `super().__init__()` loses no loader.
+            return
         # A cell shows its last value, and the last line of a silent fragment is what it is about.
         pasted, is_last = self.outline.pasted, node in self.outline.cell_ends
         is_shown = pasted.prompts or (is_last and (pasted.cells or not self.outline.prints))

@@ -45,7 +45,7 @@ def test_a_lesson_opens_in_the_editor_and_a_missing_file_can_be_supplied(visit):
     page = visit("shuffle?n=5")
     page.locator(".edit").click()
     expect_text(page, re.compile(r"arange\(1, 6"))
-    page.get_by_text("A hidden error").click()
+    page.get_by_text("Hidden error").click()
     page.get_by_role("button", name="Use the sample").click()
     expect(page.locator(".printout")).to_contain_text("[3 4]")
 
