@@ -14,15 +14,12 @@ _METHODS = (
     *(".flatten()", ".flatten(1)", ".squeeze()", ".squeeze(0)", ".unsqueeze(-1)", ".clone()"),
     *(".sum()", ".sum(0)", ".sum(dim=-1, keepdim=True)", ".mean()", ".mean(0)", ".max()", ".min()"),
     *(".any()", ".all()", ".unique()", ".float()", ".long()", ".double()", ".bool()", ".int()"),
-    *(
-        ".transpose(0, -1)",
-        ".permute(1, 0)",
-        ".contiguous()",
-        ".to('cpu')",
-        ".bincount()",
-        ".split(2)[-1]",
-    ),
+    *(".transpose(0, -1)", ".permute(1, 0)", ".contiguous()", ".to('cpu')", ".bincount()"),
+    *(".split(2)[-1]", ".chunk(4)[-1]", ".flip([0])", ".flip((-1, 0))", ".argmax()", ".argmax(0)"),
+    *(".nonzero()", ".nonzero(as_tuple=True)[-1]", ".unique(return_counts=True)[1]", ".argsort()"),
+    ".argsort(dim=0, descending=True, stable=True)",
 )
+_WIDTHS = ("(0, 2)", "[1, 0]", "(0, 0, 2, 1)", "(0, 0)")
 _SHOWN = (
     "x.shape",
     "x.tolist()",
@@ -67,6 +64,7 @@ def _statement(rng: Random) -> str:
             f"x{rng.choice(_METHODS[:9])} = {other}",
             f"x = torch.{rng.choice(['stack', 'cat'])}([x, x.to(torch.{rng.choice(_DTYPES)})])",
             f"x = {_tensor(rng)}",
+            f"x = torch.nn.functional.pad(x, {rng.choice(_WIDTHS)}, value={rng.choice(_NUMBERS)})",
             f"torch.randn({rng.choice([1, 3, 16, 21])}, dtype=torch.{rng.choice(_DTYPES[-2:])})",
             f"print({rng.choice(_SHOWN)})",
         ]

@@ -1,4 +1,4 @@
-"""The functions that make tensors, or join them."""
+"""The functions that make, join or pad tensors."""
 
 from math import ceil
 from typing import Any
@@ -145,3 +145,25 @@ def pad_sequence(
         start = longest - len(array) if padding_side == "left" else 0
         row[start : start + len(array)] = array
     return Tensor(padded if batch_first else padded.swapaxes(0, 1).copy(), opaque)
+
+
+@export("nn.functional.pad")
+def pad(input: Tensor, pad: Any, mode: str = "constant", value: float | None = None) -> Tensor:
+    """`pad` has the widths before and after each dimension, beginning with the last."""
+    widths = sizes((pad,))
+    is_plain = is_tensor(input) and mode == "constant" and isinstance(pad, list | tuple)
+    if not is_plain or len(widths) % 2 or len(widths) > 2 * input.ndim or min((0, *widths)) < 0:
+        raise Unsupported("pad with these arguments")
+    pairs = [*zip(widths[::2], widths[1::2], strict=True), *[(0, 0)] * input.ndim][: input.ndim]
+    sides = list(zip(input.shape, reversed(pairs), strict=True))
+    shape = [size + sum(pair) for size, pair in sides]
+    padded = full(shape, float(value or 0), dtype=input.dtype).array
+    padded[tuple(slice(before, before + size) for size, (before, _) in sides)] = input.array
+    return input.like(padded)
+
+
+@export("where")
+def where(condition: Tensor, *choices: Any) -> Any:
+    if choices or not is_tensor(condition):
+        raise Unsupported("torch.where with anything but one tensor")
+    return condition.nonzero(as_tuple=True)

@@ -12,6 +12,7 @@ import numpy as np
 from pipeline_core.engine.errors import Unsupported, failure
 from pipeline_core.engine.mersenne import Twister, Unseeded, draws_for
 from pipeline_core.engine.values import Array
+from pipeline_core.interpreter.attributes import PerRun
 from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.exposed import Exposed
 from pipeline_core.torch import dtypes
@@ -83,6 +84,16 @@ def seed_gpu(seed: int) -> None:
     """The CPU's generator is another one."""
 
 
+class Cudnn(Exposed):
+    """Recipes for reproducible runs set these flags, which do nothing on the CPU."""
+
+    NAMES = SETTABLE = ("benchmark", "deterministic")
+    benchmark = deterministic = False
+
+
+export("backends.cudnn")(PerRun(Cudnn))
+
+
 def permutation(n: int, draws: Twister | Unseeded, first: int | None = None) -> list[int]:
     execution().reserve(40 * n)
     execution().spend(n // 2)
@@ -137,6 +148,13 @@ def randn(*size: Any, generator: Any = None, dtype: Any = None) -> Tensor:
     return Tensor(np.zeros(shape, kind), "torch.randn")
 
 
+@export("randn_like")
+def randn_like(input: Tensor) -> Tensor:
+    if not input.array.flags.c_contiguous:
+        raise Unsupported("randn_like of a tensor that is not contiguous")
+    return randn(input.shape, dtype=input.dtype)
+
+
 def weighted(weights: Array, count: int, replacement: bool, generator: Any) -> list[int]:
     """`torch.multinomial` for one row of doubles."""
     if not (np.isfinite(weights).all() and weights.min(initial=0) >= 0 and weights.sum() > 0):
@@ -148,9 +166,9 @@ def weighted(weights: Array, count: int, replacement: bool, generator: Any) -> l
     draws = draws_of(generator)
     if replacement and count > 1:
         bounds = np.cumsum(weights)
-        return np.searchsorted(bounds / bounds[-1], draws.uniform(count, True)).tolist()  # type: ignore[no-any-return]
+        return [*map(int, np.searchsorted(bounds / bounds[-1], draws.uniform(count, True)))]
     if count > np.count_nonzero(weights):
         raise Unsupported("drawing weights of 0 without replacement")
     # Each example gets an exponential waiting time, and the earliest are taken.
     rates = weights / -np.log1p(-draws.uniform(len(weights), True))
-    return np.argsort(-rates, kind="stable")[:count].tolist()  # type: ignore[no-any-return]
+    return [*map(int, np.argsort(-rates, kind="stable")[:count])]

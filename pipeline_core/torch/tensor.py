@@ -16,19 +16,19 @@ from pipeline_core.interpreter.execution import execution
 from pipeline_core.interpreter.operators import check_data, get_item, set_item
 from pipeline_core.torch import dtypes
 from pipeline_core.torch.base import EXPORTS, export, integer, sizes
-from pipeline_core.torch.operators import Operators
+from pipeline_core.torch.indices import Indices
 from pipeline_core.torch.tensor_base import refusing_errors
 
 _CASTS = {"float": "float32", "double": "float64", "long": "int64", "int": "int32", "bool": "bool"}
 # These are functions of `torch` as well.
 _FUNCTIONS = (
-    "all any bincount clone equal flatten max mean min numel split squeeze sum transpose unique "
-    "unsqueeze"
+    "all any argmax argsort bincount chunk clone equal flatten flip max mean min nonzero numel "
+    "split squeeze sum transpose unique unsqueeze"
 )
 _METHODS = "contiguous cpu detach dim item numpy permute reshape size t to tolist view"
 
 
-class Tensor(Operators):
+class Tensor(Indices):
     NAMES = ("T", "device", "dtype", "ndim", "shape", *f"{_FUNCTIONS} {_METHODS}".split(), *_CASTS)
 
     def __getitem__(self, key: Any) -> Tensor:
@@ -135,23 +135,21 @@ class Tensor(Operators):
         starts = range(0, len(self), split_size)
         return tuple(self.like(self.array[start : start + split_size]) for start in starts)
 
-    def bincount(self, *, minlength: int = 0) -> Tensor:
-        if self.array.dtype != dtypes.INT64:
-            raise Unsupported(f"bincount of {self.array.dtype}")
-        check_array([max(self.values.max(initial=0), integer("minlength", minlength))])
-        with refusing_errors("bincount"):
-            counts = np.bincount(self.values.astype(np.intp), minlength=minlength)
-        return Tensor(counts.astype(np.int64))
+    def chunk(self, chunks: int) -> tuple[Tensor, ...]:
+        if integer("chunks", chunks) <= 0 or not self.ndim:
+            raise Unsupported("these chunks of a tensor")
+        return self.split(-(-len(self) // chunks))
+
+    def flip(self, dims: Any) -> Tensor:
+        if not isinstance(dims, list | tuple):
+            raise Unsupported("dims of flip that are not a list or a tuple")
+        with refusing_errors("flip"):
+            return self.like(np.flip(self.array, sizes((dims,))).copy("K"))
 
     def equal(self, other: Tensor) -> bool:
         if self.dtype is not other.dtype:
             raise Unsupported("torch.equal of two dtypes")
         return np.array_equal(self.values, other.values)
-
-    def unique(self) -> Tensor:
-        if self.array.dtype.kind == "f":
-            raise Unsupported("unique of floats")
-        return Tensor(np.unique(self.values))
 
     def sum(self, dim: int | None = None, keepdim: bool = False) -> Tensor:
         """PyTorch adds floats in an order of its own, which only small whole ones do not show."""
@@ -187,13 +185,6 @@ class Tensor(Operators):
             raise Unsupported(f"{function.__name__} of uint8")
         with refusing_errors(function.__name__):
             return self.like(function(self.array))
-
-    def _axis(self, dim: int) -> int:
-        count = max(1, self.ndim)
-        if not -count <= integer("dim", dim) < count:
-            text = f"a tensor with {self.ndim} dimensions has no dim {dim}"
-            raise failure(IndexError, text, phrase="Dimension out of range")
-        return dim % count
 
 
 def _key_part(part: Any) -> Any:

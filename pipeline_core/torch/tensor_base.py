@@ -88,6 +88,13 @@ class TensorBase(Exposed):
             raise failure(IndexError, f"a tensor with {self.ndim} dimensions has no dim {dim}")
         return self.shape if dim is None else self.array.shape[dim]
 
+    def _axis(self, dim: int) -> int:
+        count = max(1, self.ndim)
+        if not -count <= integer("dim", dim) < count:
+            text = f"a tensor with {self.ndim} dimensions has no dim {dim}"
+            raise failure(IndexError, text, phrase="Dimension out of range")
+        return dim % count
+
     def dim(self) -> int:
         return self.ndim
 
