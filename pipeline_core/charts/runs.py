@@ -33,6 +33,7 @@ _SHOWN_AS = {
     "opened": "ready",
     "waits_name": "waits_data",
     "finished": "ended",
+    "ran_out": "ended",
     "stopped": "ended",
 }
 

@@ -63,7 +63,7 @@ def _sides(rows: list[Row]) -> tuple[list[Item], list[Item]]:
 
 
 def in_both(rows: list[Row]) -> Case | None:
-    if rows and rows[0].run:  # Workers are meant to meet the same examples in other epochs.
+    if rows and rows[0].run:  # GPUs are meant to meet the same examples in other epochs.
         rows = [row for row in rows if row.epoch == 1]
     ours, theirs = ({item.number: item for item in side[::-1]} for side in _sides(rows))
     both = {n: max(item.step, theirs[n].step) for n, item in ours.items() if n in theirs}
@@ -72,7 +72,7 @@ def in_both(rows: list[Row]) -> Case | None:
     item = ours[min(both, key=both.__getitem__)]
     facts: dict[str, object] = {"example": item.text}
     facts |= {"first": rows[0].pipeline, "second": rows[-1].pipeline}
-    key, step = ("workers", item.step) if rows[0].run else ("both", both[item.number])
+    key, step = ("gpus", item.step) if rows[0].run else ("both", both[item.number])
     return Case(key, facts, step, lambda other: other.number in both)
 
 

@@ -115,7 +115,7 @@ class _Runs(NamedTuple):
             runs = [self._run(seed + number, values, number + 1) for number in (0, 1)]
             return [rows[0] for rows in runs if rows]
         if code == "overlapping_shards" and len(self.names) == 1:
-            if (other := self._other_worker()) is None:
+            if (other := self._other_gpu()) is None:
                 return []
             return self._run(seed, values, 1)[:1] + self._run(seed + 1, {**values, **other}, 2)[:1]
         rows = self._run(seed, values)
@@ -128,7 +128,7 @@ class _Runs(NamedTuple):
         )
         return cases.rows_of(result.deliveries, self.names, number)
 
-    def _other_worker(self) -> dict[str, str] | None:
+    def _other_gpu(self) -> dict[str, str] | None:
         """The setting that gives the shard another index, if its index is only assumed."""
         pipeline = next(p for p in self.reading.pipelines if p.name == self.names[0])
         for stage in (stage for stage in pipeline.stage.walk() if stage.op == "shard"):
@@ -141,7 +141,7 @@ class _Runs(NamedTuple):
 def _batch_rows(rows: list[Row], finding: Remark, case: Case | None, text: Text) -> list[BatchRow]:
     def name(row: Row) -> str:
         if row.run:
-            kind = "run" if finding.code == "late_seed" else "worker"
+            kind = "run" if finding.code == "late_seed" else "gpu"
             return text(f"example.row.{kind}", number=row.run)
         if sum(other.pipeline == row.pipeline for other in rows) == 1:
             return row.pipeline

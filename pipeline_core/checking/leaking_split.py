@@ -43,10 +43,10 @@ def suspicions(program: Program) -> Iterator[Suspicion]:
         is_shared = split.has_one_order and split.gap >= 0
         if cause is None or (set(parts) <= sound and not is_shared):
             continue
-        is_workers = split.kind == "shard" and not split.has_roles
-        if is_workers and not split.has_one_order:
-            continue  # The rule for shards covers a shuffle for each worker.
-        code = "overlapping_shards" if is_workers else "leaking_split"
+        is_for_gpus = split.kind == "shard" and not split.has_roles
+        if is_for_gpus and not split.has_one_order:
+            continue  # The rule for shards covers a shuffle for each GPU.
+        code = "overlapping_shards" if is_for_gpus else "leaking_split"
         blamed, names = cause.stages[-1], tuple(part.name for part in parts)
         facts = {"first": names[0], "second": names[1], "name": called(blamed)}
         key = f"leaking_split.{cause.key}" if cause.is_certain else "leaking_split.possible"
@@ -71,7 +71,7 @@ def _cause(program: Program, split: Split) -> Cause | None:
 
 
 def _repeat(split: Split) -> Cause | None:
-    """Workers that read shards of several epochs are meant to meet the same examples."""
+    """GPUs that read shards of several epochs are meant to meet the same examples."""
     repeats = [s for s in split.shared if s.op == "repeat"]
     repeats = [s for s in repeats if s.arguments["count"] != 1 or is_assumed(s.arguments["count"])]
     if not repeats or (split.kind == "shard" and not split.has_roles):

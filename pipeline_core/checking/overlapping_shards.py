@@ -1,4 +1,4 @@
-"""Workers that each take their shard from an order of their own."""
+"""GPUs that each take their shard from an order of their own."""
 
 import ast
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def _is_same_data(a: StageCall, b: StageCall) -> bool:
 
 
 def _differs(program: Program, stage: StageCall, shard: StageCall, others: list[StageCall]) -> bool:
-    """Does another worker get another order from this shuffle?"""
+    """Does another GPU get another order from this shuffle?"""
     if any(stage in other.main_line for other in others):
         return False  # They share it, so they are judged as the parts of a split.
     if (seed := program.seed(stage)) is None:

@@ -56,8 +56,8 @@ def _dataloader(values: Values) -> list[str]:
     return [
         "import torch\nfrom torch.utils import data\n",
         *[_CLASSES.get(kind, "").format(**values)] * (kind in _CLASSES),
-        *[f"torch.manual_seed({values['seed']})"] * is_seeded,
         f"dataset = {_DATASETS[kind].format(**values)}",
+        *[f"torch.manual_seed({values['seed']})"] * is_seeded,
         snippets.call(
             "loader = data.DataLoader", "dataset", batch_size=values["batch_size"], **given
         ),
@@ -67,7 +67,7 @@ def _dataloader(values: Values) -> list[str]:
     ]
 
 
-def _shuffle(values: Values) -> list[str]:
+def _data(values: Values) -> list[str]:
     shuffle = snippets.shuffle_call(values | {"reshuffle_each_iteration": True})
     return [
         "import tensorflow as tf\n",
@@ -103,7 +103,7 @@ def _threads(values: Values) -> list[str]:
 
 
 def program(values: Values) -> str:
-    write = {"dataloader": _dataloader, "shuffle": _shuffle, "threads": _threads}[values["api"]]
+    write = {"dataloader": _dataloader, "data": _data, "threads": _threads}[values["api"]]
     return "\n".join([*write(values), ""])
 
 
@@ -111,7 +111,7 @@ def unused(values: Values) -> list[str]:
     of_loader = ["dataset", "shuffle", "drop_last", "num_workers", *_OF_WORKERS]
     if values["api"] == "threads":
         return [*of_loader, "buffer_size", "epochs", "seed"]
-    if values["api"] == "shuffle":
+    if values["api"] == "data":
         is_seeded = values["seed"] is not None
         return [*of_loader, "num_threads", "scheduler", *["schedule_seed"] * is_seeded]
     can_shuffle = values["dataset"] == "list"
@@ -135,22 +135,23 @@ def _relatives(values: Values) -> list[str]:
     """A loader that shuffles is set beside a buffer, and one that does not beside threads."""
     return [
         "dataloader",
-        "shuffle" if values["shuffle"] and values["dataset"] == "list" else "threads",
+        "data" if values["shuffle"] and values["dataset"] == "list" else "threads",
     ]
 
 
 def _call(values: Values) -> str:
-    if values["api"] != "dataloader":
-        name = "buffer_size" if values["api"] == "shuffle" else "num_threads"
-    else:
-        name = "shuffle" if _relatives(values)[1] == "shuffle" else "num_workers"
-    return f"{name}={values[name]}"
+    framework, name = {
+        "dataloader": ("PyTorch", "shuffle" if "data" in _relatives(values) else "num_workers"),
+        "data": ("tf.data", "buffer_size"),
+        "threads": ("TF 1", "num_threads"),
+    }[values["api"]]
+    return f"{framework}: {name}={values[name]}"
 
 
 LESSON = Lesson(
     "dataloader",
     (
-        OneOf("api", "dataloader", ("dataloader", "shuffle", "threads")),
+        OneOf("api", "dataloader", ("dataloader", "data", "threads")),
         OneOf("dataset", "list", ("list", *ITERABLES, "counter")),
         Number("n", 12, 1, 16),
         Number("batch_size", 3, 1, 4),
@@ -173,7 +174,7 @@ LESSON = Lesson(
         "copied": {"dataset": "iterable", "n": 6, "batch_size": 2},
         "drop_last": {"dataset": "divided", "n": 10, "drop_last": True},
         "lost_state": {"dataset": "counter", "n": 8, "batch_size": 2, "epochs": 2},
-        "buffer": {"api": "shuffle"},
+        "buffer": {"api": "data"},
         "threads": {"api": "threads", "n": 6, "shuffle": False},
     },
     (

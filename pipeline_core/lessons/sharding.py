@@ -96,7 +96,8 @@ def program(values: Values) -> str:
     body.append(f'print(f"gpu{{rank}}:", [{shown} for batch in gpu])')
     loop = f"for rank, gpu in enumerate([{', '.join(names)}]):\n" + indent("\n".join(body), "    ")
     if values["epochs"] > 1 or sets_epoch:
-        loop = f"for epoch in range({values['epochs']}):\n{indent(loop, '    ')}"
+        loop = indent(f'print(f"epoch {{epoch + 1}}:")\n{loop}', "    ")
+        loop = f"for epoch in range({values['epochs']}):\n{loop}"
     return "\n".join([*(_data if is_data else _dataloader)(values), "", loop, ""])
 
 
@@ -148,7 +149,7 @@ LESSON = Lesson(
         "by_file": {"input": "files", "by_file": True, "n": 6},
         "padding": _TORCH | {"n": 7, "gpus": 3, "batch_size": 3},
         "no_set_epoch": _TORCH | {"epochs": 2},
-        "unequal": _TORCH | {"sampler": "range", "n": 9},
+        "unequal": _TORCH | {"sampler": "range", "n": 9, "shuffle": False},
     },
     (
         Comparison("gpus", lambda values: [2, 3]),

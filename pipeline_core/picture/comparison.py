@@ -58,13 +58,14 @@ def lines_of_batches(trace: Trace, text: Text, prefix: str = "") -> list[Line]:
         drawings = Drawings(index, text)
     for output in outputs:
         name = trace.places[output].name if len(outputs) > 1 else ""
-        for drawn, group in groupby(index.end.members(output), is_drawn):
-            if drawn:
-                epoch = list(group)
-                totals = accumulate(len(index.examples(item)) for item in epoch)
-                shown = epoch[: max(1, sum(total <= _MOST_EXAMPLES for total in totals))]
-                shapes = [(_delivered(drawings, item), drawings.size(item)) for item in shown]
-                found.append(Line(name, shapes, len(shown) < len(epoch)))
+        groups = groupby(index.end.members(output), is_drawn)
+        epochs = [list(group) for drawn, group in groups if drawn]
+        for number, epoch in enumerate(epochs, 1):
+            totals = accumulate(len(index.examples(item)) for item in epoch)
+            shown = epoch[: max(1, sum(total <= _MOST_EXAMPLES for total in totals))]
+            shapes = [(_delivered(drawings, item), drawings.size(item)) for item in shown]
+            title = text("what_if.epoch", name=name, number=number) if name and epochs[1:] else name
+            found.append(Line(title, shapes, len(shown) < len(epoch)))
     return found
 
 

@@ -17,7 +17,7 @@ from pipeline_core.picture.scene import Printed
 # A lesson's statement that makes the data or builds the pipeline.
 _BUILDS = re.compile(
     r"(data|rows?|records|dataset|ds|x|[ab](_\w+)?|inputs|batch|names|queue|\[record]) ="
-    r"|(numbers|sampler|loader|gpu\d) =|class "
+    r"|(numbers|sampler|loader|gpu\d) =|class |torch\.manual_seed"
 )
 _BLOCK = ast.With | ast.For | ast.While | ast.Try | ast.FunctionDef
 

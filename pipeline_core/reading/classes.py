@@ -20,8 +20,9 @@ def base_names(classes: Classes, kind: type) -> set[str]:
 
 
 def is_loader_class(reading: Reading, kind: object) -> bool:
-    is_own = reading.is_pytorch and isinstance(kind, type) and kind in reading.classes
-    return is_own and "DataLoader" in base_names(reading.classes, kind)  # type: ignore[arg-type]
+    if not (reading.is_pytorch and isinstance(kind, type) and kind in reading.classes):
+        return False
+    return "DataLoader" in base_names(reading.classes, kind)
 
 
 def method_of(classes: Classes, kind: type, name: str) -> Function | None:

@@ -77,6 +77,7 @@ class LoaderEvents(LoaderPlaces):
         self._frames: dict[Task, int] = {}
         self._rows: dict[Task, list[int]] = {}
         self._loops: Counter[str] = Counter()  # By output.
+        self._readers: dict[str, set[str]] = {}  # The outputs that have begun each source's epoch.
 
     def _show(self, loader: Loader, event: Event, actor: str | None, *tokens: int) -> None:
         self.add_step(Step(event, loader.site.line, actor, tokens))
@@ -94,7 +95,11 @@ class LoaderEvents(LoaderPlaces):
         self._pending[places.sampler] = []
         for source in places.sources:
             self.source_tokens.setdefault(source, [])
-            self.mark_unread(source)
+            # Loaders that share a dataset make one epoch together, until one of them begins again.
+            if places.output in (readers := self._readers.setdefault(source, set())):
+                self.mark_unread(source)
+                readers.clear()
+            readers.add(places.output)
         for worker in places.workers:
             self.state(worker, "ready")
         name = self.trace.places[places.output].name or "DataLoader"

@@ -21,6 +21,8 @@ def change(page, name, value):
         field.set_checked(value)
     elif isinstance(value, tuple):
         control.locator(".swap").click()
+    elif isinstance(value, str):
+        control.locator(f"button[value={value}]").click()
     else:
         field.fill(str(value))
         field.press("Enter")

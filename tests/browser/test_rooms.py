@@ -102,7 +102,7 @@ def test_an_embedded_lesson_takes_its_theme_from_the_link(visit):
 
 def test_a_narrow_window_shows_every_link_of_the_navigation_bar(visit):
     page = visit("examples", viewport={"width": 900, "height": 700})
-    expect(page.get_by_role("link", name="The articles")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("link", name="Articles")).to_be_in_viewport(ratio=1)
 
 
 def test_the_player_listens_to_the_window_until_it_leaves_the_page(visit):

@@ -28,7 +28,7 @@ def test_every_chart_names_its_values_in_the_visitors_language():
 def test_charts_can_be_built_for_presets_and_failing_runs(route):
     links = extremes(route, mixtures=20)
     failing = {link.run().cause or link.run().outcome: link for link in links}
-    for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route][-2:]]:
+    for link in [*failing.values(), *[p for p in PRESETS if p.lesson.route == route]]:
         built = [*runs.positions(link, "zh").charts, *runs.activity(link, "en").charts]
         assert all(chart.rows and chart.template in templates("en") for chart in built)
 

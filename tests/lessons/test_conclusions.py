@@ -38,7 +38,7 @@ RARE = [
     "dataloader?num_workers=0",
     "dataloader?in_order=false",
     "sharding?api=dataloader&gpus=3&drop_last=true",
-    "dataloader?api=shuffle&buffer_size=12",
+    "dataloader?api=data&buffer_size=12",
     "dataloader?api=threads&num_threads=1",
     "dataloader?api=threads&n=6&scheduler=uniform&schedule_seed=1",
     "dataloader?dataset=counter&num_workers=0",

@@ -4,7 +4,7 @@ import pytest
 
 from pipeline_core.lessons import samples, searching
 from pipeline_core.lessons.guides import guide_of
-from pipeline_core.lessons.links import ROUTES
+from pipeline_core.lessons.links import ROUTES, parse_link
 from pipeline_core.lessons.questions import delivered
 from pipeline_core.lessons.view import View
 from pipeline_core.player import what_if
@@ -266,8 +266,8 @@ def test_what_the_dataloader_guide_says_of_its_runs():
     assert set(order(done("dataloader.shuffle")).split()[:3]) <= set("01234")
     ordered = opened("dataloader.order")
     assert {order(link) for link in races(done("dataloader.order"))} == {order(ordered)}
-    view = View(ordered, part=3)
-    assert len({row["html"] for row in what_if.shown(view)["rows"]}) > 1
+    _, *threads = what_if.shown(View(ordered, part=3))["rows"]
+    assert len({order(parse_link(row["link"])) for row in threads} - {order(ordered)}) == 2
     assert len(order(done("dataloader.drop_last")).split()) == 10 - 4
     assert len(order(done("dataloader.drop_last").changed(num_workers=0)).split()) == 10 - 1
     lost, kept = lines(opened("dataloader.state")), lines(done("dataloader.state"))
@@ -288,8 +288,8 @@ def test_what_the_sharding_guide_says_of_its_runs():
     )
     five = opened("sharding.predict").changed(n=5)
     assert (seen(five), seen(five.changed(drop_last=True))) == (list("001234"), list("0123"))
-    assert lines(opened("sharding.set_epoch"))[:2] == lines(opened("sharding.set_epoch"))[2:]
-    assert len(set(lines(done("sharding.set_epoch")))) == 4
+    assert lines(opened("sharding.set_epoch"))[1:3] == lines(opened("sharding.set_epoch"))[4:]
+    assert len({line for line in lines(done("sharding.set_epoch")) if "gpu" in line}) == 4
     assert [line.count("[") - 1 for line in lines(opened("sharding.unequal"))] == [3, 2]
     assert [line.count("[") - 1 for line in lines(done("sharding.unequal"))] == [3, 3]
     assert len(seen(done("sharding.unequal"))) == 9 + 1

@@ -42,7 +42,7 @@ TASKS = {
     "batch_join.enqueue_many": [{"enqueue_many": True}],
     "tfrecord.ends": [{"repeat": True, "num_epochs": 1}],
     "tfrecord.sizes": [{"capacity": 2}],
-    "dataloader.shuffle": [{"api": "shuffle"}],
+    "dataloader.shuffle": [{"api": "data"}],
     "dataloader.order": [{"num_workers": count} for count in (3, 4)],
     "dataloader.drop_last": [{"drop_last": True}],
     "dataloader.state": [{"persistent_workers": True}],

@@ -1,11 +1,13 @@
 """What no recording can show of a DataLoader: chance, time, searches and refusals."""
 
-from itertools import permutations
+from itertools import groupby, permutations
 
 import pytest
 
 from pipeline_core import run
+from pipeline_core.lessons.links import parse_link
 from pipeline_core.picture.timeline import lanes
+from pipeline_core.picture.trace_index import TraceIndex, snapshots
 from pipeline_core.search.outcomes import outcomes
 from pipeline_core.simulation import Program
 
@@ -174,3 +176,13 @@ def test_a_programs_text_tells_its_framework(source, framework):
 def test_a_fragment_gets_its_imports_and_a_loop():
     result = run("DataLoader(range(4), batch_size=2)")
     assert result.stdout == "tensor([0, 1])\ntensor([2, 3])\n"
+
+
+def test_examples_stay_read_until_every_gpu_has_had_the_epoch():
+    trace = parse_link("sharding?api=dataloader&n=4&epochs=2").trace
+    (source,) = TraceIndex(trace).places("source")
+    read = [
+        sum(snapshot.state(token).name == "spent" for token in snapshot.members(source))
+        for snapshot in snapshots(trace)
+    ]
+    assert [count for count, _ in groupby(read)] == [0, 1, 2, 3, 4] * 2

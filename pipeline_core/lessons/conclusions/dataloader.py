@@ -10,7 +10,7 @@ from pipeline_core.lessons.conclusions.ending import Ending
 def claims(end: Ending) -> Iterator[Claim]:
     values, (output,) = end.values, end.places("output")
     order = end.numbers(*end.loops(output)[0])
-    if values["api"] == "shuffle":
+    if values["api"] == "data":
         reach = min(values["n"], values["buffer_size"] + values["batch_size"] - 1)
         yield Claim("loader.buffer" if reach < values["n"] else "loader.big_buffer", count=reach)
     elif values["api"] == "threads":

@@ -11,14 +11,14 @@ GUIDE = (
     Part(
         "shuffle",
         {},
-        choose(lambda values: values["api"] == "shuffle"),
+        choose(lambda values: values["api"] == "data"),
         changes=("api",),
         compare="api",
         at_end=True,
     ),
     Part(
         "order",
-        {"shuffle": False, "n": 9},
+        {"shuffle": False, "n": 9, "num_threads": 3},
         choose(lambda values: values["num_workers"] > 2),
         changes=("num_workers",),
         compare="api",

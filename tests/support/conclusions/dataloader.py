@@ -50,7 +50,7 @@ LOADER = {
 
 def shards(p, epoch=-1):
     """The batches of each GPU in one epoch of /sharding."""
-    lines = [ast.literal_eval(line.partition(": ")[2]) for line in p.stdout.splitlines()]
+    lines = [ast.literal_eval(batches) for batches in re.findall(r"gpu\d: (.*)", p.stdout)]
     return [lines[start : start + p.gpus] for start in range(0, len(lines), p.gpus)][epoch]
 
 
