@@ -13,7 +13,7 @@ import pytest
 
 from pipeline_core.engine import stages
 from pipeline_core.paths import ROOT
-from pipeline_core.recording import recorder  # noqa: F401
+from pipeline_core.recording import recorder  # noqa: F401  It imports every class of event.
 from pipeline_core.text import LANGUAGES, catalogue
 from pipeline_core.trace.events import Departure, Event
 

@@ -123,7 +123,7 @@ def charts_of(link: Link) -> list[str]:
     places = link.trace.places.values()
     applies = {
         "positions": any(p.kind == "buffer" or p.min_after_dequeue is not None for p in places),
-        "activity": any(place.kind == "thread" for place in places),
+        "activity": any(place.kind == "thread" and place.role != "process" for place in places),
     }
     return [name for name in CHARTS if applies[name]]
 

@@ -148,9 +148,10 @@ def _styles(dark: bool) -> str:
     values = dict(re.findall(r"--([\w-]+): ([^;]+);", css))
     values |= {"sans": fonts.SANS_STACK, "mono": fonts.MONO_STACK, "han": f"'{fonts.HAN}'"}
     css = "".join(re.findall(r"^\.stage [^{]*\{[^}]*\}\n", css, flags=re.M))
-    css = re.sub(r"var\(--origin, (#\w+)\)", r"\1", css)
+    css = re.sub(r"var\(--origin, (#\w+|var\(--\w+\))\)", r"\1", css)
     css += "".join(
         f".stage rect.{name}, .stage circle.{name}, .stage .slivers.{name} {{ fill: {value}; }}\n"
+        f".stage .unloaded rect.{name} {{ fill: var(--paper); stroke: {value}; }}\n"
         for name, value in values.items()
         if re.fullmatch(r"c\d", name)
     )

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from pipeline_core.engine.loader.loader import Captions
+from pipeline_core.engine.values import Array
 from pipeline_core.reading.counts import count
 from pipeline_core.reading.opaque import leaves
 from pipeline_core.reading.structure import Pipeline, Reading, StageCall
@@ -86,13 +89,17 @@ class Loaders:
         may_differ = sampler and sampler.op not in ("SequentialSampler", "sampler")
         return sum(read.passes for read in pipeline.reads) or (2 if may_differ else 1)
 
-    def begin_epoch(self, pipeline: Pipeline, loader: DataLoader, epoch: int) -> None:
+    def batches(self, pipeline: Pipeline, loader: DataLoader, epoch: int) -> Iterator[Array]:
+        if epoch >= self.passes(pipeline):
+            return
+        state().line = pipeline.reads[0].line if pipeline.reads else pipeline.stage.line
         if isinstance(loader.sampler, samplers.DistributedSampler):
             sampler = sampler_of(pipeline.stage)
             assert sampler
             # Whoever reads a loader that the code does not is trusted to set its epoch.
             is_set = self._reading.may_set_epoch(sampler) or not pipeline.reads
             loader.sampler.set_epoch(epoch if is_set else 0)
+        yield from (np.array(batch, object, ndmin=1) for batch in loader)
 
 
 def _small_size(real: float | None, batch_size: int) -> int:
@@ -110,10 +117,11 @@ def _built(
     pipeline: Pipeline, examples: list[Any], batch_size: int | None, workers: int
 ) -> DataLoader:
     stage, sampler = pipeline.stage, sampler_of(pipeline.stage)
-    real, dataset = stage.arguments, examples
+    real = stage.arguments
+    dataset: list[Any] | _Stream = examples
     if sampler is None:
         is_divided = source_of(stage).arguments["is_divided"] or real["has_init_fn"]
-        dataset = _Stream(examples, is_divided)  # type: ignore[assignment]
+        dataset = _Stream(examples, is_divided)
     order = _sampler(sampler, examples) if sampler else None
     state().line = stage.line
     loader = DataLoader(

@@ -1,10 +1,9 @@
 """A small run: builds the chosen pipelines, and reads each as the program's consumers would."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from math import inf
-
-import numpy as np
 
 from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import Failure, Halt, Hang, OutOfRangeError, Unsupported
@@ -14,11 +13,12 @@ from pipeline_core.interpreter.fragments import repairs
 from pipeline_core.interpreter.outline import outline
 from pipeline_core.reading import read
 from pipeline_core.reading.stand_ins import StandIns
-from pipeline_core.reading.structure import Mistake, Mode, Pipeline, Reading, StageCall
+from pipeline_core.reading.structure import Mistake, Mode, Pipeline, Reading
 from pipeline_core.result import Assumption, Delivery
+from pipeline_core.small.assumptions import assumptions_of
 from pipeline_core.small.datasets import Datasets
 from pipeline_core.small.queues import Queues
-from pipeline_core.small.sizes import DRAWN_EXAMPLES, KEPT_BY_FILTER, Sizes
+from pipeline_core.small.sizes import DRAWN_EXAMPLES, Sizes
 from pipeline_core.small.sources import Numbering
 from pipeline_core.tf.hooks.dialect import first_tf1_name
 from pipeline_core.tf.names import TENSORFLOW_1
@@ -101,7 +101,7 @@ class SmallProgram:
             reason = error.text if isinstance(error, Failure) else error.args[0]
             raise Unsupported(f"this pipeline, whose small model fails ({reason})") from None
         is_reduced = any(caption.real for caption in self._state.world.captions.values())
-        found = [*_assumptions(reading, pipelines, sizes), *sizes.assumptions]
+        found = [*assumptions_of(reading, pipelines, sizes), *sizes.assumptions]
         self._list(found, pipelines, is_reduced)
 
     def _list(self, found: list[Assumption], pipelines: list[Pipeline], is_reduced: bool) -> None:
@@ -123,18 +123,13 @@ class SmallProgram:
         self.assumptions.append(Assumption("small" if pipelines else "no_pipeline"))
         self.assumptions += repairs(outline(source).pasted)
         built = [loaders.small(pipeline) for pipeline in pipelines]
-        for epoch in range(_MOST_EPOCHS):
-            for pipeline, loader in zip(pipelines, built, strict=True):
-                if epoch < (passes := loaders.passes(pipeline)):
-                    self._state.line = (
-                        pipeline.reads[0].line if pipeline.reads else pipeline.stage.line
-                    )
-                    loaders.begin_epoch(pipeline, loader, epoch)
-                    for batch in loader:
-                        chips = np.array(batch, object, ndmin=1)
-                        self._deliver(pipeline, [chips], epoch + 1, passes > 1)
+        for epoch, (pipeline, loader) in product(
+            range(_MOST_EPOCHS), zip(pipelines, built, strict=True)
+        ):
+            for batch in loaders.batches(pipeline, loader, epoch):
+                self._deliver(pipeline, [batch], epoch + 1, loaders.passes(pipeline) > 1)
         is_reduced = any(caption.real for loader in built for caption in loader.captions)
-        self._list(list(_assumptions(reading, pipelines, None)), pipelines, is_reduced)
+        self._list(list(assumptions_of(reading, pipelines, None)), pipelines, is_reduced)
 
     def _time(self, pipeline: Pipeline) -> None:
         from pipeline_core.small.timed import TimedModel
@@ -234,32 +229,3 @@ def _steps(pipeline: Pipeline, sizes: Sizes) -> int:
     if sized.total.small == inf:
         return int(min(max(_MOST_EPOCHS * sized.epoch.small, 3), _MOST_ELEMENTS))
     return _MOST_ELEMENTS
-
-
-def _assumptions(
-    reading: Reading, pipelines: list[Pipeline], sizes: Sizes | None
-) -> Iterator[Assumption]:
-    def of(stage: StageCall) -> Iterator[Assumption]:
-        yield from stage.assumptions
-        facts: dict[str, str | int] = {"line": stage.line}
-        if sizes and stage.op in ("filter", "take_while"):
-            kept, of_every = KEPT_BY_FILTER
-            key = "filters" if sizes.siblings(stage)[1:] else "filter"
-            yield Assumption(key, facts | {"kept": kept, "of": of_every})
-        elif "files" in stage.arguments or "reader" in stage.arguments:
-            yield Assumption("files", facts)
-        elif "has_runner" not in stage.arguments and stage.op.endswith("Queue"):
-            yield Assumption("runners", facts)
-        for inner in stage.inner.walk() if stage.inner else ():
-            yield from of(inner)
-
-    yield from reading.assumptions
-    for pipeline in pipelines:
-        for stage in pipeline.stage.walk():
-            yield from of(stage)
-        for read_ in pipeline.reads:
-            for number in read_.passes, read_.steps:
-                yield from getattr(number, "assumptions", ())
-        if not pipeline.reads:
-            key = "session" if pipeline.stage.is_queue else "unread"
-            yield Assumption(key, {"line": pipeline.stage.line, "name": pipeline.name})

@@ -77,6 +77,16 @@ def test_scale_multiplies_the_pixels_and_tokens_keep_their_colours():
 
 
 @pytest.mark.slow
+def test_an_index_is_drawn_as_an_outline_in_its_examples_colour():
+    def pink(step):
+        picture = image(f"dataloader?step={step}", scale=2)
+        return next(n for n, colour in picture.getcolors(10**6) if colour == (0xF2, 0xBC, 0xD9))
+
+    # In step 2 the sampler gets an index for each of the input's examples.
+    assert 1.1 < pink(2) / pink(1) < 1.5
+
+
+@pytest.mark.slow
 def test_an_animation_reports_progress_and_ends_on_the_last_picture():
     gif, last = (Image.open(io.BytesIO(small(kind)[0])) for kind in ("gif", "png"))
     _, shares = small("gif")
