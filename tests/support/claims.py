@@ -449,7 +449,10 @@ STEPS = {
         len(e.after.of(e.target)) == e.said.size
         and called(e, f"batch({e.said.count})", f"padded_batch({e.said.count})")
     ),
-    "arrived": lambda e: e.target == e.actor and rightly_taken(e),
+    "arrived": lambda e: (
+        (e.tokens[0] in e.moved(e.actor) or loader_claims.is_built_in_the_output(e))
+        and rightly_taken(e)
+    ),
     "cached": lambda e: stays(e, "cache"),
     "skipped": lambda e: thrown_away(e, f"skip({e.said.count})"),
     "dropped": lambda e: (

@@ -106,6 +106,12 @@ def was_handed_out_first(e):
     return comes_from_worker(e) and is_first
 
 
+def is_built_in_the_output(e):
+    """Without workers, a batch is put together where it is delivered."""
+    inputs = [e.fact(name, "role") for name in e.trace.places[e.actor].inputs]
+    return e.fact(e.actor, "role") == "loader" and "process" not in inputs and e.target == e.actor
+
+
 STEPS = {
     "start_loader": lambda e: e.index == 0 and with_role(e, "loader"),
     "loader_began": lambda e: not count_of_workers(e),
