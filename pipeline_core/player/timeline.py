@@ -13,13 +13,8 @@ from pipeline_core.player.notes import Action, Chooser, Note, Option
 from pipeline_core.text import Text
 from pipeline_core.trace.timeline import MILLISECOND, StageName, Timeline
 
-_ON_THE_STAGE = (
-    "read",
-    "from_generator",
-    "map",
-    "threads",
-    "load",
-)  # The others' costs are seldom large.
+# The others' costs are seldom large.
+_ON_THE_STAGE = ("read", "from_generator", "map", "threads", "load")
 _MOST_ON_THE_STAGE, _MOST_COSTS = 4, 24
 
 

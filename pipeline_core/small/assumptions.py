@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
+from pipeline_core.interpreter.fragments import repairs
+from pipeline_core.interpreter.outline import outline
 from pipeline_core.reading.structure import Pipeline, Reading, StageCall
 from pipeline_core.result import Assumption
 from pipeline_core.small.sizes import KEPT_BY_FILTER, Sizes
+
+
+def opening_assumptions(source: str, pipelines: list[Pipeline]) -> list[Assumption]:
+    return [Assumption("small" if pipelines else "no_pipeline"), *repairs(outline(source).pasted)]
 
 
 def assumptions_of(

@@ -9,13 +9,12 @@ from pipeline_core.engine.data.traversal import Traversal
 from pipeline_core.engine.errors import Failure, Halt, Hang, OutOfRangeError, Unsupported
 from pipeline_core.engine.values import Array
 from pipeline_core.interpreter.execution import Execution
-from pipeline_core.interpreter.fragments import repairs
 from pipeline_core.interpreter.outline import outline
 from pipeline_core.reading import read
 from pipeline_core.reading.stand_ins import StandIns
 from pipeline_core.reading.structure import Mistake, Mode, Pipeline, Reading
 from pipeline_core.result import Assumption, Delivery
-from pipeline_core.small.assumptions import assumptions_of
+from pipeline_core.small.assumptions import assumptions_of, opening_assumptions
 from pipeline_core.small.datasets import Datasets
 from pipeline_core.small.queues import Queues
 from pipeline_core.small.sizes import DRAWN_EXAMPLES, Sizes
@@ -88,8 +87,7 @@ class SmallProgram:
         numbering = Numbering(ends)
         seeded_from = min((seed.number for seed in reading.global_seeds), default=inf)
         datasets = Datasets(current(), sizes, numbering, seeded_from)
-        self.assumptions.append(Assumption("small" if pipelines else "no_pipeline"))
-        self.assumptions += repairs(outline(source).pasted)
+        self.assumptions += opening_assumptions(source, pipelines)
         if old := first_tf1_name(outline(source)):
             self.assumptions.append(Assumption("tf1", {"name": old[0], "line": old[1]}))
         try:
@@ -120,8 +118,7 @@ class SmallProgram:
             for batch in loaders.timed(pipelines[0]):
                 self.execution.write(f"{name}:  {len(batch)} examples\n")
             return
-        self.assumptions.append(Assumption("small" if pipelines else "no_pipeline"))
-        self.assumptions += repairs(outline(source).pasted)
+        self.assumptions += opening_assumptions(source, pipelines)
         built = [loaders.small(pipeline) for pipeline in pipelines]
         for epoch, (pipeline, loader) in product(
             range(_MOST_EPOCHS), zip(pipelines, built, strict=True)
@@ -167,15 +164,15 @@ class SmallProgram:
 
     def _read_queues(self, pipelines: list[Pipeline], queues: Queues) -> None:
         disable_v2_behavior()
-        v1, runtime = TENSORFLOW_1.members, self._state
+        v1 = TENSORFLOW_1.members
         fetches = [queues.fetch(pipeline.stage) for pipeline in pipelines]
         for pipeline, tensors in zip(pipelines, fetches, strict=True):
-            runtime.world.names.setdefault(tensors[0].output.node.site.number, pipeline.name)
+            self._state.world.names.setdefault(tensors[0].output.node.site.number, pipeline.name)
         session = v1["Session"]()
         session.run(v1["local_variables_initializer"]())
         v1["train"].members["start_queue_runners"](session)
         for pipeline, tensors in zip(pipelines, fetches, strict=True):
-            runtime.line = pipeline.stage.line
+            self._state.line = pipeline.stage.line
             ends = any(stage.arguments.get("num_epochs") for stage in pipeline.stage.walk())
             one_epoch = -(-DRAWN_EXAMPLES // queues.batch_size(pipeline.stage))
             with suppress(OutOfRangeError):
